@@ -1,0 +1,49 @@
+# BPF object -> skeleton -> binary. All output goes under $(BUILD).
+VERSION := 0.1.0
+BUILD ?= build
+CLANG ?= clang
+PKG_CONFIG ?= pkg-config
+BPFTOOL ?= $(firstword $(shell command -v bpftool) $(wildcard /usr/sbin/bpftool /sbin/bpftool) bpftool)
+
+LIBRARIES := libbpf libelf zlib yaml-0.1 json-c
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes
+CFLAGS ?= -O2 -g
+LG_CPPFLAGS = -D_GNU_SOURCE -DLG_VERSION='"$(VERSION)"' -Iinclude -Isrc -isystem $(BUILD) \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
+LG_CFLAGS = -std=gnu17 $(WARNINGS) -Wmissing-prototypes
+LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf yaml-0.1 json-c 2>/dev/null)
+BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu17 -O2 -g $(WARNINGS) -Iinclude -Ivmlinux \
+	-fdebug-prefix-map=$(CURDIR)=. $(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null)
+
+BINARY := $(BUILD)/liveguard-bpf
+SKELETON := $(BUILD)/liveguard.skel.h
+SOURCES := $(sort $(wildcard $(foreach part,base cli policy kernel guard job events init,src/$(part)/*.c)))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+
+.DELETE_ON_ERROR:
+.PHONY: all clean
+all: $(BINARY)
+
+$(BUILD)/liveguard.bpf.o: bpf/liveguard.bpf.c
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_CFLAGS) -MMD -MP -c $< -o $@
+
+# Linking drops the DWARF and keeps the BTF.
+$(SKELETON): $(BUILD)/liveguard.bpf.o
+	$(BPFTOOL) gen object $(BUILD)/liveguard.linked.o $<
+	$(BPFTOOL) gen skeleton $(BUILD)/liveguard.linked.o name liveguard_bpf >$@
+
+$(BUILD)/src/kernel/load.o: $(SKELETON)
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(LG_CPPFLAGS) $(CPPFLAGS) $(LG_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BINARY): $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LG_LDLIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard src/*/*.mk src/*/*/*.mk tests/*.mk tests/*/*.mk))
+-include $(OBJECTS:.o=.d) $(BUILD)/liveguard.bpf.d

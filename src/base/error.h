@@ -1,0 +1,23 @@
+/* A failure travels up as a negative errno, with its words in a struct error. */
+#pragma once
+
+struct error {
+    char text[2048];
+};
+
+/* Words the failure, and returns `code` as a negative errno. */
+int error_set(struct error *error, int code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* The same for the current errno, whose description follows after a colon. */
+int error_errno(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Puts more words in front of the text, and returns `code` as a negative errno. */
+int error_prefix(struct error *error, int code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Prints "liveguard-bpf: TEXT" to stderr, safe for a terminal, and returns `status`. */
+int error_print(const struct error *error, int status);
+
+/* Prints "liveguard: TEXT" to stderr, safe for a terminal. */
+void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));

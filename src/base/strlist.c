@@ -1,0 +1,45 @@
+#include "base/strlist.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+void strlist_push(struct strlist *list, char *item)
+{
+    if ((list->count & (list->count - 1)) == 0)
+        list->items = xreallocarray(list->items, list->count * 2 + 2, sizeof(char *));
+    list->items[list->count++] = item;
+    list->items[list->count] = NULL;
+}
+
+void strlist_add(struct strlist *list, const char *item)
+{
+    strlist_push(list, xstrdup(item));
+}
+
+bool strlist_has(const struct strlist *list, const char *item)
+{
+    strlist_for_each(other, list)
+        if (strcmp(other, item) == 0)
+            return true;
+    return false;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strlist_sort(struct strlist *list)
+{
+    if (list->count)
+        qsort(list->items, list->count, sizeof(char *), compare);
+}
+
+void strlist_free(struct strlist *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+    *list = (struct strlist){0};
+}

@@ -1,0 +1,24 @@
+/* A list that owns its strings. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/cleanup.h"
+
+struct strlist {
+    char **items; /* NULL-terminated once anything was added */
+    size_t count;
+};
+
+#define AUTO_STRLIST CLEANUP(strlist_free)
+
+#define strlist_for_each(item, list)                                                               \
+    for (char **item##_at = (list)->items, *item; item##_at && ((item) = *item##_at); item##_at++)
+
+void strlist_add(struct strlist *list, const char *item);
+/* Adds an allocated string, which the list then owns. */
+void strlist_push(struct strlist *list, char *item);
+bool strlist_has(const struct strlist *list, const char *item);
+void strlist_sort(struct strlist *list);
+void strlist_free(struct strlist *list);

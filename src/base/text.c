@@ -1,0 +1,152 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+void text_free(struct text *text)
+{
+    free(text->data);
+    *text = (struct text){0};
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->data ? text->data : "";
+}
+
+char *text_take(struct text *text)
+{
+    char *string = text->data ? text->data : xstrdup("");
+
+    *text = (struct text){0};
+    return string;
+}
+
+void text_consume(struct text *text, size_t count)
+{
+    if (count == 0)
+        return;
+    text->length -= count;
+    memmove(text->data, text->data + count, text->length + 1);
+}
+
+void text_add_bytes(struct text *text, const void *bytes, size_t count)
+{
+    if (!text->data || text->length + count >= text->capacity) {
+        text->capacity = (text->length + count) * 3 / 2 + 64;
+        text->data = xreallocarray(text->data, text->capacity, 1);
+    }
+    if (count)
+        memcpy(text->data + text->length, bytes, count);
+    text->length += count;
+    text->data[text->length] = '\0';
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_addf(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    char *string;
+
+    va_start(arguments, format);
+    if (vasprintf(&string, format, arguments) < 0)
+        string = NULL;
+    va_end(arguments);
+    text_add(text, must_exist(string));
+    free(string);
+}
+
+size_t utf8_decode(const char *bytes, size_t count, uint32_t *character)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    unsigned char lead = bytes[0];
+    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    uint32_t value = lead & (0xff >> (length + 1));
+
+    if (lead < 0x80) {
+        *character = lead;
+        return 1;
+    }
+    if (lead < 0xc0 || lead > 0xf4 || length > count)
+        return 0;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3f);
+    }
+    if (value < smallest[length] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff))
+        return 0;
+    *character = value;
+    return length;
+}
+
+static bool steers_display(uint32_t c)
+{
+    return c < 0x20 || (c >= 0x7f && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
+           (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) || c == 0xfffe ||
+           c == 0xffff;
+}
+
+static void add_escaped(struct text *text, const char *bytes, size_t count, bool printable)
+{
+    for (size_t at = 0, length; at < count; at += length) {
+        uint32_t character = 0;
+
+        length = utf8_decode(bytes + at, count - at, &character);
+        bool opens_command = character == '[' && at >= 2 && memcmp(bytes + at - 2, "##", 2) == 0;
+
+        if (length == 0 || (printable && (steers_display(character) || opens_command))) {
+            text_addf(text, "\\x%02x", (unsigned char)bytes[at]);
+            length = 1;
+        } else {
+            text_add_bytes(text, bytes + at, length);
+        }
+    }
+}
+
+void text_add_printable_bytes(struct text *text, const char *bytes, size_t count)
+{
+    add_escaped(text, bytes, count, true);
+}
+
+void text_add_printable(struct text *text, const char *string)
+{
+    add_escaped(text, string, strlen(string), true);
+}
+
+void text_add_utf8(struct text *text, const char *bytes, size_t count)
+{
+    add_escaped(text, bytes, count, false);
+}
+
+bool starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *string, const char *suffix)
+{
+    size_t length = strlen(string), wanted = strlen(suffix);
+
+    return length >= wanted && same_string(string + length - wanted, suffix);
+}
+
+bool same_string(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+int parse_number(const char *string, uint64_t max, uint64_t *number)
+{
+    if (!*string || string[strspn(string, "0123456789")])
+        return -EINVAL;
+    errno = 0;
+    *number = strtoull(string, NULL, 10);
+    return errno || *number > max ? -ERANGE : 0;
+}

@@ -1,0 +1,47 @@
+/* A growing string, and the escaping that keeps foreign bytes inert. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/cleanup.h"
+
+struct text {
+    char *data; /* NUL-terminated once anything was added */
+    size_t length;
+    size_t capacity;
+};
+
+#define AUTO_TEXT CLEANUP(text_free)
+
+void text_free(struct text *text);
+const char *text_string(const struct text *text);
+/* Hands the string to the caller and leaves `text` empty. */
+char *text_take(struct text *text);
+/* Drops the first `count` bytes. */
+void text_consume(struct text *text, size_t count);
+
+void text_add(struct text *text, const char *string);
+void text_add_bytes(struct text *text, const void *bytes, size_t count);
+void text_addf(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/*
+ * Adds a string so that it stays one line of plain text in a terminal or a CI log: control and
+ * bidirectional characters, broken UTF-8 and the "##[" of a runner command become \xNN.
+ */
+void text_add_printable(struct text *text, const char *string);
+void text_add_printable_bytes(struct text *text, const char *bytes, size_t count);
+
+/* Adds bytes as valid UTF-8: a byte that is not part of a character becomes \xNN. */
+void text_add_utf8(struct text *text, const char *bytes, size_t count);
+
+/* Returns the length of the character at `bytes`, or 0 if it is not valid UTF-8. */
+size_t utf8_decode(const char *bytes, size_t count, uint32_t *character);
+
+bool starts_with(const char *string, const char *prefix);
+bool ends_with(const char *string, const char *suffix);
+bool same_string(const char *a, const char *b);
+
+/* Reads a whole decimal number in [0, max]. Returns -EINVAL or -ERANGE otherwise. */
+int parse_number(const char *string, uint64_t max, uint64_t *number);

@@ -1,0 +1,74 @@
+/* Verbs and their options. Parsing, help, the man page and completions all read these tables. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+enum {
+    EXIT_USAGE = 2,
+    EXIT_DENIED = 122,
+    EXIT_NOT_STARTED = 125,
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
+struct cli_option {
+    const char *name;  /* without the dashes; NULL ends a table */
+    const char *value; /* "FILE", "DIR", "a|b" and so on; NULL for a switch */
+    const char *help;
+    bool repeats;
+};
+
+struct cli_given {
+    const struct cli_option *option;
+    const char *value;
+};
+
+struct cli_args {
+    const struct cli_verb *verb;
+    struct cli_given *options; /* in the order given */
+    size_t option_count;
+    char **operands; /* NULL-terminated */
+    size_t operand_count;
+};
+
+struct cli_verb {
+    const char *name;
+    int position;         /* in the list of verbs; 0 hides it */
+    const char *operands; /* as in the usage line; NULL if it takes none */
+    const char *summary;
+    const char *description; /* paragraphs, wrapped when printed */
+    const char *example;     /* one command a line */
+    const struct cli_option *options;
+    const struct cli_option *policy_options;
+    bool takes_command;  /* the first operand ends the options */
+    size_t max_operands; /* without a command */
+    int usage_status;    /* EXIT_USAGE if 0 */
+    int (*main)(const struct cli_args *args);
+};
+
+/* Defines a verb. The linker gathers them, so a verb lives in its own file alone. */
+#define CLI_VERB(symbol)                                                                           \
+    static const struct cli_verb symbol;                                                           \
+    static const struct cli_verb *const symbol##_entry                                             \
+        __attribute__((used, section("cli_verbs"))) = &(symbol);                                   \
+    static const struct cli_verb symbol
+
+const struct cli_verb *cli_find_verb(const char *name);
+/* The listed verb that follows `verb`, the first for NULL, and NULL after the last. */
+const struct cli_verb *cli_next_verb(const struct cli_verb *verb);
+
+/* Parses the words after the verb. Returns 1 if they ask for help. */
+int cli_parse(const struct cli_verb *verb, char **words, struct cli_args *args,
+              struct error *error);
+void cli_args_free(struct cli_args *args);
+
+bool cli_has(const struct cli_args *args, const char *name);
+/* The option's last value, or NULL. */
+const char *cli_value(const struct cli_args *args, const char *name);
+
+/* Prints a usage error and returns the verb's status for one. */
+int cli_usage_error(const struct cli_verb *verb, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,72 @@
+/* A policy: what a profile, a file and the flags add up to. Needs no BPF and no root. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/strlist.h"
+#include "rules.h"
+
+enum rule_state {
+    RULE_UNUSED, /* nothing turned it on */
+    RULE_ON,
+    RULE_OFF, /* switched off by --allow or a file */
+};
+
+struct policy_rule {
+    char *id;
+    char *because;
+    bool waivable;
+    enum rule_state state;
+};
+
+struct policy {
+    char *file;                /* NULL without one */
+    struct policy_rule *rules; /* indexed by rule number; enum lg_rule comes first */
+    size_t rule_count;
+    bool audit;
+    bool own_checkout; /* protect the checkout that holds the current directory */
+    int64_t pids_max;  /* 0: no limit; -1: not set */
+    pid_t *pids;
+    size_t pid_count;
+    struct strlist units;     /* with their suffix */
+    struct strlist checkouts; /* this list and the next hold absolute paths */
+    struct strlist paths;
+    struct strlist git_writable;    /* relative to a protected git directory */
+    struct strlist deputy_programs; /* exact names */
+    struct strlist deputy_sockets;  /* absolute paths, or @NAME for an abstract socket */
+    struct strlist strip_env;       /* globs */
+    struct strlist session_env;     /* globs */
+    struct strlist bindings;        /* NAME=VALUE, one for each name */
+};
+
+/* Whose policy it is. */
+struct policy_context {
+    const char *home; /* what "~" stands for */
+    bool discover;    /* look for .liveguard.yaml when no file is named */
+};
+
+/* A compiled table, which the kernel and `check` walk with the same code. Empty matches nothing. */
+struct policy_table {
+    uint32_t *words;
+    size_t count;
+};
+
+struct policy_tables {
+    struct policy_table commands;
+    struct policy_table env;
+};
+
+void policy_free(struct policy *policy);
+
+int policy_compile(const struct policy *policy, struct policy_tables *tables, struct error *error);
+void policy_tables_free(struct policy_tables *tables);
+
+/* Whether a strip or session glob matches the name in a NAME=VALUE string. */
+bool policy_strips(const struct policy_tables *tables, const char *variable);
+
+/* Checks a unit's name and returns it with its suffix, ".service" if it has none. */
+int policy_unit_name(const char *name, char **unit, struct error *error);
