@@ -3,6 +3,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CLANG ?= clang
 PKG_CONFIG ?= pkg-config
+PYTHON ?= /usr/bin/python3
 BPFTOOL ?= $(firstword $(shell command -v bpftool) $(wildcard /usr/sbin/bpftool /sbin/bpftool) bpftool)
 
 LIBRARIES := libbpf libelf zlib yaml-0.1 json-c
@@ -20,11 +21,19 @@ SKELETON := $(BUILD)/liveguard.skel.h
 SOURCES := $(sort $(wildcard $(foreach part,base cli policy kernel guard job events init,src/$(part)/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
+DEPS = CC='$(CC)' CLANG='$(CLANG)' PKG_CONFIG='$(PKG_CONFIG)' BPFTOOL='$(BPFTOOL)' \
+	PYTHON='$(PYTHON)' tests/tools/deps
+# For goals that install packages first, and only then can build.
+SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
 .DELETE_ON_ERROR:
-.PHONY: all clean
+.PHONY: all clean check-build-deps
 all: $(BINARY)
 
-$(BUILD)/liveguard.bpf.o: bpf/liveguard.bpf.c
+check-build-deps:
+	@$(DEPS) check build
+
+$(BUILD)/liveguard.bpf.o: bpf/liveguard.bpf.c | check-build-deps
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -MMD -MP -c $< -o $@
 
@@ -35,7 +44,7 @@ $(SKELETON): $(BUILD)/liveguard.bpf.o
 
 $(BUILD)/src/kernel/load.o: $(SKELETON)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | check-build-deps
 	@mkdir -p $(@D)
 	$(CC) $(LG_CPPFLAGS) $(CPPFLAGS) $(LG_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
