@@ -13,6 +13,6 @@ guest-inputs: $(BINARY) $(PROGRAMS)
 test:
 	@$(DEPS) install build guest test package
 	@$(MAKE) $(SUBMAKE_FLAGS) guest-inputs $(if $(filter unit,$(or $(SUITES),unit)),$(UNIT_TESTS))
-	@$(PYTHON) -B tests/tools/run-tests --build $(BUILD) $(SUITES) -- $(ARGS)
+	@$(PYTHON) -B tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) $(SUITES) -- $(ARGS)
 
 -include $(PROGRAMS:=.d)

@@ -1,0 +1,83 @@
+"""The product's verbs."""
+
+import itertools
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from .cgroups import Cgroup
+from .machine import BINARY
+from .processes import Result, execute
+
+numbers = itertools.count(1)
+
+
+def unique_name():
+    return f"guard-{next(numbers)}"
+
+
+def liveguard(*arguments, **options):
+    """Runs the binary. Takes the options of execute()."""
+    return execute(BINARY, *arguments, **options)
+
+
+def status():
+    return json.loads(liveguard("status", "--json").expect(0).stdout)
+
+
+def events(name):
+    """Every event of a guard so far, whether it still stands or has ended."""
+    lines = liveguard("tail", name, "--json", "--no-follow").expect(0).stdout.split("\n")
+    return [json.loads(line) for line in lines if line]
+
+
+@dataclass(repr=False)
+class Job(Result):
+    name: str
+
+    @cached_property
+    def events(self):
+        return events(self.name)
+
+    @property
+    def rules(self):
+        return [event.get("rule") for event in self.events]
+
+
+def guarded(*argv, flags=(), **options):
+    """`liveguard-bpf run FLAGS -- ARGV`, with the events that it caused."""
+    name = unique_name()
+    return Job(**vars(liveguard("run", "--name", name, *flags, "--", *argv, **options)), name=name)
+
+
+class Guard:
+    """An attached guard. execute() and spawn() start commands in its job."""
+
+    def __init__(self, name, cgroup):
+        self.name = name
+        self.cgroup = cgroup
+        self.execute = cgroup.execute
+        self.spawn = cgroup.spawn
+        self.seen = 0
+
+    def events(self):
+        return events(self.name)
+
+    def new_events(self):
+        """The events since the last call, for a guard that several cases share."""
+        fresh = self.events()[self.seen:]
+        self.seen += len(fresh)
+        return fresh
+
+    def status(self):
+        return next(guard for guard in status()["guards"] if guard["name"] == self.name)
+
+    def detach(self, *flags):
+        return liveguard("detach", self.name, *flags)
+
+
+def attach(*flags, cgroup=None, name=None, **options):
+    """`liveguard-bpf attach FLAGS`, by default on a fresh cgroup."""
+    guard = Guard(name or unique_name(), cgroup or Cgroup())
+    liveguard("attach", "--cgroup", guard.cgroup, "--name", guard.name, *flags, **options).expect(0)
+    return guard
