@@ -21,6 +21,42 @@ struct policy_rule {
     char *because;
     bool waivable;
     enum rule_state state;
+    char *origin;   /* FILE:LINE, or NULL for a built-in rule without commands */
+    unsigned layer; /* which file or profile defined it; later ones extend earlier ones */
+};
+
+/* The lists of globs that a pattern or an interpreter has. */
+enum pattern_list {
+    PATTERN_PROGRAM,
+    PATTERN_EXCEPT_PROGRAM,
+    PATTERN_SUBCOMMAND,
+    PATTERN_EXCEPT_SUBCOMMAND,
+    PATTERN_ARGS,
+    PATTERN_WITH,
+    PATTERN_UNLESS,
+    PATTERN_VALUE_OPTIONS,
+    PATTERN_MODULE_OPTIONS,
+    PATTERN_CODE_OPTIONS,
+    PATTERN_LISTS,
+};
+
+/* The commands that a rule refuses, or how an interpreter is told what to run. */
+struct policy_pattern {
+    char *origin; /* FILE:LINE */
+    size_t rule;  /* unused in an interpreter */
+    struct strlist lists[PATTERN_LISTS];
+    bool ignore_case;
+    bool scripts_pass;
+    bool no_clusters;
+    bool interpreter;
+    bool multi_call;
+};
+
+struct policy_example {
+    char *origin; /* FILE:LINE */
+    size_t rule;
+    struct strlist argv;
+    bool denied;
 };
 
 struct policy {
@@ -28,8 +64,9 @@ struct policy {
     struct policy_rule *rules; /* indexed by rule number; enum lg_rule comes first */
     size_t rule_count;
     bool audit;
-    bool own_checkout; /* protect the checkout that holds the current directory */
-    int64_t pids_max;  /* 0: no limit; -1: not set */
+    bool own_checkout;         /* protect the checkout that holds the current directory */
+    bool own_checkout_dropped; /* by --no-checkout or its key */
+    int64_t pids_max;          /* 0: no limit; -1: not set */
     pid_t *pids;
     size_t pid_count;
     struct strlist units;     /* with their suffix */
@@ -41,6 +78,11 @@ struct policy {
     struct strlist strip_env;       /* globs */
     struct strlist session_env;     /* globs */
     struct strlist bindings;        /* NAME=VALUE, one for each name */
+    struct policy_pattern *patterns;
+    size_t pattern_count;
+    struct policy_example *examples;
+    size_t example_count;
+    void *rule_index; /* for policy_find_rule() */
 };
 
 /* Whose policy it is. */
@@ -60,7 +102,14 @@ struct policy_tables {
     struct policy_table env;
 };
 
+/* Starts with the built-in rules, of which only those are on that no profile can do without. */
+void policy_init(struct policy *policy);
 void policy_free(struct policy *policy);
+
+/* Returns the rule's number, or -ENOENT. */
+int policy_find_rule(const struct policy *policy, const char *id);
+/* Adds a waivable rule that is on, and returns its number. */
+int policy_add_rule(struct policy *policy, const char *id);
 
 int policy_compile(const struct policy *policy, struct policy_tables *tables, struct error *error);
 void policy_tables_free(struct policy_tables *tables);

@@ -1,0 +1,50 @@
+/* A YAML file as a tree. Scalars stay as they were typed, so `no` and `3.10` are text. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+
+#define DOCUMENT_BYTES_MAX (4U << 20)
+#define DOCUMENT_DEPTH_MAX 32
+/* These two count what an alias stands for each time that it is used. */
+#define DOCUMENT_NODES_MAX 500000
+#define DOCUMENT_TEXT_MAX (8U << 20)
+
+enum node_kind {
+    NODE_SCALAR,
+    NODE_LIST,
+    NODE_MAP,
+};
+
+struct node {
+    enum node_kind kind;
+    unsigned line;
+    bool plain; /* a scalar without quotes */
+    char *text;
+    const struct node **items; /* in a map, keys and values alternate */
+    size_t count;
+    /* With aliases expanded: */
+    unsigned total_nodes;
+    unsigned total_text;
+    unsigned height;
+};
+
+struct document {
+    const char *name;
+    const struct node *root; /* NULL in an empty file */
+    struct node **nodes;
+    size_t node_count;
+};
+
+#define AUTO_DOCUMENT CLEANUP(document_free)
+
+int document_parse(const char *name, const char *bytes, size_t count, struct document *document,
+                   struct error *error);
+void document_free(struct document *document);
+
+/* Words a failure as "FILE:LINE: cause". */
+int document_error(const struct document *document, unsigned line, struct error *error,
+                   const char *format, ...) __attribute__((format(printf, 4, 5)));

@@ -1,0 +1,351 @@
+#include "policy/load.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "policy/commands.h"
+#include "policy/paths.h"
+#include "policy/profiles.h"
+#include "policy/suggest.h"
+
+#define KEYS_MAX 24
+#define PAIRS_MAX 1000
+
+enum top_key {
+    KEY_VERSION,
+    KEY_EXTENDS,
+    KEY_COMMANDS,
+    KEY_INTERPRETERS,
+    KEY_SCHEMA, /* for editors */
+    OWN_KEYS,
+};
+
+/* The keys of the file's top, or of one section, and what a map gives for them. */
+struct section {
+    const char *keys[KEYS_MAX];
+    struct field fields[KEYS_MAX];
+    size_t count;
+};
+
+/* A file or a profile. Each but the last extends the next. */
+struct link {
+    char *name;
+    char *dir;
+    const struct profile *profile;
+    struct stat status;
+    struct document document;
+    struct section top;
+};
+
+struct chain {
+    const struct policy_source *source;
+    struct error *error;
+    struct link links[POLICY_EXTENDS_MAX + 4]; /* with room for the profiles */
+    size_t count;
+    size_t bytes;
+    struct reader_totals totals;
+};
+
+static void chain_free(struct chain *chain)
+{
+    for (size_t i = 0; i < chain->count; i++) {
+        free(chain->links[i].name);
+        free(chain->links[i].dir);
+        document_free(&chain->links[i].document);
+    }
+}
+
+static struct reader reader_of(struct chain *chain, const struct link *link)
+{
+    return (struct reader){&link->document, chain->error, &chain->totals};
+}
+
+static size_t key_index(const struct section *section, const char *key)
+{
+    size_t i = 0;
+
+    while (i < section->count && !same_string(section->keys[i], key))
+        i++;
+    return i;
+}
+
+/* Reads the section with that name, or the top of the file for NULL. */
+static int read_section(const struct reader *reader, const struct node *map, const char *name,
+                        struct section *section)
+{
+    AUTO_FREE char *what = name ? xasprintf("\"%s\"", name) : xstrdup("a policy");
+
+    for (const struct setting *setting = policy_settings; setting->key; setting++) {
+        const char *key = name || !setting->section ? setting->key : setting->section;
+
+        if (name && (!setting->section || !same_string(setting->section, name)))
+            continue;
+        if (key_index(section, key) == section->count)
+            section->keys[section->count++] = key;
+    }
+    return reader_map(reader, map, &(struct map_shape){what, section->keys, section->count, !name},
+                      section->fields);
+}
+
+/* Comes before all other keys, which a newer version may have changed. */
+static int check_version(const struct reader *reader, struct field field)
+{
+    const char *text = NULL;
+    uint64_t version = 0;
+    int result = reader_text(reader, field, &text);
+
+    if (result < 0 || !text)
+        return result;
+    if (parse_number(text, UINT32_MAX, &version) < 0 || version == 0)
+        return reader_error(reader, field.value, "version: expected %d, not \"%.100s\"",
+                            POLICY_VERSION, text);
+    if (version > POLICY_VERSION)
+        return reader_error(reader, field.value,
+                            "version %s needs a newer liveguard-bpf; this one reads version %d",
+                            text, POLICY_VERSION);
+    return 0;
+}
+
+static struct field find_version(const struct node *root)
+{
+    for (size_t i = 0; root && root->kind == NODE_MAP && i < root->count; i += 2)
+        if (root->items[i]->text && same_string(root->items[i]->text, "version"))
+            return (struct field){root->items[i], root->items[i + 1]};
+    return (struct field){0};
+}
+
+static int parse_link(struct chain *chain, struct link *link, const char *bytes, size_t count)
+{
+    struct reader reader = reader_of(chain, link);
+    int result = document_parse(link->name, bytes, count, &link->document, chain->error);
+
+    link->top = (struct section){
+        .keys = {"version", "extends", "commands", "interpreters", "$schema"},
+        .count = OWN_KEYS,
+    };
+    if (result == 0)
+        result = check_version(&reader, find_version(link->document.root));
+    if (result == 0)
+        result = read_section(&reader, link->document.root, NULL, &link->top);
+    return result < 0 ? result : check_version(&reader, link->top.fields[KEY_VERSION]);
+}
+
+static int add_profile(struct chain *chain, const struct profile *profile)
+{
+    struct link *link = &chain->links[chain->count++];
+
+    link->name = xasprintf("profile %s", profile->name);
+    link->profile = profile;
+    return parse_link(chain, link, profile->text, strlen(profile->text));
+}
+
+static int check_no_loop(const struct chain *chain, const struct link *link)
+{
+    for (const struct link *other = chain->links; other < link; other++)
+        if (other->status.st_dev == link->status.st_dev &&
+            other->status.st_ino == link->status.st_ino)
+            return error_set(chain->error, ELOOP, "extends makes a loop back to %s", other->name);
+    if (chain->count > POLICY_EXTENDS_MAX)
+        return error_set(chain->error, ELOOP, "extends goes deeper than the limit of %d files",
+                         POLICY_EXTENDS_MAX);
+    return 0;
+}
+
+/* Adds a link for the file and reads it. A file that is too large fails later, with its line. */
+static int read_file(struct chain *chain, const char *path, struct text *content)
+{
+    struct link *link = &chain->links[chain->count++];
+    AUTO_FREE char *absolute = NULL;
+    AUTO_CLOSE int fd = -1;
+    int result = policy_path(path, NULL, chain->source->home, &absolute, chain->error);
+
+    link->name = xstrdup(path);
+    if (result < 0)
+        return result;
+    fd = open(path[0] == '~' ? absolute : path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0 || fstat(fd, &link->status) < 0)
+        return error_errno(chain->error, "cannot read the policy %s", path);
+    if (S_ISREG(link->status.st_mode) && !path_within(absolute, "/dev/fd") &&
+        !same_string(absolute, "/dev/stdin"))
+        link->dir = path_parent(absolute);
+    result = file_read_fd(fd, DOCUMENT_BYTES_MAX, content);
+    if (result < 0 && result != -EFBIG)
+        return error_set(chain->error, result, "cannot read the policy %s: %s", path,
+                         strerror(-result));
+    chain->bytes += content->length;
+    if (result == 0 && chain->bytes > DOCUMENT_BYTES_MAX)
+        return error_set(chain->error, EFBIG,
+                         "together the files are larger than the limit of %u MiB",
+                         DOCUMENT_BYTES_MAX >> 20);
+    return check_no_loop(chain, link);
+}
+
+static int unknown_profile(const char *name, struct error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    AUTO_TEXT struct text known = {0};
+
+    for (const struct profile *profile = profiles; profile->name; profile++) {
+        suggestion_consider(&suggestion, profile->name);
+        text_addf(&known, "%s%s", known.length ? ", " : "", profile->name);
+    }
+    return error_set(error, ENOENT, "unknown profile \"%.100s\"%s; the profiles are %s", name,
+                     suggestion_hint(&suggestion), text_string(&known));
+}
+
+static int add_base_profile(struct chain *chain, const char *named)
+{
+    const char *name = chain->source->profile ? chain->source->profile : named;
+    const struct profile *profile = profile_find(name);
+
+    return profile ? add_profile(chain, profile) : unknown_profile(name, chain->error);
+}
+
+static int add_extended_file(struct chain *chain, const struct link *link, const char *name)
+{
+    struct reader reader = reader_of(chain, link);
+    AUTO_TEXT struct text content = {0};
+    AUTO_FREE char *path = NULL;
+    int result = policy_path(name, link->dir, chain->source->home, &path, chain->error);
+
+    if (result == 0)
+        result = read_file(chain, path, &content);
+    if (result == -ENOENT && !strpbrk(name, "./"))
+        unknown_profile(name, chain->error);
+    if (result < 0)
+        return reader_locate(&reader, link->top.fields[KEY_EXTENDS].value, result);
+    return parse_link(chain, &chain->links[chain->count - 1], text_string(&content),
+                      content.length);
+}
+
+/* Adds what the link extends, if anything. */
+static int extend(struct chain *chain, const struct link *link)
+{
+    struct reader reader = reader_of(chain, link);
+    const char *name = link->profile ? NULL : "default";
+    int result = reader_text(&reader, link->top.fields[KEY_EXTENDS], &name);
+
+    if (result < 0 || !name)
+        return result;
+    if (link->profile)
+        return add_profile(chain, must_exist((void *)profile_find(name)));
+    return profile_find(name) ? add_base_profile(chain, name)
+                              : add_extended_file(chain, link, name);
+}
+
+static int add_first(struct chain *chain)
+{
+    const struct policy_source *source = chain->source;
+    AUTO_TEXT struct text content = {0};
+    int result;
+
+    if (!source->file)
+        return add_base_profile(chain, "default");
+    if (source->content) {
+        chain->links[chain->count++].name = xstrdup(source->file);
+        return parse_link(chain, chain->links, source->content, source->length);
+    }
+    result = read_file(chain, source->file, &content);
+    return result < 0 ? result
+                      : parse_link(chain, chain->links, text_string(&content), content.length);
+}
+
+static int apply_value(const struct reader *reader, const struct policy_layer *layer,
+                       const struct setting *setting, const struct node *at, const char *value)
+{
+    if (setting->apply(layer, value, reader->error) == 0)
+        return 0;
+    return reader_error(reader, at, "%s: %s", setting->key, reader->error->text);
+}
+
+/* Bindings may also be a map from names to values. */
+static int apply_pairs(const struct reader *reader, const struct policy_layer *layer,
+                       const struct setting *setting, const struct node *map)
+{
+    AUTO_STRLIST struct strlist names = {0};
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < map->count; i += 2) {
+        const struct node *name = map->items[i];
+        const struct node *value = map->items[i + 1];
+        AUTO_FREE char *pair = NULL;
+
+        if (!name->text || !value->text || strchr(name->text, '='))
+            return reader_error(reader, name, "%s: expected NAME: VALUE", setting->key);
+        if (strlist_has(&names, name->text))
+            return reader_error(reader, name, "the key \"%.100s\" is repeated", name->text);
+        if (names.count == PAIRS_MAX)
+            return reader_error(reader, name, "more names than the limit of %d", PAIRS_MAX);
+        strlist_add(&names, name->text);
+        pair = xasprintf("%s=%s", name->text, value->text);
+        result = apply_value(reader, layer, setting, name, pair);
+    }
+    return result;
+}
+
+static int apply_field(const struct reader *reader, const struct policy_layer *layer,
+                       const struct setting *setting, const struct field *field)
+{
+    struct node_span span;
+    const char *text = NULL;
+    int result;
+
+    if (!field->key)
+        return 0;
+    if (setting->form == SETTING_ONE) {
+        result = reader_text(reader, *field, &text);
+        return result < 0 ? result : apply_value(reader, layer, setting, field->value, text);
+    }
+    if (setting->form == SETTING_PAIRS && field->value->kind == NODE_MAP)
+        return apply_pairs(reader, layer, setting, field->value);
+    result = reader_list(reader, field, NODE_SCALAR, &span);
+    for (size_t i = 0; result == 0 && i < span.count; i++)
+        result = apply_value(reader, layer, setting, span.items[i], span.items[i]->text);
+    return result;
+}
+
+static int apply_setting(const struct reader *reader, const struct policy_layer *layer,
+                         const struct setting *setting, const struct section *top)
+{
+    struct section section = {0};
+    int result;
+
+    if (!setting->section)
+        return apply_field(reader, layer, setting, &top->fields[key_index(top, setting->key)]);
+    result = read_section(reader, top->fields[key_index(top, setting->section)].value,
+                          setting->section, &section);
+    if (result < 0)
+        return result;
+    return apply_field(reader, layer, setting, &section.fields[key_index(&section, setting->key)]);
+}
+
+static int apply_link(struct chain *chain, size_t index, struct policy *policy)
+{
+    const struct link *link = &chain->links[index];
+    struct reader reader = reader_of(chain, link);
+    struct policy_layer layer = {policy, link->dir, chain->source->home, chain->count - index};
+    int result = commands_read_rules(&reader, &layer, &link->top.fields[KEY_COMMANDS]);
+
+    if (result == 0)
+        result = commands_read_interpreters(&reader, &layer, &link->top.fields[KEY_INTERPRETERS]);
+    for (const struct setting *setting = policy_settings; result == 0 && setting->key; setting++)
+        result = apply_setting(&reader, &layer, setting, &link->top);
+    return result;
+}
+
+int policy_load(const struct policy_source *source, struct policy *policy, struct error *error)
+{
+    CLEANUP(chain_free) struct chain chain = {.source = source, .error = error};
+    int result = add_first(&chain);
+
+    policy_init(policy);
+    policy->file = source->file ? xstrdup(source->file) : NULL;
+    for (size_t i = 0; result == 0 && i < chain.count; i++)
+        result = extend(&chain, &chain.links[i]);
+    for (size_t i = chain.count; result == 0 && i-- > 0;)
+        result = apply_link(&chain, i, policy);
+    return result;
+}

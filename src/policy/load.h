@@ -1,0 +1,18 @@
+/* Reads a policy file, or a profile, with all that it extends. */
+#pragma once
+
+#include "policy/policy.h"
+
+#define POLICY_VERSION 1
+#define POLICY_EXTENDS_MAX 16
+
+struct policy_source {
+    const char *file;    /* NULL for a profile alone */
+    const char *content; /* stands in for the file's bytes, unless NULL */
+    size_t length;
+    const char *profile; /* replaces the one that the files extend, unless NULL */
+    const char *home;
+};
+
+/* Starts `policy`, which the caller frees even after a failure. */
+int policy_load(const struct policy_source *source, struct policy *policy, struct error *error);

@@ -1,0 +1,157 @@
+#include "policy/policy.h"
+
+#include <search.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#define UNIT_NAME_MAX 255
+
+static const struct {
+    const char *id;
+    bool waivable;
+    enum rule_state state;
+    const char *because;
+} builtin_rules[LG_BUILTIN_RULES] = {
+    [LG_RULE_SIGNAL_OUTSIDE] = {"signal-outside", true, RULE_ON,
+                                "the target is not part of this job. Mock the call, or signal a "
+                                "child of the test."},
+    [LG_RULE_SIGNAL_PROTECTED] = {"signal-protected", false, RULE_ON,
+                                  "the target is a protected process. Mock the call, or signal a "
+                                  "child of the test."},
+    [LG_RULE_SIGNAL_BROADCAST] = {"signal-broadcast", false, RULE_ON,
+                                  "kill(-1) signals every process that it can. Look for a PID "
+                                  "that is -1, or a process group that is 1."},
+    [LG_RULE_SIGNAL_SIBLING] = {"signal-sibling", true, RULE_ON,
+                                "this isolated scope did not start the target. Signal only its "
+                                "own children."},
+    [LG_RULE_SERVICE_CONTROL] = {"service-control", true, RULE_UNUSED,
+                                 "this would change the host's services or power state. Mock the "
+                                 "call, or put a script of that name first on PATH."},
+    [LG_RULE_DEPUTY] = {"deputy", true, RULE_UNUSED,
+                        "this server runs outside the job and would act for it. Start a server "
+                        "of the test's own, as `tmux -L NAME` does."},
+    [LG_RULE_CGROUP_CONTROL] = {"cgroup-control", true, RULE_UNUSED,
+                                "the job may change only the cgroups below its own. Make one "
+                                "there for the test."},
+    [LG_RULE_CHECKOUT] = {"checkout", true, RULE_UNUSED,
+                          "this would change a protected checkout. Run git in a temporary "
+                          "repository, and mind the current directory and GIT_DIR."},
+    [LG_RULE_PATH] = {"path", true, RULE_UNUSED,
+                      "this path is read-only to the job. Point the test at a temporary "
+                      "directory."},
+    [LG_RULE_SESSION_ENV] = {"session-env", true, RULE_ON,
+                             "this variable holds another session's value. Unset it for the "
+                             "child, or bind it with --bind."},
+    [LG_RULE_PIDS_MAX] = {"pids-max", false, RULE_ON,
+                          "the job has reached its limit of processes and threads. Look for a "
+                          "leak, or raise --pids-max."},
+};
+
+struct index_entry {
+    const char *id;
+    int number;
+};
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const struct index_entry *)a)->id, ((const struct index_entry *)b)->id);
+}
+
+int policy_find_rule(const struct policy *policy, const char *id)
+{
+    struct index_entry wanted = {.id = id};
+    struct index_entry **found = tfind(&wanted, &policy->rule_index, compare_entries);
+
+    return found ? (*found)->number : -ENOENT;
+}
+
+int policy_add_rule(struct policy *policy, const char *id)
+{
+    struct index_entry *entry = xcalloc(1, sizeof(*entry));
+    struct policy_rule *rule = ARRAY_PUSH(policy->rules, policy->rule_count);
+
+    *rule = (struct policy_rule){.id = xstrdup(id), .waivable = true, .state = RULE_ON};
+    *entry = (struct index_entry){rule->id, (int)policy->rule_count - 1};
+    must_exist(tsearch(entry, &policy->rule_index, compare_entries));
+    return entry->number;
+}
+
+void policy_init(struct policy *policy)
+{
+    *policy = (struct policy){.pids_max = -1};
+    for (size_t i = 0; i < LG_BUILTIN_RULES; i++) {
+        policy_add_rule(policy, builtin_rules[i].id);
+        policy->rules[i].because = xstrdup(builtin_rules[i].because);
+        policy->rules[i].waivable = builtin_rules[i].waivable;
+        policy->rules[i].state = builtin_rules[i].state;
+    }
+}
+
+static void free_commands(struct policy *policy)
+{
+    for (size_t i = 0; i < policy->pattern_count; i++) {
+        free(policy->patterns[i].origin);
+        for (size_t list = 0; list < PATTERN_LISTS; list++)
+            strlist_free(&policy->patterns[i].lists[list]);
+    }
+    for (size_t i = 0; i < policy->example_count; i++) {
+        free(policy->examples[i].origin);
+        strlist_free(&policy->examples[i].argv);
+    }
+    free(policy->patterns);
+    free(policy->examples);
+}
+
+void policy_free(struct policy *policy)
+{
+    struct strlist *lists[] = {
+        &policy->units,        &policy->checkouts,       &policy->paths,
+        &policy->git_writable, &policy->deputy_programs, &policy->deputy_sockets,
+        &policy->strip_env,    &policy->session_env,     &policy->bindings,
+    };
+
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        strlist_free(lists[i]);
+    for (size_t i = 0; i < policy->rule_count; i++) {
+        free(policy->rules[i].id);
+        free(policy->rules[i].because);
+        free(policy->rules[i].origin);
+    }
+    free_commands(policy);
+    tdestroy(policy->rule_index, free);
+    free(policy->rules);
+    free(policy->pids);
+    free(policy->file);
+    *policy = (struct policy){0};
+}
+
+static bool ends_with_any(const char *name, const char *const *suffixes)
+{
+    while (*suffixes && !ends_with(name, *suffixes))
+        suffixes++;
+    return *suffixes;
+}
+
+int policy_unit_name(const char *name, char **unit, struct error *error)
+{
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+                                  "0123456789:-_.\\@";
+    static const char *const with_processes[] = {".service", ".scope", ".slice", ".socket",
+                                                 ".mount",   ".swap",  NULL};
+    static const char *const without[] = {".target",    ".timer",  ".path",
+                                          ".automount", ".device", NULL};
+    AUTO_FREE char *full =
+        xasprintf("%s%s", name, ends_with_any(name, with_processes) ? "" : ".service");
+
+    if (!*name || name[strspn(name, letters)] || strchr(".@", *name) ||
+        strlen(full) > UNIT_NAME_MAX)
+        return error_set(error, EINVAL, "\"%.300s\" is not the name of a unit", name);
+    if (ends_with_any(name, without))
+        return error_set(error, EINVAL, "the unit %s has no processes; name its service", name);
+    if (strrchr(full, '.')[-1] == '@')
+        return error_set(error, EINVAL, "the unit %s is a template; name an instance", name);
+    *unit = TAKE(full);
+    return 0;
+}

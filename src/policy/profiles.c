@@ -1,0 +1,25 @@
+#include "policy/profiles.h"
+
+#include <strings.h>
+
+/* The Makefile sets LG_PROFILES to PROFILE(NAME) for each src/profiles/NAME.yaml. */
+#define PROFILE(name)                                                                              \
+    extern const char profile_text_##name[] __attribute__((visibility("hidden")));                 \
+    __asm__(".pushsection .rodata\n"                                                               \
+            "profile_text_" #name ":\n"                                                            \
+            ".incbin \"src/profiles/" #name ".yaml\"\n"                                            \
+            ".byte 0\n"                                                                            \
+            ".popsection");
+LG_PROFILES
+#undef PROFILE
+
+#define PROFILE(name) {#name, profile_text_##name},
+const struct profile profiles[] = {LG_PROFILES{0}};
+
+const struct profile *profile_find(const char *name)
+{
+    for (const struct profile *profile = profiles; profile->name; profile++)
+        if (strcasecmp(profile->name, name) == 0)
+            return profile;
+    return NULL;
+}

@@ -1,0 +1,13 @@
+/* The policy files that are part of the binary. */
+#pragma once
+
+#include <stddef.h>
+
+struct profile {
+    const char *name; /* NULL ends the table */
+    const char *text;
+};
+
+extern const struct profile profiles[];
+
+const struct profile *profile_find(const char *name);

@@ -1,0 +1,197 @@
+#include "policy/reader.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "policy/suggest.h"
+
+static const char *const kind_names[] = {
+    [NODE_SCALAR] = "text",
+    [NODE_LIST] = "a list",
+    [NODE_MAP] = "a mapping of keys to values",
+};
+
+int reader_locate(const struct reader *reader, const struct node *node, int result)
+{
+    return result < 0 ? reader_error(reader, node, "%s", reader->error->text) : result;
+}
+
+char *reader_origin(const struct reader *reader, const struct node *node)
+{
+    return xasprintf("%s:%u", reader->document->name, node->line);
+}
+
+bool node_is_blank(const struct node *node)
+{
+    return node->plain && !*node->text;
+}
+
+static bool is_null(const struct node *node)
+{
+    return node->plain &&
+           (!*node->text || same_string(node->text, "~") || strcasecmp(node->text, "null") == 0);
+}
+
+static int unknown_key(const struct reader *reader, const struct node *key,
+                       const struct map_shape *shape)
+{
+    struct suggestion suggestion = {.typed = key->text};
+    AUTO_TEXT struct text known = {0};
+
+    for (size_t i = 0; i < shape->count; i++) {
+        if (!shape->keys[i])
+            continue;
+        suggestion_consider(&suggestion, shape->keys[i]);
+        text_addf(&known, "%s%s", known.length ? ", " : "\n  The keys are: ", shape->keys[i]);
+    }
+    return reader_error(reader, key, "unknown key \"%.100s\" in %s%s", key->text, shape->what,
+                        suggestion.best ? suggestion_hint(&suggestion) : text_string(&known));
+}
+
+static int set_field(const struct reader *reader, struct field *field, struct field given)
+{
+    if (field->key)
+        return reader_error(reader, given.key, "the key \"%s\" is repeated; it is on line %u too",
+                            given.key->text, field->key->line);
+    *field = given;
+    return 0;
+}
+
+static int take_field(const struct reader *reader, struct field given,
+                      const struct map_shape *shape, struct field *fields, struct field *merge)
+{
+    const char *key = given.key->text;
+
+    if (!key)
+        return reader_error(reader, given.key, "a key must be text, not %s",
+                            kind_names[given.key->kind]);
+    if (same_string(key, "<<"))
+        return set_field(reader, merge, given);
+    for (size_t i = 0; i < shape->count; i++)
+        if (shape->keys[i] && same_string(shape->keys[i], key))
+            return set_field(reader, &fields[i], given);
+    if (shape->extensions && starts_with(key, "x-"))
+        return 0;
+    return unknown_key(reader, given.key, shape);
+}
+
+/* The map's own keys win, then those of the earlier merged map. */
+// NOLINTNEXTLINE(misc-no-recursion): the document's depth is limited.
+static int merge_maps(const struct reader *reader, const struct field *merge,
+                      const struct map_shape *shape, struct field *fields)
+{
+    AUTO_FREE struct field *merged = xcalloc(shape->count, sizeof(*merged));
+    struct node_span maps;
+    int result = reader_list(reader, merge, NODE_MAP, &maps);
+
+    for (size_t i = 0; result == 0 && i < maps.count; i++) {
+        result = reader_map(reader, maps.items[i], shape, merged);
+        for (size_t key = 0; key < shape->count; key++)
+            if (!fields[key].key)
+                fields[key] = merged[key];
+    }
+    return result;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as above.
+int reader_map(const struct reader *reader, const struct node *map, const struct map_shape *shape,
+               struct field *fields)
+{
+    struct field merge = {0};
+
+    memset(fields, 0, shape->count * sizeof(*fields));
+    if (!map || node_is_blank(map))
+        return 0;
+    if (map->kind != NODE_MAP)
+        return reader_error(reader, map, "%s must be %s, not %s", shape->what, kind_names[NODE_MAP],
+                            kind_names[map->kind]);
+    for (size_t i = 0; i < map->count; i += 2) {
+        struct field given = {map->items[i], map->items[i + 1]};
+        int result = take_field(reader, given, shape, fields, &merge);
+
+        if (result < 0)
+            return result;
+    }
+    return merge.key ? merge_maps(reader, &merge, shape, fields) : 0;
+}
+
+int reader_text(const struct reader *reader, struct field field, const char **text)
+{
+    if (!field.key)
+        return 0;
+    if (field.value->kind != NODE_SCALAR)
+        return reader_error(reader, field.key, "\"%s\" takes a single value, not %s",
+                            field.key->text, kind_names[field.value->kind]);
+    if (is_null(field.value))
+        return reader_error(reader, field.key, "\"%s\" has no value%s", field.key->text,
+                            *field.value->text ? "; put it in quotes if it is meant as text" : "");
+    *text = field.value->text;
+    return 0;
+}
+
+int parse_bool(const char *text, bool *value, struct error *error)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *value = i % 2;
+            return 0;
+        }
+    }
+    return error_set(error, EINVAL, "expected true or false, not \"%.100s\"", text);
+}
+
+int reader_bool(const struct reader *reader, struct field field, bool *value)
+{
+    const char *text = NULL;
+    int result = reader_text(reader, field, &text);
+
+    if (result < 0 || !text)
+        return result;
+    if (parse_bool(text, value, reader->error) < 0)
+        return reader_error(reader, field.value, "%s: %s", field.key->text, reader->error->text);
+    return 0;
+}
+
+/* Keys that patterns share, and files that extend files, multiply what one file may hold. */
+static int count_items(const struct reader *reader, const struct field *field,
+                       const struct node_span *span)
+{
+    struct reader_totals *totals = reader->totals;
+
+    totals->items += span->count;
+    if (span->count && span->items[0]->kind == NODE_SCALAR)
+        totals->text += field->value->total_text;
+    if (totals->items <= READER_ITEMS_MAX && totals->text <= DOCUMENT_TEXT_MAX)
+        return 0;
+    return reader_error(reader, field->key,
+                        "the policy's lists pass the limit of %d items or %u MiB of text",
+                        READER_ITEMS_MAX, DOCUMENT_TEXT_MAX >> 20);
+}
+
+int reader_list(const struct reader *reader, const struct field *field, enum node_kind kind,
+                struct node_span *span)
+{
+    const struct node *value = field->value;
+    const char *text;
+
+    *span = (struct node_span){0};
+    if (!field->key || node_is_blank(value))
+        return 0;
+    if (is_null(value))
+        return reader_text(reader, *field, &text);
+    *span = value->kind == NODE_LIST ? (struct node_span){value->items, value->count}
+                                     : (struct node_span){&field->value, 1};
+    for (size_t i = 0; i < span->count; i++) {
+        const struct node *item = span->items[i];
+
+        if (node_is_blank(item))
+            return reader_error(reader, item, "an item of \"%s\" is empty", field->key->text);
+        if (item->kind != kind)
+            return reader_error(reader, item, "each item of \"%s\" must be %s, not %s",
+                                field->key->text, kind_names[kind], kind_names[item->kind]);
+    }
+    return count_items(reader, field, span);
+}

@@ -1,0 +1,61 @@
+/* Typed access to a document. Every failure is worded as "FILE:LINE: cause". */
+#pragma once
+
+#include "policy/document.h"
+
+#define READER_ITEMS_MAX 150000
+
+/* What the lists of all files of a policy have yielded. */
+struct reader_totals {
+    size_t items;
+    size_t text;
+};
+
+struct reader {
+    const struct document *document;
+    struct error *error;
+    struct reader_totals *totals;
+};
+
+/* A key and its value, both NULL if the map does not have it. */
+struct field {
+    const struct node *key;
+    const struct node *value;
+};
+
+#define reader_error(reader, node, ...)                                                            \
+    document_error((reader)->document, (node)->line, (reader)->error, __VA_ARGS__)
+
+/* Puts the node's place in front of a failure that is already worded. Passes success through. */
+int reader_locate(const struct reader *reader, const struct node *node, int result);
+char *reader_origin(const struct reader *reader, const struct node *node);
+
+/* What a map may hold. */
+struct map_shape {
+    const char *what;        /* as in "unknown key in a command rule" */
+    const char *const *keys; /* a NULL stands for a key that is not valid here */
+    size_t count;
+    bool extensions; /* keys that start with "x-" are skipped */
+};
+
+/* Fills one field for each key, following `<<`. Refuses unknown and repeated keys. */
+int reader_map(const struct reader *reader, const struct node *map, const struct map_shape *shape,
+               struct field *fields);
+
+/* Each of these leaves its result alone if the field is absent. */
+int reader_text(const struct reader *reader, struct field field, const char **text);
+int reader_bool(const struct reader *reader, struct field field, bool *value);
+
+struct node_span {
+    const struct node *const *items;
+    size_t count;
+};
+
+/* The field's items, all of one kind. A lone item stands for a list of one. */
+int reader_list(const struct reader *reader, const struct field *field, enum node_kind kind,
+                struct node_span *span);
+
+/* Whether nothing follows the key. */
+bool node_is_blank(const struct node *node);
+/* Reads true, yes, on and their opposites, in any letter case. */
+int parse_bool(const char *text, bool *value, struct error *error);

@@ -1,0 +1,44 @@
+# What no test suite means to do to the machine that runs it.
+version: 1
+extends: none
+no-checkout: false
+enforce: cgroup-control
+protect:
+  paths: [/etc/systemd/system, /run/systemd/system, ~/.config/systemd/user]
+  git-writable: [lfs, fsmonitor--daemon, fsmonitor--daemon.ipc]
+deputy:
+  programs: [tmux, "tmux: server", screen, SCREEN]
+commands:
+  - id: service-control
+    scripts: pass
+    match:
+      # The harmless verbs are listed, so one that a later systemd adds is refused.
+      - program: systemctl
+        except-subcommand: ["", status, show, cat, help, check, whoami, get-default,
+                            show-environment, is-active, is-failed, is-enabled, is-system-running,
+                            list-units, list-unit-files, list-automounts, list-paths,
+                            list-sockets, list-timers, list-jobs, list-machines,
+                            list-dependencies,
+                            # These only read when no value follows.
+                            'log-level ""', 'log-target ""', 'service-watchdogs ""',
+                            'service-log-level * ""', 'service-log-target * ""']
+        value-options:
+          [-t, --type, -p, --property, -P, -s, --signal, -H, --host, -M, --machine, -C, --capsule,
+           -n, --lines, -o, --output, --state, --job-mode, --check-inhibitors, --kill-who,
+           --kill-whom, --kill-value, --kill-subgroup, --what, --legend, --preset-mode, --root,
+           --image, --image-policy, --message, --timestamp, --boot-loader-menu,
+           --boot-loader-entry, --reboot-argument, --drop-in, --when]
+        unless: [-h, --help, --version, --root, --image]
+      - program: loginctl
+        except-subcommand: ["", help, list-sessions, list-users, list-seats, session-status,
+                            user-status, seat-status, show-session, show-user, show-seat]
+        value-options: [-p, --property, -P, -s, --signal, -H, --host, -M, --machine, -n, --lines,
+                        -o, --output, --json, --kill-who, --kill-whom]
+        unless: [-h, --help, --version]
+      # A service or a timer would run outside the job. A scope stays in it.
+      - program: systemd-run
+        unless: [--scope, --help, --version]
+      - program: [reboot, poweroff, halt, telinit]
+        unless: --help
+      - program: shutdown
+        unless: [--help, --show]

@@ -1,0 +1,28 @@
+# The signal rules only. Every policy starts from here, so it also says how interpreters and
+# multi-call binaries are told what to run.
+version: 1
+interpreters:
+  - program: [python, "python[0-9]*", pypy, "pypy[0-9]*"]
+    value-options: [-W, -X, --check-hash-based-pycs]
+    module-options: -m
+    code-options: -c
+  - program: [sh, ash, bash, dash, ksh, mksh, zsh]
+    value-options: [-o, -O, +o, +O, --rcfile, --init-file]
+    code-options: [-c, -s]
+  - program: [node, nodejs]
+    value-options: [-r, --require, --import, --loader, --experimental-loader, -C, --conditions,
+                    --env-file, --title]
+    code-options: [-e, --eval, -p, --print, -c, --check]
+  - program: [perl, "perl5*"]
+    value-options: [-I, -M, -m]
+    code-options: [-e, -E]
+  - program: [ruby, "ruby[0-9]*"]
+    value-options: [-I, -r, -C, -E]
+    code-options: -e
+  - program: [busybox, "busybox[-.]*", toybox]
+    multi-call: true
+    code-options: [--help, --install, --show]
+  - program: ["ld-linux*.so.[0-9]", "ld-musl*.so.[0-9]", ld.so]
+    multi-call: true
+    value-options: [--library-path, --preload, --audit, --argv0]
+    code-options: [--list, --verify]
