@@ -75,6 +75,7 @@ def add_user():
 
 
 def prepare():
+    assert os.environ.get("IN_GUEST") and Path("/run/job/init").exists(), "this is not a guest"
     os.umask(0o022)
     mount_tmpfs(SCRATCH)
     shutil.rmtree(LOGS, ignore_errors=True)
