@@ -178,7 +178,11 @@ static int read_example_list(const struct reader *reader, struct policy *policy,
         struct policy_example *example = ARRAY_PUSH(policy->examples, policy->example_count);
 
         *example = (struct policy_example){
-            .origin = reader_origin(reader, line), .rule = rule, .denied = denied};
+            .origin = reader_origin(reader, line),
+            .rule = rule,
+            .line = xstrdup(line->text),
+            .denied = denied,
+        };
         result = words_of_command(line->text, &example->argv, reader->error);
         if (result == 0 && !example->argv.count)
             result = error_set(reader->error, EINVAL, "an example is empty");

@@ -98,6 +98,7 @@ static void free_commands(struct policy *policy)
     }
     for (size_t i = 0; i < policy->example_count; i++) {
         free(policy->examples[i].origin);
+        free(policy->examples[i].line);
         strlist_free(&policy->examples[i].argv);
     }
     free(policy->patterns);

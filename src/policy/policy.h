@@ -55,6 +55,7 @@ struct policy_pattern {
 struct policy_example {
     char *origin; /* FILE:LINE */
     size_t rule;
+    char *line; /* as it was typed */
     struct strlist argv;
     bool denied;
 };

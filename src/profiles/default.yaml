@@ -37,7 +37,11 @@ commands:
         unless: [-h, --help, --version]
       # A service or a timer would run outside the job. A scope stays in it.
       - program: systemd-run
-        unless: [--scope, --help, --version]
+        unless: [--scope, -h, --help, --version]
+      # With a command, those options may be the command's own.
+      - program: systemd-run
+        except-subcommand: ""
+        unless: --scope
       - program: [reboot, poweroff, halt, telinit]
         unless: --help
       - program: shutdown

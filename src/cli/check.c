@@ -1,0 +1,232 @@
+#include <pwd.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/policy_flags.h"
+#include "policy/examples.h"
+#include "policy/judge.h"
+
+#define INSIDE_NOTE                                                                                \
+    "check judges this one exec: it does not look inside `sh -c`, a script or a wrapper such as "  \
+    "env or sudo. In a guarded job, each program that those start is judged in its turn."
+
+static const char *home_directory(void)
+{
+    const char *home = getenv("HOME");
+    const struct passwd *user;
+
+    if (home && home[0] == '/')
+        return home;
+    user = getpwuid(getuid());
+    return user ? user->pw_dir : NULL;
+}
+
+static void print_line(const char *label, const char *foreign)
+{
+    AUTO_TEXT struct text line = {0};
+
+    text_add_printable(&line, foreign);
+    printf("%s%s\n", label, text_string(&line));
+}
+
+static void print_verdict_json(const struct policy *policy, const struct command *command,
+                               const struct policy_rule *rule)
+{
+    AUTO_JSON json_object *verdict = json_object_new_object();
+    json_object *argv;
+
+    json_set_text(verdict, "verdict", rule ? "denied" : "allowed");
+    json_set_bool(verdict, "allowed", !rule);
+    json_set(verdict, "rule", rule ? json_text(rule->id) : NULL);
+    if (rule) {
+        json_set_text(verdict, "because", rule->because);
+        json_set_bool(verdict, "waivable", rule->waivable);
+        json_set_text(verdict, "origin", rule->origin);
+    }
+    argv = json_set(verdict, "argv", json_object_new_array());
+    for (char *const *word = command->argv; *word; word++)
+        json_push(argv, json_text(*word));
+    json_set(verdict, "file", command->real_path ? json_text(command->real_path) : NULL);
+    json_set(verdict, "policy", policy->file ? json_text(policy->file) : NULL);
+    json_set_text(verdict, "note", INSIDE_NOTE);
+    puts(json_line(verdict));
+}
+
+static void print_verdict(const struct policy_rule *rule)
+{
+    if (!rule) {
+        puts("allowed\n  " INSIDE_NOTE);
+        return;
+    }
+    printf("denied by rule %s", rule->id);
+    print_line(": ", rule->because);
+    print_line("  defined at ", rule->origin);
+}
+
+static int check_command(const struct cli_args *args, const struct policy *policy,
+                         const struct policy_tables *tables)
+{
+    CLEANUP(command_free) struct command command = {.argv = args->operands};
+    const struct policy_rule *rule;
+    int number;
+
+    command_find(&command);
+    number = command_judge(&tables->commands, &command, NULL, NULL);
+    rule = number < 0 ? NULL : &policy->rules[number];
+    if (cli_has(args, "json"))
+        print_verdict_json(policy, &command, rule);
+    else
+        print_verdict(rule);
+    return rule ? 1 : 0;
+}
+
+/* Two rules are on from the start, but do nothing until the policy gives them something to do. */
+static bool is_in_force(const struct policy *policy, size_t rule)
+{
+    if (rule == LG_RULE_SESSION_ENV && !policy->session_env.count && !policy->bindings.count)
+        return false;
+    if (rule == LG_RULE_PIDS_MAX && policy->pids_max == 0)
+        return false;
+    return policy->rules[rule].state == RULE_ON;
+}
+
+static void describe_rules(const struct policy *policy, json_object *summary)
+{
+    json_object *rules = json_set(summary, "rules", json_object_new_array());
+    json_object *off = json_set(summary, "off", json_object_new_array());
+
+    for (size_t i = 0; i < policy->rule_count; i++) {
+        const struct policy_rule *rule = &policy->rules[i];
+        json_object *entry;
+
+        if (rule->state == RULE_OFF)
+            json_push(off, json_text(rule->id));
+        if (!is_in_force(policy, i))
+            continue;
+        entry = json_push(rules, json_object_new_object());
+        json_set_text(entry, "id", rule->id);
+        json_set_text(entry, "because", rule->because);
+        json_set_bool(entry, "waivable", rule->waivable);
+        json_set(entry, "origin", rule->origin ? json_text(rule->origin) : NULL);
+    }
+}
+
+/* Under the keys of a policy file. A binding shows only its name. */
+static void describe_settings(const struct policy *policy, json_object *settings)
+{
+    json_object *pids = json_set(settings, "protect.pids", json_object_new_array());
+    AUTO_STRLIST struct strlist bound = {0};
+
+    for (size_t i = 0; i < policy->pid_count; i++)
+        json_push(pids, json_object_new_int(policy->pids[i]));
+    strlist_for_each(binding, &policy->bindings)
+        strlist_push(&bound, xstrndup(binding, strcspn(binding, "=")));
+    json_set(settings, "protect.units", json_texts(&policy->units));
+    json_set(settings, "protect.checkouts", json_texts(&policy->checkouts));
+    json_set(settings, "protect.paths", json_texts(&policy->paths));
+    json_set(settings, "protect.git-writable", json_texts(&policy->git_writable));
+    json_set(settings, "deputy.programs", json_texts(&policy->deputy_programs));
+    json_set(settings, "deputy.sockets", json_texts(&policy->deputy_sockets));
+    json_set(settings, "env.strip", json_texts(&policy->strip_env));
+    json_set(settings, "env.session", json_texts(&policy->session_env));
+    json_set(settings, "env.bind", json_texts(&bound));
+    json_set_bool(settings, "no-checkout", !policy->own_checkout);
+    if (policy->pids_max >= 0)
+        json_set_number(settings, "pids-max", policy->pids_max);
+}
+
+static void print_setting(const char *key, json_object *value)
+{
+    AUTO_TEXT struct text items = {0};
+
+    if (!json_object_is_type(value, json_type_array)) {
+        printf("  %-22s%s\n", key, json_object_get_string(value));
+        return;
+    }
+    json_for_each(item, value)
+        text_addf(&items, "%s%s", items.length ? ", " : "", json_object_get_string(item));
+    if (items.length) {
+        printf("  %-22s", key);
+        print_line("", text_string(&items));
+    }
+}
+
+static void print_summary(json_object *summary)
+{
+    puts("rules in force:");
+    json_for_each(rule, json_get(summary, "rules")) {
+        printf("  %-21s", json_get_text(rule, "id"));
+        print_line(json_get_bool(rule, "waivable") ? " " : " (not waivable) ",
+                   json_get_text(rule, "because"));
+    }
+    puts("settings:");
+    json_object_object_foreach(json_get(summary, "settings"), key, value)
+        print_setting(key, value);
+    if (json_get_number(summary, "examples"))
+        printf("examples: %zu run, %zu failed\n", (size_t)json_get_number(summary, "examples"),
+               json_count(json_get(summary, "failures")));
+}
+
+static int check_policy(const struct cli_args *args, const struct policy *policy,
+                        const struct policy_tables *tables)
+{
+    AUTO_JSON json_object *summary = json_object_new_object();
+    AUTO_STRLIST struct strlist failures = {0};
+    struct error error;
+
+    json_set(summary, "policy", policy->file ? json_text(policy->file) : NULL);
+    describe_rules(policy, summary);
+    describe_settings(policy, json_set(summary, "settings", json_object_new_object()));
+    json_set_number(summary, "examples", (int64_t)examples_run(policy, tables, &failures));
+    json_set(summary, "failures", json_texts(&failures));
+    if (cli_has(args, "json"))
+        puts(json_line(summary));
+    else
+        print_summary(summary);
+    strlist_for_each(failure, &failures) {
+        error_set(&error, EINVAL, "%s", failure);
+        error_print(&error, 1);
+    }
+    return failures.count ? 1 : 0;
+}
+
+static int check_main(const struct cli_args *args)
+{
+    struct policy_context context = {.home = home_directory(), .discover = true};
+    CLEANUP(policy_free) struct policy policy = {0};
+    CLEANUP(policy_tables_free) struct policy_tables tables = {0};
+    struct error error;
+
+    if (policy_from_args(args, &context, &policy, &error) < 0 ||
+        policy_compile(&policy, &tables, &error) < 0)
+        return error_print(&error, EXIT_USAGE);
+    policy_announce(&policy);
+    return args->operand_count ? check_command(args, &policy, &tables)
+                               : check_policy(args, &policy, &tables);
+}
+
+static const struct cli_option check_options[] = {
+    {"json", NULL, "print one JSON object", false},
+    {0},
+};
+
+CLI_VERB(check_verb) = {
+    .name = "check",
+    .position = 80,
+    .operands = "[-- ARGV...]",
+    .summary = "try a command against the policy, or validate the policy",
+    .description =
+        "Says whether the policy allows a command, and if not, by which rule and why. It runs "
+        "the kernel's own matcher, and needs no root. The command is not run.\n\n" INSIDE_NOTE
+        "\n\nWithout a command, it validates the policy, lists the rules in force and runs their "
+        "examples.\n\nThe exit status is 0 if all is well, 1 if the command is denied or an "
+        "example fails, and 2 for a bad policy.",
+    .example = "liveguard-bpf check -- systemctl restart nginx\n"
+               "liveguard-bpf check --policy ci.yaml",
+    .options = check_options,
+    .policy_options = policy_options,
+    .takes_command = true,
+    .main = check_main,
+};
