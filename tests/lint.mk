@@ -20,9 +20,13 @@ LINT_STAMPS := $(LINT_TIDY:%=$(LINT)/%.tidy) $(LINT_C:%=$(LINT)/%.format) \
 	$(LINT_WORKFLOWS:%=$(LINT)/%.actionlint)
 stamp = @mkdir -p $(@D) && touch $@
 
-.PHONY: lint format
+.PHONY: lint format check-lint-deps
 lint: $(LINT_STAMPS)
 	$(if $(LINT_FILES),,$(error FILES names no file: $(FILES)))
+
+$(LINT_STAMPS): | check-lint-deps
+check-lint-deps:
+	@$(DEPS) check build lint
 
 format:
 	clang-format -i $(LINT_C) </dev/null
@@ -32,7 +36,7 @@ $(LINT)/%.format: % .clang-format
 	$(stamp)
 
 TIDY_FLAGS = $(TEST_CPPFLAGS) $(LG_CFLAGS)
-$(LINT)/bpf/%.tidy: TIDY_FLAGS = $(BPF_CFLAGS)
+$(LINT)/bpf/%.tidy: TIDY_FLAGS = $(BPF_CFLAGS) -Xclang -analyzer-opt-analyze-headers
 $(LINT)/src/kernel/load.c.tidy: $(SKELETON)
 
 $(LINT)/%.tidy: % .clang-tidy

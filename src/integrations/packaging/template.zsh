@@ -22,6 +22,14 @@ _liveguard_bpf_value() {
     fi
 }
 
+_liveguard_bpf_command() {
+    if [[ $words[1] == -- ]] && ((CURRENT > 1)); then
+        shift words
+        ((CURRENT--))
+    fi
+    _normal
+}
+
 if ((CURRENT == 2)); then
     _describe verb verbs
     return
@@ -30,10 +38,11 @@ fi
 local operands
 local -a flags
 _liveguard_bpf_describe $words[2]
+flags+='--help[explain this verb]'
 shift words
 ((CURRENT--))
 case $operands in
-COMMAND) _arguments -S -A '-*' $flags '--help[explain this verb]' '*:: : _normal' ;;
-'') _arguments $flags '--help[explain this verb]' ;;
-*) _arguments -S $flags '--help[explain this verb]' "*: :_liveguard_bpf_value ${(q)operands}" ;;
+COMMAND) _arguments -S -A '-*' $flags '*:: : _liveguard_bpf_command' ;;
+'') _arguments $flags ;;
+*) _arguments -S $flags "*: :_liveguard_bpf_value ${(q)operands}" ;;
 esac
