@@ -1,0 +1,98 @@
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "cli/cli.h"
+#include "init/probe.h"
+
+enum {
+    DEFAULT_SECONDS = 3,
+    MAX_SECONDS = 3600,
+    EXIT_PROVED_NOTHING = 2,
+};
+
+/* A /proc that was mounted for another PID namespace would name the wrong processes. */
+static bool proc_is_ours(void)
+{
+    AUTO_FREE char *pid = xasprintf("%d", getpid());
+    char link[32] = "";
+
+    return readlink("/proc/self", link, sizeof(link) - 1) > 0 && same_string(link, pid);
+}
+
+static char *describe_process(pid_t pid)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/comm", pid);
+    AUTO_TEXT struct text comm = {0};
+    struct text description = {0};
+
+    text_addf(&description, "PID %d", pid);
+    if (proc_is_ours() && file_read(path, 64, &comm) == 0 && comm.length > 1) {
+        text_add(&description, " (");
+        text_add_printable_bytes(&description, comm.data, comm.length - 1);
+        text_add(&description, ")");
+    }
+    return text_take(&description);
+}
+
+static int print_result(const struct probe_result *result, unsigned seconds)
+{
+    AUTO_FREE char *adopter = describe_process(result->adopter);
+
+    if (result->verdict == PROBE_REAPED) {
+        printf("reaped: %s adopted orphan %d and reaped it\n", adopter, result->orphan);
+        return 0;
+    }
+    if (result->verdict == PROBE_NOT_ADOPTED) {
+        printf("the probe proved nothing: orphan %d went to a subreaper, %s, and never to PID 1\n"
+               "  Start the probe outside that process, for example with `docker exec`.\n",
+               result->orphan, adopter);
+        return EXIT_PROVED_NOTHING;
+    }
+    printf("not reaped: %s adopted orphan %d, which was still a zombie after %u s\n", adopter,
+           result->orphan, seconds);
+    if (getpid() == 1)
+        puts("  The probe is itself PID 1: no init runs in front of this container's command.");
+    puts("  Put an init such as tini first in ENTRYPOINT, or start the container with --init.");
+    return EXIT_FAILURE;
+}
+
+static int init_probe_main(const struct cli_args *args)
+{
+    const char *timeout = cli_value(args, "timeout");
+    uint64_t seconds = DEFAULT_SECONDS;
+    struct probe_result result;
+    struct error error;
+
+    if (timeout && (parse_number(timeout, MAX_SECONDS, &seconds) < 0 || seconds == 0))
+        return cli_usage_error(args->verb, "--timeout takes whole seconds from 1 to %d, not \"%s\"",
+                               MAX_SECONDS, timeout);
+
+    int code = probe_run(seconds, &result, &error);
+
+    if (code < 0) {
+        error_prefix(&error, code, "the probe proved nothing: ");
+        return error_print(&error, EXIT_PROVED_NOTHING);
+    }
+    return print_result(&result, seconds);
+}
+
+static const struct cli_option init_probe_options[] = {
+    {"timeout", "SECONDS", "how long to wait for the adoption, and for the reaping (default: 3)",
+     false},
+    {0},
+};
+
+CLI_VERB(init_probe_verb) = {
+    .name = "init-probe",
+    .position = 100,
+    .summary = "test whether PID 1 reaps orphans",
+    .description =
+        "Makes a real orphan, waits until PID 1 adopts it, lets it exit, and waits until it is "
+        "gone. Run it inside a container. It needs no root.\n\n"
+        "Exit status: 0 if PID 1 reaped the orphan, 1 if it stayed a zombie, 2 if the probe "
+        "proved nothing because PID 1 never adopted it.",
+    .example = "docker exec app liveguard-bpf init-probe",
+    .options = init_probe_options,
+    .main = init_probe_main,
+};
