@@ -10,7 +10,9 @@
 
 #include "base/cleanup.h"
 
-enum { POLL_MICROSECONDS = 2000 };
+enum {
+    POLL_MICROSECONDS = 2000
+};
 
 struct orphan_report {
     pid_t pid;
@@ -39,7 +41,8 @@ static void wait_for_hangup(int channel)
         continue;
 }
 
-/* The orphan lives until the probe hangs up, so its pid is still its own when the probe opens it. */
+/* The orphan lives until the probe hangs up, so its pid is still its own when the probe opens it.
+ */
 static void be_orphan(int channel, unsigned seconds)
 {
     int64_t deadline = deadline_after(seconds);

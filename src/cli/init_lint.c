@@ -1,0 +1,67 @@
+#include "cli/cli.h"
+#include "init/lint.h"
+
+static void print_findings(const struct findings *findings, bool as_json)
+{
+    if (!as_json) {
+        findings_print(findings);
+        return;
+    }
+
+    AUTO_JSON json_object *report = findings_json(findings);
+
+    puts(json_line(report));
+}
+
+static int init_lint_main(const struct cli_args *args)
+{
+    AUTO_STRLIST struct strlist probe_files = {0};
+    AUTO_FINDINGS struct findings findings = {0};
+    struct error error;
+
+    if (args->operand_count == 0)
+        return cli_usage_error(args->verb,
+                               "name a Dockerfile, a Compose file or an ECS task definition");
+    for (size_t i = 0; i < args->option_count; i++)
+        if (same_string(args->options[i].option->name, "probe-in"))
+            strlist_add(&probe_files, args->options[i].value);
+
+    const struct lint_request request = {
+        .files = args->operands,
+        .probe_files = probe_files,
+        .service = cli_value(args, "service"),
+        .entrypoint = cli_value(args, "entrypoint"),
+    };
+
+    if (lint_run(&request, &findings, &error) < 0)
+        return error_print(&error, EXIT_USAGE);
+    print_findings(&findings, cli_has(args, "json"));
+    return findings_any(&findings) ? EXIT_FAILURE : 0;
+}
+
+static const struct cli_option init_lint_options[] = {
+    {"service", "NAME", "judge only this Compose service or ECS container", false},
+    {"entrypoint", "NAME", "a script that the container must still run at its start", false},
+    {"probe-in", "FILE", "a CI file or script that must run init-probe", true},
+    {"json", NULL, "print the findings and notes as JSON", false},
+    {0},
+};
+
+CLI_VERB(init_lint_verb) = {
+    .name = "init-lint",
+    .position = 110,
+    .operands = "FILE...",
+    .summary = "check that containers have an init and a pids limit",
+    .description =
+        "Reads Dockerfiles, Compose files and ECS task definitions together, and prints each "
+        "finding as FILE:LINE: id: message. A later Compose file overrides an earlier one. It "
+        "needs no root and no container engine.\n\n"
+        "The ids are init-missing, init-not-installed, entrypoint-dropped, pids-limit, "
+        "double-init and probe-not-run.\n\n"
+        "Exit status: 0 without findings, 1 with findings, 2 for bad usage or input.",
+    .example = "liveguard-bpf init-lint Dockerfile compose.yaml\n"
+               "liveguard-bpf init-lint --service app Dockerfile task-definition.json",
+    .options = init_lint_options,
+    .max_operands = SIZE_MAX,
+    .main = init_lint_main,
+};
