@@ -159,7 +159,7 @@ LG_PHASE(lg_phase_word)
     }
     if (!second || trial->options_ended) {
         lg_take_operand(match);
-    } else if (trial->traits & LG_CLUSTERS) {
+    } else if (second != '-' && trial->traits & LG_CLUSTERS) {
         trial->at++;
         trial->option = lg_step(match, trial->arguments, '-');
         trial->cluster = 0;

@@ -314,6 +314,8 @@ int automaton_write(const struct trie *trie, size_t max_states, struct table_wri
     *start = 0;
     if (!trie->count)
         return 0;
+    builder.subsets = xcalloc(1, sizeof(*builder.subsets));
+    builder.members.items = xcalloc(1, sizeof(uint32_t));
     builder.edges.items = xcalloc(trie->count, sizeof(uint32_t));
     builder.reached.items = xcalloc(trie->count, sizeof(uint32_t));
     builder.reached_in = xcalloc(trie->count, sizeof(uint32_t));

@@ -72,6 +72,20 @@ static int check_globs(enum pattern_list list, const char *text, struct error *e
     return result;
 }
 
+static int check_item(const struct reader *reader, enum pattern_list list, const struct node *item)
+{
+    int result = reader_check_slips(reader, item);
+
+    if (result < 0)
+        return result;
+    if (list == PATTERN_PROGRAM && item->plain && strchr(item->text, ' '))
+        return reader_error(reader, item,
+                            "the program \"%.200s\" has a space; move its arguments to "
+                            "\"subcommand\", or put it in quotes if that is its name",
+                            item->text);
+    return reader_locate(reader, item, check_globs(list, item->text, reader->error));
+}
+
 static int read_globs(const struct reader *reader, const struct field *field,
                       enum pattern_list list, struct strlist *globs)
 {
@@ -83,10 +97,8 @@ static int read_globs(const struct reader *reader, const struct field *field,
     if (result == 0 && field->key && !span.count && (is_condition || node_is_blank(field->value)))
         return reader_error(reader, field->key, "\"%s\" is empty", field->key->text);
     for (size_t i = 0; result == 0 && i < span.count; i++) {
-        const struct node *item = span.items[i];
-
-        result = reader_locate(reader, item, check_globs(list, item->text, reader->error));
-        strlist_add(globs, item->text);
+        result = check_item(reader, list, span.items[i]);
+        strlist_add(globs, span.items[i]->text);
     }
     return result;
 }

@@ -38,6 +38,12 @@ static int take_byte(const char **at, struct error *error)
     return (uint8_t) * (*at)++;
 }
 
+/* Collating symbols and equivalence classes open like classes, and are refused as unknown ones. */
+static bool opens_class(const char *at)
+{
+    return at[0] == '[' && at[1] && strchr(":.=", at[1]);
+}
+
 static int take_class(const char **at, struct byte_set *set, struct error *error)
 {
     for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
@@ -58,7 +64,8 @@ static int take_range(const char **at, struct byte_set *set, struct error *error
     int last = first;
 
     if (first >= 0 && (*at)[0] == '-' && (*at)[1] && (*at)[1] != ']') {
-        (*at)++;
+        if (opens_class(++*at))
+            return error_set(error, EINVAL, "a range cannot end with a class");
         last = take_byte(at, error);
     }
     if (last < 0)
@@ -84,8 +91,8 @@ static int take_brackets(const char **at, struct glob_token *token, struct error
 
         if (!**at)
             return error_set(error, EINVAL, "a [ is never closed; write \\[ to match one");
-        result = starts_with(*at, "[:") ? take_class(at, &token->bytes, error)
-                                        : take_range(at, &token->bytes, error);
+        result = opens_class(*at) ? take_class(at, &token->bytes, error)
+                                  : take_range(at, &token->bytes, error);
         if (result < 0)
             return result;
     } while (**at != ']');

@@ -97,7 +97,7 @@ static int check_version(const struct reader *reader, struct field field)
     uint64_t version = 0;
     int result = reader_text(reader, field, &text);
 
-    if (result < 0 || !text)
+    if (result < 0 || !field.value)
         return result;
     if (parse_number(text, UINT32_MAX, &version) < 0 || version == 0)
         return reader_error(reader, field.value, "version: expected %d, not \"%.100s\"",
@@ -232,8 +232,12 @@ static int extend(struct chain *chain, const struct link *link)
         return result;
     if (link->profile)
         return add_profile(chain, must_exist((void *)profile_find(name)));
-    return profile_find(name) ? add_base_profile(chain, name)
-                              : add_extended_file(chain, link, name);
+    if (profile_find(name))
+        return add_base_profile(chain, name);
+    if (chain->source->content)
+        return reader_locate(&reader, link->top.fields[KEY_EXTENDS].value,
+                             unknown_profile(name, chain->error));
+    return add_extended_file(chain, link, name);
 }
 
 static int add_first(struct chain *chain)
@@ -302,8 +306,13 @@ static int apply_field(const struct reader *reader, const struct policy_layer *l
     if (setting->form == SETTING_PAIRS && field->value->kind == NODE_MAP)
         return apply_pairs(reader, layer, setting, field->value);
     result = reader_list(reader, field, NODE_SCALAR, &span);
-    for (size_t i = 0; result == 0 && i < span.count; i++)
-        result = apply_value(reader, layer, setting, span.items[i], span.items[i]->text);
+    for (size_t i = 0; result == 0 && i < span.count; i++) {
+        /* The message would show a binding's value. */
+        if (setting->form != SETTING_PAIRS)
+            result = reader_check_slips(reader, span.items[i]);
+        if (result == 0)
+            result = apply_value(reader, layer, setting, span.items[i], span.items[i]->text);
+    }
     return result;
 }
 

@@ -8,7 +8,7 @@
 
 struct policy_source {
     const char *file;    /* NULL for a profile alone */
-    const char *content; /* stands in for the file's bytes, unless NULL */
+    const char *content; /* unless NULL, stands in for the file, and can extend only a profile */
     size_t length;
     const char *profile; /* replaces the one that the files extend, unless NULL */
     const char *home;

@@ -51,9 +51,11 @@ int policy_path(const char *path, const char *dir, const char *home, char **abso
         return error_set(error, EINVAL, "%.200s: the home directory is not known; set HOME", path);
     if (path[0] == '~' || path[0] == '/')
         dir = *path++ == '~' ? home : "/";
-    if (!dir && !(dir = current = getcwd(NULL, 0)))
+    if (!dir)
+        current = getcwd(NULL, 0);
+    if (!dir && !current)
         return error_errno(error, "cannot find the current directory");
-    joined = path_join(dir, path);
+    joined = path_join(dir ? dir : current, path);
     if (strlen(joined) >= PATH_MAX)
         return error_set(error, ENAMETOOLONG, "a path is longer than the limit of %d bytes",
                          PATH_MAX - 1);

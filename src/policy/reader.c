@@ -195,3 +195,26 @@ int reader_list(const struct reader *reader, const struct field *field, enum nod
     }
     return count_items(reader, field, span);
 }
+
+int reader_check_slips(const struct reader *reader, const struct node *item)
+{
+    static const struct {
+        const char *text;
+        const char *what;
+    } slips[] = {
+        {", ", "a comma, as if a list had lost its brackets"},
+        {"\u00a0", "a no-break space"},
+        {"\u200b", "a zero-width space"},
+        {"\u2018", "a curly quote"},
+        {"\u201c", "a curly quote"},
+        {"\u2013", "a dash that is no hyphen"},
+        {"\u2014", "a dash that is no hyphen"},
+    };
+
+    for (size_t i = 0; item->plain && i < ARRAY_SIZE(slips); i++)
+        if (strstr(item->text, slips[i].text))
+            return reader_error(reader, item,
+                                "\"%.200s\" has %s; put it in quotes if that is meant", item->text,
+                                slips[i].what);
+    return 0;
+}

@@ -55,6 +55,9 @@ struct node_span {
 int reader_list(const struct reader *reader, const struct field *field, enum node_kind kind,
                 struct node_span *span);
 
+/* Refuses unquoted text that is valid but surely a slip, and so would silently match nothing. */
+int reader_check_slips(const struct reader *reader, const struct node *item);
+
 /* Whether nothing follows the key. */
 bool node_is_blank(const struct node *node);
 /* Reads true, yes, on and their opposites, in any letter case. */

@@ -125,7 +125,8 @@ static int add_checkout(const struct policy_layer *layer, const char *text, stru
         return result;
     if (stat(path, &status) < 0)
         return error_errno(error, "cannot protect the checkout %s", path);
-    if (!S_ISDIR(status.st_mode) || !(root = policy_checkout_root(path)))
+    root = policy_checkout_root(path);
+    if (!root || !S_ISDIR(status.st_mode))
         return error_set(error, ENOENT, "%s is not a directory in a git checkout", path);
     strlist_push(&layer->policy->checkouts, TAKE(path));
     return turn_on(layer, LG_RULE_CHECKOUT);
@@ -133,12 +134,15 @@ static int add_checkout(const struct policy_layer *layer, const char *text, stru
 
 static int add_path(const struct policy_layer *layer, const char *text, struct error *error)
 {
-    char *path;
+    AUTO_FREE char *path = NULL;
     int result = policy_path(text, layer->dir, layer->home, &path, error);
 
     if (result < 0)
         return result;
-    strlist_push(&layer->policy->paths, path);
+    if ((text[0] == '$' || strchr(text, '*')) && access(path, F_OK) < 0)
+        return error_set(error, EINVAL, "%.200s: variables and globs are not expanded in a path",
+                         text);
+    strlist_push(&layer->policy->paths, TAKE(path));
     return turn_on(layer, LG_RULE_PATH);
 }
 

@@ -46,6 +46,9 @@ int words_of_subcommand(const char *phrase, struct strlist *globs, bool *last, s
     for (char *rest = copy, *word; (word = strsep(&rest, BLANKS));) {
         if (*word && *last)
             return error_set(error, EINVAL, "\"\" can only end a subcommand");
+        if (word[0] == '-' && word[1])
+            return error_set(error, EINVAL,
+                             "%.100s is an option, not a subcommand; put it in \"args\"", word);
         if (same_string(word, "\"\""))
             *last = true;
         else if (*word)

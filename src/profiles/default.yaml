@@ -22,13 +22,14 @@ commands:
                             # These only read when no value follows.
                             'log-level ""', 'log-target ""', 'service-watchdogs ""',
                             'service-log-level * ""', 'service-log-target * ""']
-        value-options:
-          [-t, --type, -p, --property, -P, -s, --signal, -H, --host, -M, --machine, -C, --capsule,
-           -n, --lines, -o, --output, --state, --job-mode, --check-inhibitors, --kill-who,
-           --kill-whom, --kill-value, --kill-subgroup, --what, --legend, --preset-mode, --root,
-           --image, --image-policy, --message, --timestamp, --boot-loader-menu,
-           --boot-loader-entry, --reboot-argument, --drop-in, --when]
-        unless: [-h, --help, --version, --root, --image]
+        value-options: [-t, --type, -p, --property, -P, -s, --signal, -H, --host, -M, --machine,
+                        -C, --capsule, -n, --lines, -o, --output, --state, --job-mode,
+                        --check-inhibitors, --kill-who, --kill-whom, --kill-value,
+                        --kill-subgroup, --what, --legend, --preset-mode, --root, --image,
+                        --image-policy, --message, --timestamp, --boot-loader-menu,
+                        --boot-loader-entry, --reboot-argument, --drop-in, --when]
+        # With a root or an image, systemctl leaves the running system alone. An empty one is none.
+        unless: [-h, --help, --version, "--root=?*", "--image=?*"]
       - program: loginctl
         except-subcommand: ["", help, list-sessions, list-users, list-seats, session-status,
                             user-status, seat-status, show-session, show-user, show-seat]
