@@ -157,7 +157,9 @@ static void copy(struct build *build, struct build_stage *stage, instruction_t *
         const char *source = words.items[i];
         bool is_heredoc = starts_with(source, "<<") && heredoc < instruction->heredocs.count;
 
-        if (!expansion_spend(stage->variables.expansion, strlen(destination) + 64))
+        if (!expansion_spend(stage->variables.expansion, strlen(destination) +
+                                                             strlen(origin ? origin : "") +
+                                                             4 * EXPANSION_STEP))
             return;
         inventory_add(&stage->inventory, init_of_artifact(source) ?: init_of_artifact(destination),
                       destination);
@@ -174,7 +176,8 @@ static void copy(struct build *build, struct build_stage *stage, instruction_t *
 
 static void apply(struct build *build, struct build_stage *stage, instruction_t *instruction)
 {
-    if (!expansion_spend(stage->variables.expansion, strlen(instruction->arguments) + 16))
+    if (!expansion_spend(stage->variables.expansion,
+                         strlen(instruction->arguments) + EXPANSION_STEP))
         return;
     switch (instruction->keyword) {
     case DOCKERFILE_ARG:

@@ -182,6 +182,8 @@ static void merge_services(struct compose *compose, const struct compose_layer *
 
     if (services)
         manifest_keys(services, &names);
+    if (services && names.count > SERVICES_MAX)
+        manifest_fail(manifest, services, "more services than the limit of %d", SERVICES_MAX);
     strlist_for_each(name, &names) {
         struct manifest_entry entry = manifest_get(manifest, services, name);
         struct compose_draft *draft = find_draft(compose, manifest, entry.key);

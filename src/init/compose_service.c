@@ -112,8 +112,10 @@ static void merge_argument_map(struct compose_draft *draft, const struct compose
 
     manifest_keys(map, &names);
     strlist_for_each(name, &names) {
-        if (!expansion_spend(layer->environment->expansion, map->total_nodes))
+        if (!expansion_spend(layer->environment->expansion, map->total_nodes)) {
+            manifest_fail(layer->manifest, map, "%s", layer->environment->expansion->failure);
             return;
+        }
 
         const struct node *node = manifest_get(layer->manifest, map, name).value;
         bool is_unset =

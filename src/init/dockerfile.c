@@ -182,8 +182,9 @@ static int read_heredoc_body(struct reader *reader, const char *name, bool strip
         AUTO_FREE char *line = next_line(reader);
 
         if (!line)
-            return error_set(reader->error, EINVAL, "the heredoc has no closing line \"%.60s\"",
-                             name);
+            return error_set(
+                reader->error, EINVAL,
+                "the heredoc has no closing line: \"%.60s\" alone, without even blanks", name);
 
         const char *content = line + (strip_tabs ? strspn(line, "\t") : 0);
 

@@ -62,17 +62,22 @@ static void read_init(const struct manifest *manifest, const struct node *contai
 {
     struct manifest_entry parameters = get(manifest, container, "linuxParameters");
     struct manifest_entry init = get(manifest, parameters.value, "initProcessEnabled");
-    struct manifest_entry pid_mode = get(manifest, find_task(manifest), "pidMode");
 
     if (manifest_expect(manifest, parameters, NODE_MAP) && get_boolean(manifest, init, false))
         service->init = manifest_place(manifest, init.key);
-    if (manifest_expect(manifest, pid_mode, NODE_SCALAR) &&
-        same_string(pid_mode.value->text, "host"))
-        service->shared_pids = manifest_place(manifest, pid_mode.key);
+}
+
+static struct place find_host_pids(const struct manifest *manifest, const struct node *task)
+{
+    struct manifest_entry mode = get(manifest, task, "pidMode");
+
+    if (manifest_expect(manifest, mode, NODE_SCALAR) && same_string(mode.value->text, "host"))
+        return manifest_place(manifest, mode.key);
+    return (struct place){0};
 }
 
 static void read_container(const struct manifest *manifest, const struct node *container,
-                           struct services *services)
+                           struct place host_pids, struct services *services)
 {
     const char *name = get_text(manifest, container, "name");
     const char *image = get_text(manifest, container, "image");
@@ -94,6 +99,7 @@ static void read_container(const struct manifest *manifest, const struct node *c
         .name = xstrndup(name, SOURCE_MAX_NAME_BYTES),
         .place = manifest_place(manifest, get(manifest, container, "name").key),
         .image = image ? xstrndup(image, SOURCE_MAX_NAME_BYTES) : NULL,
+        .shared_pids = host_pids,
         .is_sidecar = !get_boolean(manifest, get(manifest, container, "essential"), true) ||
                       !manifest_is_null(get(manifest, container, "firelensConfiguration").value),
     };
@@ -108,10 +114,11 @@ void ecs_read(const struct manifest *manifest, struct services *services)
     struct manifest_entry listed = get(manifest, task, "containerDefinitions");
     const struct node *containers =
         manifest_expect(manifest, listed, NODE_LIST) ? listed.value : task;
+    struct place host_pids = find_host_pids(manifest, task);
 
     if (containers->kind != NODE_LIST || containers->count == 0)
         manifest_fail(manifest, containers, "the task definition has no container");
     for (size_t i = 0; i < containers->count && manifest->failure->code == 0; i++)
-        read_container(manifest, containers->items[i], services);
+        read_container(manifest, containers->items[i], host_pids, services);
     services->project_count++;
 }

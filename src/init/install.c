@@ -66,14 +66,14 @@ static void record(struct run *run, enum init_kind kind, const char *path)
 /* A later stage may copy the whole environment that a Python package went into. */
 static void add_python_dirs(const struct run *run, char *const *argv, struct strlist *dirs)
 {
-    const char *search_path = variables_get(&run->variables, "PATH");
-    const char *environment = variables_get(&run->variables, "VIRTUAL_ENV");
+    AUTO_FREE char *search_path = variables_expand(&run->variables, "$PATH");
+    AUTO_FREE char *environment = variables_expand(&run->variables, "$VIRTUAL_ENV");
     const char *prefix = option_value(argv, 't', "--prefix");
 
     strlist_add(dirs, has_word(argv, "--user pipx") ? "/root/.local/bin" : "/usr/local/bin");
-    if (search_path)
+    if (*search_path)
         strlist_push(dirs, xstrndup(search_path, strcspn(search_path, ":")));
-    if (prefix || environment)
+    if (prefix || *environment)
         strlist_push(dirs, path_join(prefix ? prefix : environment, "bin"));
     if (strchr(argv[0], '/'))
         strlist_push(dirs, source_dir(argv[0]));
@@ -204,6 +204,9 @@ static void run_words(struct run *run, const struct strlist *words)
 {
     char *const *argv = shell_program(words);
 
+    if (!expansion_spend(run->variables.expansion,
+                         2 * strlen(run->directory) + words->count * EXPANSION_STEP))
+        return;
     if (*argv) {
         run_command(run, argv);
         return;

@@ -117,6 +117,8 @@ static struct manifest_entry find_merged(const struct manifest *manifest, const 
 {
     struct manifest_entry found = find(manifest, merged, key, compare);
 
+    if (merged->kind == NODE_SCALAR)
+        manifest_fail(manifest, merged, "this is merged with <<, so it must be a mapping");
     for (size_t i = 0; merged->kind == NODE_LIST && i < merged->count && !found.key; i++)
         found = find(manifest, merged->items[i], key, compare);
     return found;

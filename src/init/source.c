@@ -42,6 +42,9 @@ static void convert_utf16(struct text *text)
 /* A lone CR ends a line only in a file without LF. Elsewhere, Docker takes it for a blank. */
 static void normalize_line_ends(struct text *text)
 {
+    if (!text->data)
+        return;
+
     bool has_line_feeds = strchr(text->data, '\n');
     char *kept = text->data;
 
@@ -69,7 +72,9 @@ int source_read(const char *path, struct text *text, struct error *error)
         return error_set(error, EINVAL, "%s: the file holds a NUL byte; save it as UTF-8 text",
                          path);
     normalize_line_ends(&content);
-    text_add(text, content.data + (starts_with(content.data, "\xef\xbb\xbf") ? 3 : 0));
+    if (starts_with(text_string(&content), "\xef\xbb\xbf"))
+        text_consume(&content, 3);
+    text_add(text, text_string(&content));
     return 0;
 }
 

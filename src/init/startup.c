@@ -7,11 +7,6 @@
 #include "init/shell.h"
 #include "init/source.h"
 
-/* What one look for a script costs against the limit on work. */
-enum {
-    LOOKUP_COST = 64
-};
-
 /* These programs replace themselves with their operand, which so stays PID 1. */
 static char *const *skip_launchers(char *const *argv)
 {
@@ -81,7 +76,7 @@ static bool read_script(const struct build_stage *stage, const char *context, co
     struct expansion *expansion = stage->variables.expansion;
 
     for (; stage; stage = stage->parent)
-        for (size_t i = stage->copy_count; i > 0 && expansion_spend(expansion, LOOKUP_COST); i--)
+        for (size_t i = stage->copy_count; i > 0 && expansion_spend(expansion, EXPANSION_STEP); i--)
             if (read_copy(&stage->copies[i - 1], context, path, script))
                 return expansion_spend(expansion, script->length);
     return false;
@@ -137,8 +132,10 @@ void startup_follow(const struct build_stage *stage, const char *context,
     AUTO_TEXT struct text script = {0};
 
     *startup = (struct startup){0};
-    if (argv->count == 0)
+    if (argv->count == 0 || (stage && stage->variables.expansion->failure))
         return;
+    for (size_t i = 0; stage && i < argv->count; i++)
+        expansion_spend(stage->variables.expansion, strlen(argv->items[i]) + 1);
 
     char *const *command = skip_launchers(argv->items);
 

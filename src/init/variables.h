@@ -7,6 +7,7 @@
 enum {
     EXPANSION_MAX_BYTES = 16 << 20,
     EXPANSION_MAX_DEPTH = 32,
+    EXPANSION_STEP = 32, /* what a command, a word or a look-up counts for, in bytes */
 };
 
 /* The work of one whole run. After a failure nothing more expands, so callers may check late. */

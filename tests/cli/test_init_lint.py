@@ -359,6 +359,12 @@ def test_sidecars_do_not_run_the_dockerfile(findings):
     assert findings(files) == []
 
 
+def test_a_task_in_the_pid_namespace_of_its_host_needs_no_init(lint):
+    text = json.dumps({"pidMode": "host", "containerDefinitions": [container()]})
+    result = lint({"Dockerfile": WITHOUT_INIT, "task.json": text})
+    assert result.returncode == 0 and "another PID namespace" in result.stderr
+
+
 def test_service_settles_which_container_runs_the_dockerfile(lint):
     files = {"Dockerfile": WITHOUT_INIT, "task.json": task(container(init=True), container("b"))}
     assert "--service" in lint(files).stderr
@@ -444,6 +450,7 @@ ALIAS_BOMB = "x-0: &a0 [a, a]\n" + "".join(
     ("c.yml", "kind: Pod\n", "not a Dockerfile, a Compose file or an ECS task definition"),
     ("c.yml", app("init: maybe"), "c.yml:5: init must be true or false"),
     ("c.yml", app("init: true", "init: false"), "c.yml:6"),
+    ("c.yml", "x: &x\n  init:true\n" + app("<<: *x"), "c.yml:1: this is merged with <<"),
     ("c.yml", app("Init: true"), 'c.yml:5: Compose spells this key "init"'),
     ("c.yml", app("init: ${INIT:?}"), "c.yml:5: a required variable"),
     ("c.yml", app("extends: app"), "limit"),
