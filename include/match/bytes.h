@@ -1,4 +1,4 @@
-/* Reads the strings of an exec, 8 aligned bytes at a time, and runs automata over them. */
+/* Reads the strings of an exec, 8 aligned bytes at a time. */
 #pragma once
 
 #include "match/state.h"
@@ -26,7 +26,7 @@ LG_FUNCTION int lg_load_chunk(struct lg_match *match, __u64 address)
         return 0;
     match->chunk_address = address;
     if (!lg_source_read(&match->source, address, &match->chunk)) {
-        match->chunk_address = 1;
+        match->chunk_address = LG_NO_CHUNK;
         match->chunk = 0;
         match->unreadable = true;
     }
@@ -68,76 +68,17 @@ LG_INLINE __u64 lg_zero_bytes(__u64 chunk)
 }
 
 /* How many bytes there are up to the last that has its top bit set. */
-LG_INLINE __u32 lg_bytes_through_last(__u64 marks)
+LG_INLINE __u32 lg_bytes_through_last(__u64 tops)
 {
-    marks |= marks >> 8;
-    marks |= marks >> 16;
-    marks |= marks >> 32;
-    return (marks >> 7) * 0x0101010101010101ULL >> 56;
+    tops |= tops >> 8;
+    tops |= tops >> 16;
+    tops |= tops >> 32;
+    return (tops >> 7) * 0x0101010101010101ULL >> 56;
 }
 
-struct lg_loop_context {
-    struct lg_match *match;
-    __u64 argument;
-};
-
-static long lg_base_chunk(__u32 round, void *data)
+LG_INLINE bool lg_has_shebang(struct lg_match *match)
 {
-    struct lg_loop_context *context = data;
-    struct lg_match *match = context->match;
-    __u64 chunk = lg_chunk(match, match->cursor);
-    __u64 inside = ~0ULL << (match->cursor & 7) * 8;
-    __u64 ends = lg_zero_bytes(chunk) & inside;
-    __u64 slashes = lg_zero_bytes(chunk ^ 0x0101010101010101ULL * '/') & inside;
+    __u64 header = lg_source_header(&match->source);
 
-    (void)round;
-    slashes &= (ends & -ends) - 1;
-    match->cursor &= ~7ULL;
-    if (slashes)
-        match->result = match->cursor + lg_bytes_through_last(slashes) - context->argument;
-    match->cursor += 8;
-    return ends != 0;
-}
-
-/* The offset of a path's last component. */
-LG_INLINE __u32 lg_base_of(struct lg_match *match, __u64 path)
-{
-    struct lg_loop_context context = {match, path};
-
-    match->cursor = path;
-    match->result = 0;
-    lg_loop(LG_STRING_MAX / 8 + 1, lg_base_chunk, &context);
-    return match->result;
-}
-
-static long lg_feed_byte(__u32 round, void *data)
-{
-    struct lg_loop_context *context = data;
-    struct lg_match *match = context->match;
-    __u8 byte = lg_byte(match, match->cursor);
-
-    (void)round;
-    if (!byte || byte == context->argument)
-        return 1;
-    match->result = lg_step(match, match->result, byte);
-    match->cursor++;
-    return !LG_ROW(match->result);
-}
-
-/* Steps until the string ends, the byte `stop` comes or the state is dead. Leaves the cursor. */
-LG_INLINE __u32 lg_feed(struct lg_match *match, __u32 state, __u64 address, __u8 stop)
-{
-    struct lg_loop_context context = {match, stop};
-
-    match->cursor = address;
-    match->result = state;
-    if (LG_ROW(state))
-        lg_loop(LG_STRING_MAX, lg_feed_byte, &context);
-    return match->result;
-}
-
-/* The state after the rest of a word, and its end. */
-LG_INLINE __u32 lg_feed_word(struct lg_match *match, __u32 state, __u64 address)
-{
-    return lg_step(match, lg_feed(match, state, address, 0), 0);
+    return lg_byte(match, header) == '#' && lg_byte(match, header + 1) == '!';
 }

@@ -1,58 +1,69 @@
 /* Judges one exec by the command table. The kernel and `check` both compile this: see state.h. */
 #pragma once
 
-#include "match/arguments.h"
 #include "match/shebang.h"
+#include "match/word.h"
+#include "rules.h"
 
-/* One bpf_loop() makes at most 2^23 calls. All rounds suffice for 500 patterns that each have to
- * read 100,000 arguments. */
-#define LG_STEPS_PER_ROUND (1 << 23)
-#define LG_ROUNDS 16
+#define LG_STEPS_PER_ROUND (1 << 23) /* the most that bpf_loop() takes */
+#define LG_ROUNDS 32
+
+_Static_assert(LG_RULES_MAX < LG_WAIVED, "a verdict holds every rule's number");
+
+/* Keeps the rule of the pattern on trial, if that is better than the verdict so far. */
+LG_INLINE void lg_weigh_match(struct lg_match *match)
+{
+    __u16 verdict = match->trial.traits & LG_RULE_MASK;
+
+    match->matched = false;
+    if (lg_source_waived(&match->source, verdict))
+        verdict |= LG_WAIVED;
+    if (verdict < match->verdict)
+        match->verdict = verdict;
+}
+
+LG_INLINE int lg_run_phase(struct lg_match *match)
+{
+    switch (match->phase) {
+    case LG_MATCH_NEXT_NAME:
+        return lg_phase_next_name(match);
+    case LG_MATCH_BASE:
+        return lg_phase_base(match);
+    case LG_MATCH_NAME:
+        return lg_phase_name(match);
+    case LG_MATCH_PARENT:
+        return lg_phase_parent(match);
+    case LG_MATCH_PATTERN:
+        return lg_phase_pattern(match);
+    case LG_MATCH_ARGUMENT:
+        return lg_phase_argument(match);
+    case LG_MATCH_WORD:
+        return lg_phase_word(match);
+    case LG_MATCH_WORD_END:
+        return lg_phase_word_end(match);
+    case LG_MATCH_CLUSTER:
+        return lg_phase_cluster(match);
+    default:
+        return lg_phase_shebang(match);
+    }
+}
 
 static long lg_advance(__u32 step, void *data)
 {
     struct lg_match *match = data;
 
     (void)step;
-    switch (match->phase) {
-    case LG_PHASE_NEXT_NAME:
-        lg_phase_next_name(match);
-        return 0;
-    case LG_PHASE_NAME:
-        lg_phase_name(match);
-        return 0;
-    case LG_PHASE_PARENT:
-        lg_phase_parent(match);
-        return 0;
-    case LG_PHASE_PATTERN:
-        lg_phase_pattern(match);
-        return 0;
-    case LG_PHASE_ARGUMENT:
-        lg_phase_argument(match);
-        return 0;
-    case LG_PHASE_WORD:
-        lg_phase_word(match);
-        return 0;
-    case LG_PHASE_CLUSTER:
-        lg_phase_cluster(match);
-        return 0;
-    case LG_PHASE_VALUE:
-        lg_phase_value(match);
-        return 0;
-    case LG_PHASE_SHEBANG:
-        lg_phase_shebang(match);
-        return 0;
-    default:
-        return 1;
-    }
+    lg_run_phase(match);
+    if (match->matched)
+        lg_weigh_match(match);
+    return match->phase == LG_MATCH_DONE;
 }
 
-LG_PHASE(lg_begin_command)
+LG_DEFINE_PHASE(lg_begin_command)
 {
     match->verdict = LG_NO_VERDICT;
-    match->chunk_address = 1;
-    match->has_shebang = lg_has_shebang(match);
-    match->script = match->has_shebang;
+    match->chunk_address = LG_NO_CHUNK;
+    match->program.script = lg_has_shebang(match);
     lg_begin_program(match, lg_argument_address(match, 0), 1);
 }
 
@@ -63,9 +74,9 @@ LG_PHASE(lg_begin_command)
 LG_INLINE int lg_match_command(struct lg_match *match)
 {
     lg_begin_command(match);
-    for (int round = 0; round < LG_ROUNDS && match->phase != LG_PHASE_DONE; round++)
+    for (int round = 0; round < LG_ROUNDS && match->phase != LG_MATCH_DONE; round++)
         lg_loop(LG_STEPS_PER_ROUND, lg_advance, match);
-    if (match->phase != LG_PHASE_DONE)
-        lg_convict(match);
-    return match->verdict == LG_NO_VERDICT ? -1 : (int)(match->verdict & LG_RULE_MASK);
+    if (match->phase != LG_MATCH_DONE)
+        lg_weigh_match(match);
+    return match->verdict == LG_NO_VERDICT ? -1 : match->verdict & (LG_WAIVED - 1);
 }

@@ -34,7 +34,7 @@ enum lg_trait {
     LG_MULTI_CALL = 1 << 23,
 };
 
-/* Flags of the argument automaton. */
+/* Flags of the argument automaton. The one for except-program has LG_UNLESS alone. */
 #define LG_ARGS LG_FLAG(0)
 #define LG_WITH LG_FLAG(1)
 #define LG_UNLESS LG_FLAG(2)

@@ -8,79 +8,105 @@
 
 LG_INLINE void lg_begin_program(struct lg_match *match, __u64 called, __s32 first_argument)
 {
-    match->program = (struct lg_program){
-        .called = called,
-        .base = called ? lg_base_of(match, called) : 0,
-        .first_argument = first_argument,
-        .automata = lg_word(match, LG_PROGRAM_AUTOMATA),
-    };
-    match->name = LG_NAME_NONE;
-    match->phase = match->program.automata ? LG_PHASE_NEXT_NAME : LG_PHASE_DONE;
+    struct lg_program *program = &match->program;
+
+    program->called = called;
+    program->first_argument = first_argument;
+    program->judged = 0;
+    program->interpreter = 0;
+    program->name = LG_NAME_NONE;
+    program->automaton = lg_table_at(match, LG_PROGRAM_AUTOMATA);
+    match->phase = program->automaton ? LG_MATCH_NEXT_NAME : LG_MATCH_DONE;
 }
 
-/* Nothing further is named by the arguments. A script's interpreter may be left to judge. */
+/* The arguments name no further program. A script's interpreter may be left to judge. */
 LG_INLINE void lg_end_command(struct lg_match *match)
 {
-    match->phase = match->has_shebang && !match->in_shebang ? LG_PHASE_SHEBANG : LG_PHASE_DONE;
+    bool goes_on = !match->in_shebang && match->program.script && lg_has_shebang(match);
+
+    match->phase = goes_on ? LG_MATCH_SHEBANG : LG_MATCH_DONE;
     match->path.at = 0;
 }
 
 LG_INLINE void lg_begin_trial(struct lg_match *match, __u32 pattern, __u32 traits)
 {
-    match->trial = (struct lg_trial){
-        .index = match->program.first_argument,
-        .traits = traits,
-        .arguments = lg_word(match, pattern + LG_PATTERN_ARGUMENTS),
-        .operands = lg_word(match, pattern + LG_PATTERN_OPERANDS),
-    };
+    struct lg_trial *trial = &match->trial;
+
+    trial->index = match->program.first_argument;
+    trial->traits = traits;
+    trial->seen = 0;
+    trial->beside = 0;
+    trial->arguments = lg_table_at(match, pattern + LG_PATTERN_ARGUMENTS);
+    trial->operands = lg_table_at(match, pattern + LG_PATTERN_OPERANDS);
+    match->options_ended = false;
     match->unreadable = false;
-    match->phase = LG_PHASE_ARGUMENT;
+    match->phase = LG_MATCH_ARGUMENT;
 }
 
 LG_INLINE void lg_end_program(struct lg_match *match)
 {
     __u32 interpreter = match->program.interpreter;
 
-    if (interpreter && match->depth < LG_DEPTH_MAX)
-        lg_begin_trial(match, interpreter, lg_word(match, interpreter + LG_PATTERN_RULE));
+    if (interpreter && match->program.depth < LG_DEPTH_MAX)
+        lg_begin_trial(match, interpreter, lg_table_at(match, interpreter + LG_PATTERN_RULE));
     else
         lg_end_command(match);
 }
 
-LG_INLINE void lg_begin_component(struct lg_match *match, __u64 path, __u32 offset)
+LG_INLINE void lg_begin_path(struct lg_match *match, __u64 address, enum lg_match_phase phase)
 {
-    match->path.address = path;
-    match->path.component = offset;
-    match->path.at = offset;
-    match->phase = path ? LG_PHASE_NAME : LG_PHASE_NEXT_NAME;
+    match->path.address = address;
+    match->path.component = 0;
+    match->path.at = 0;
+    match->phase = address ? phase : LG_MATCH_NEXT_NAME;
 }
 
-LG_PHASE(lg_phase_next_name)
+LG_DEFINE_PHASE(lg_phase_next_name)
 {
     struct lg_program *program = &match->program;
-    bool is_the_file = !match->depth && !match->in_shebang;
-    __u64 filename;
+    bool is_the_file = !program->depth && !match->in_shebang;
 
-    if (match->name == LG_NAME_NONE || match->name == LG_NAME_REAL || !is_the_file) {
-        program->start = lg_word(match, program->automata++);
-        match->name = LG_NAME_NONE;
+    if (program->name == (is_the_file ? LG_NAME_REAL : LG_NAME_CALLED)) {
+        program->automaton++;
+        program->name = LG_NAME_NONE;
     }
-    match->path.state = program->start;
-    match->name++;
-    if (!program->start) {
+    program->name++;
+    match->path.state = lg_table_at(match, program->automaton);
+    if (!match->path.state)
         lg_end_program(match);
-    } else if (match->name == LG_NAME_CALLED) {
-        lg_begin_component(match, program->called, program->base);
-    } else if (match->name == LG_NAME_FILENAME) {
-        filename = lg_source_filename(&match->source);
-        lg_begin_component(match, filename, lg_base_of(match, filename));
-    } else {
-        lg_begin_component(match, lg_source_component(&match->source, true), 0);
-    }
+    else if (program->name == LG_NAME_CALLED)
+        lg_begin_path(match, program->called, LG_MATCH_BASE);
+    else if (program->name == LG_NAME_FILENAME)
+        lg_begin_path(match, lg_source_filename(&match->source), LG_MATCH_BASE);
+    else
+        lg_begin_path(match, lg_source_component(&match->source, true), LG_MATCH_NAME);
+}
+
+/* One chunk of the search for a path's last component. */
+LG_DEFINE_PHASE(lg_phase_base)
+{
+    struct lg_path *path = &match->path;
+    __u64 chunk = lg_chunk(match, path->address + path->at);
+    __u32 skipped = (path->address + path->at) & 7;
+    __u64 ends = lg_zero_bytes(chunk) >> skipped * 8;
+    __u64 slashes = lg_zero_bytes(chunk ^ 0x0101010101010101ULL * '/') >> skipped * 8;
+
+    slashes &= (ends & -ends) - 1;
+    if (slashes)
+        path->component = path->at + lg_bytes_through_last(slashes);
+    path->at += 8 - skipped;
+    if (!ends && path->at < LG_STRING_MAX)
+        return;
+    path->at = path->component;
+    if (match->program.name == LG_NAME_CALLED)
+        match->program.base = path->component;
+    /* The file has other names than argv[0], but what an interpreter runs has only this one. */
+    match->matched = match->unreadable && match->program.depth;
+    match->phase = LG_MATCH_NAME;
 }
 
 /* One byte of a component. */
-LG_PHASE(lg_phase_name)
+LG_DEFINE_PHASE(lg_phase_name)
 {
     struct lg_path *path = &match->path;
     __u8 byte = lg_byte(match, path->address + path->at++);
@@ -88,38 +114,37 @@ LG_PHASE(lg_phase_name)
 
     path->state = LG_ROW(state);
     if (!path->state || path->at > LG_STRING_MAX)
-        match->phase = LG_PHASE_NEXT_NAME;
+        match->phase = LG_MATCH_NEXT_NAME;
     else if (!byte || byte == '/')
-        match->phase = LG_PHASE_PARENT;
+        match->phase = LG_MATCH_PARENT;
     if (!(state & LG_LABELLED))
         return;
-    path->labels = lg_word(match, path->state - 1);
+    path->labels = lg_table_at(match, path->state - 1);
     if (path->labels == match->program.judged)
         return;
     match->program.judged = path->labels;
-    match->resume = match->phase;
-    match->phase = LG_PHASE_PATTERN;
+    match->program.resume = match->phase;
+    match->phase = LG_MATCH_PATTERN;
 }
 
 /* One byte back towards the start of the component before, which is neither empty nor ".". */
-LG_PHASE(lg_phase_parent)
+LG_DEFINE_PHASE(lg_phase_parent)
 {
     struct lg_path *path = &match->path;
-    __u64 at;
+    __u64 start;
 
-    if (match->name == LG_NAME_REAL) {
-        lg_begin_component(match, lg_source_component(&match->source, false), 0);
+    if (match->program.name == LG_NAME_REAL) {
+        lg_begin_path(match, lg_source_component(&match->source, false), LG_MATCH_NAME);
         return;
     }
     if (!path->component) {
-        match->phase = LG_PHASE_NEXT_NAME;
+        match->phase = LG_MATCH_NEXT_NAME;
         return;
     }
-    at = path->address + --path->component;
-    if (path->component && lg_byte(match, at - 1) != '/')
+    path->at = --path->component;
+    start = path->address + path->component;
+    if (path->component && lg_byte(match, start - 1) != '/')
         return;
-    if (lg_byte(match, at) == '.')
-        at++;
-    if (lg_byte(match, at) != '/')
-        lg_begin_component(match, path->address, path->component);
+    if (lg_byte(match, start + (lg_byte(match, start) == '.')) != '/')
+        match->phase = LG_MATCH_NAME;
 }

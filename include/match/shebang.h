@@ -9,25 +9,18 @@
 /* The kernel's BINPRM_BUF_SIZE. */
 #define LG_HEADER_SIZE 256
 
-LG_INLINE bool lg_has_shebang(struct lg_match *match)
-{
-    __u64 header = lg_source_header(&match->source);
-
-    return lg_byte(match, header) == '#' && lg_byte(match, header + 1) == '!';
-}
-
 LG_INLINE void lg_begin_interpreter(struct lg_match *match)
 {
     match->in_shebang = true;
-    match->script = false;
-    match->depth = 0;
-    match->chunk_address = 1;
+    match->chunk_address = LG_NO_CHUNK;
+    match->program.script = false;
+    match->program.depth = 0;
     lg_begin_program(match, lg_argument_address(match, LG_INDEX_INTERPRETER),
                      match->shebang.argument_end ? LG_INDEX_INTERPRETER_ARGUMENT : 0);
 }
 
 /* One byte of the first line. All that follows the interpreter is a single argument. */
-LG_PHASE(lg_phase_shebang)
+LG_DEFINE_PHASE(lg_phase_shebang)
 {
     struct lg_shebang *line = &match->shebang;
     __u32 at = 2 + match->path.at++;
@@ -36,7 +29,7 @@ LG_PHASE(lg_phase_shebang)
     if (byte == ' ' || byte == '\t')
         return;
     if (!byte || byte == '\n') {
-        match->phase = LG_PHASE_DONE;
+        match->phase = LG_MATCH_DONE;
         if (line->name_end)
             lg_begin_interpreter(match);
     } else if (!line->name_end || line->name_end == at) {

@@ -17,17 +17,29 @@
 
 #include "match/layout.h"
 
-enum lg_phase {
-    LG_PHASE_DONE,
-    LG_PHASE_NEXT_NAME, /* program.h */
-    LG_PHASE_NAME,
-    LG_PHASE_PARENT,
-    LG_PHASE_PATTERN, /* arguments.h */
-    LG_PHASE_ARGUMENT,
-    LG_PHASE_WORD,
-    LG_PHASE_CLUSTER,
-    LG_PHASE_VALUE,
-    LG_PHASE_SHEBANG, /* shebang.h */
+enum lg_match_phase {
+    LG_MATCH_DONE,
+    LG_MATCH_NEXT_NAME, /* program.h */
+    LG_MATCH_BASE,
+    LG_MATCH_NAME,
+    LG_MATCH_PARENT,
+    LG_MATCH_PATTERN, /* trial.h */
+    LG_MATCH_ARGUMENT,
+    LG_MATCH_WORD, /* word.h */
+    LG_MATCH_WORD_END,
+    LG_MATCH_CLUSTER,
+    LG_MATCH_SHEBANG, /* shebang.h */
+};
+
+/* What the word that is being read is. */
+enum lg_word_kind {
+    LG_WORD_CALLED,  /* the name that the program was called by */
+    LG_WORD_BARE,    /* an operand, unless the pattern lists it as an option */
+    LG_WORD_SHORT,   /* -a or -abc */
+    LG_WORD_LONG,    /* --name or --name=value */
+    LG_WORD_DASHES,  /* -- */
+    LG_WORD_OPERAND, /* after those */
+    LG_WORD_VALUE,
 };
 
 /* The names that a program goes by. */
@@ -51,10 +63,13 @@ struct lg_program {
     __u64 called; /* the address of its LG_NAME_CALLED */
     __u32 base;   /* where the last component starts in that */
     __s32 first_argument;
-    __u32 automata; /* the next place in the list of program automata */
-    __u32 start;    /* the first state of the current one */
-    __u32 judged;   /* the latest list of patterns, which the next name often yields again */
+    __u32 automaton; /* the place in the list of program automata */
+    __u32 judged;    /* the latest list of patterns, which the next name often yields again */
     __u32 interpreter;
+    __u8 name;   /* enum lg_name */
+    __u8 resume; /* the phase after a list of patterns */
+    __u8 depth;  /* how many interpreters led to it */
+    bool script;
 };
 
 /* One of the program's names, on its way through the program automaton. */
@@ -68,43 +83,46 @@ struct lg_path {
 
 /* One pattern, on its way through the arguments. */
 struct lg_trial {
-    __u64 at;
+    __u64 word;  /* the address of the current one */
+    __u32 at;    /* an offset in it */
     __s32 index; /* of the next argument */
     __u32 traits;
     __u32 arguments; /* the first state of the argument automaton */
-    __u32 operands;  /* the current state of the operand automaton */
-    __u32 option;    /* the state after an option's name; with LG_TAKES_VALUE, a value is due */
-    __u32 cluster;   /* the flags of the letters so far, which count if the word is a cluster */
-    __u32 seen;      /* the flags of all arguments so far */
-    bool options_ended;
+    __u32 operands;  /* the operand automaton's state after the operands so far */
+    __u32 seen;      /* the flags of the arguments so far */
+    __u32 state;     /* the argument automaton's state in the word */
+    /*
+     * A second reading of the word: as an operand, or as a value joined to its option. In a
+     * cluster, the flags of its letters. Between words, LG_TAKES_VALUE says that a value is due.
+     */
+    __u32 beside;
 };
 
+/* It lives on the BPF stack, which the hook's whole call chain shares: keep it small. */
 struct lg_match {
     struct lg_source source;
     __u64 chunk_address;
     __u64 chunk;
-    __u64 cursor; /* the position and the result of the loops in bytes.h */
-    __u32 result;
-    __u32 verdict; /* the best rule so far, plus LG_WAIVED; lower is better */
     struct lg_program program;
     struct lg_path path;
     struct lg_trial trial;
     struct lg_shebang shebang;
+    __u16 verdict; /* the best rule so far, plus LG_WAIVED; lower is better */
     __u8 phase;
-    __u8 resume; /* the phase after a list of patterns */
-    __u8 name;
-    __u8 depth;      /* how many interpreters led to the program */
-    bool script;     /* the program is one */
-    bool in_shebang; /* the command is the one that a script's first line makes */
-    bool unreadable;
-    bool has_shebang;
+    __u8 word_kind : 3;
+    bool options_ended : 1;
+    bool in_name : 1;    /* of what may be an option, which ends at the first "=" */
+    bool in_shebang : 1; /* the command is the one that a script's first line makes */
+    bool unreadable : 1;
+    bool matched : 1; /* the pattern on trial just has */
 };
 
-#define LG_WAIVED (LG_RULE_MASK + 1)
-#define LG_NO_VERDICT (2 * LG_WAIVED)
+#define LG_WAIVED 0x8000
+#define LG_NO_VERDICT 0xffff
+#define LG_NO_CHUNK 1 /* is not aligned, so it equals no chunk's address */
 
 /* Defines a phase. The verifier insists on the test for NULL, and on a result. */
-#define LG_PHASE(name)                                                                             \
+#define LG_DEFINE_PHASE(name)                                                                      \
     LG_INLINE void name##_body(struct lg_match *match);                                            \
     LG_FUNCTION int name(struct lg_match *match)                                                   \
     {                                                                                              \
@@ -121,18 +139,7 @@ LG_INLINE __u32 lg_step(const struct lg_match *match, __u32 state, __u8 byte)
     return lg_command_step(match->source.table, state, byte);
 }
 
-LG_INLINE __u32 lg_word(const struct lg_match *match, __u32 index)
+LG_INLINE __u32 lg_table_at(const struct lg_match *match, __u32 index)
 {
     return lg_command_word(match->source.table, index);
-}
-
-/* Records a match of the pattern on trial. */
-LG_INLINE void lg_convict(struct lg_match *match)
-{
-    __u32 verdict = match->trial.traits & LG_RULE_MASK;
-
-    if (lg_source_waived(&match->source, verdict))
-        verdict |= LG_WAIVED;
-    if (verdict < match->verdict)
-        match->verdict = verdict;
 }

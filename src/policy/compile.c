@@ -101,7 +101,7 @@ static int add_glob(struct trie *tries, const struct policy_pattern *pattern,
         [PATTERN_MODULE_OPTIONS] = LG_TAKES_VALUE | LG_MODULE,
         [PATTERN_CODE_OPTIONS] = LG_TAKES_VALUE | LG_CODE,
     };
-    struct entry except = {.flags = LG_EXCEPT, .ignore_case = pattern->ignore_case};
+    struct entry except = {.flags = LG_UNLESS, .ignore_case = pattern->ignore_case};
 
     switch (list) {
     case PATTERN_PROGRAM:

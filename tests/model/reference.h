@@ -20,6 +20,7 @@ struct reading {
 struct valued {
     char name[MODEL_WORD_SIZE];
     const char *value; /* NULL if it is the next argument */
+    const char *joint; /* what stands between the two when they are one word */
 };
 
 static inline bool fits(const char *glob, const char *word, bool ignore_case)
@@ -76,21 +77,21 @@ static inline bool see_cluster(struct reading *reading, const char *word, struct
         word += length;
     }
     option->value = *word ? word : NULL;
+    option->joint = "";
     *reading = tentative;
     return valued;
 }
 
 /* Sees an argument before "--". Returns whether it has an option that takes a value. */
-static inline bool see_argument(struct reading *reading, const char *word, struct valued *option,
-                                bool *in_cluster)
+static inline bool see_argument(struct reading *reading, const char *word, struct valued *option)
 {
     const char *equals = strchr(word, '=');
 
     see(reading, word, true);
     snprintf(option->name, sizeof(option->name), "%.*s", (int)strcspn(word, "="), word);
     option->value = equals ? equals + 1 : NULL;
-    *in_cluster = !takes_value(reading->rule, option->name);
-    if (!*in_cluster) {
+    option->joint = !equals && is_short_option(word) ? "" : "=";
+    if (takes_value(reading->rule, option->name)) {
         see(reading, option->name, true);
         return true;
     }
@@ -100,12 +101,11 @@ static inline bool see_argument(struct reading *reading, const char *word, struc
     return false;
 }
 
-static inline void see_value(struct reading *reading, const struct valued *option, bool in_cluster)
+static inline void see_value(struct reading *reading, const struct valued *option)
 {
     char joined[2 * MODEL_WORD_SIZE + 1];
 
-    snprintf(joined, sizeof(joined), "%s%s%s", option->name,
-             in_cluster || is_short_option(option->name) ? "" : "=", option->value);
+    snprintf(joined, sizeof(joined), "%s%s%s", option->name, option->joint, option->value);
     see(reading, option->value, false);
     see(reading, joined, true);
 }
@@ -114,13 +114,12 @@ static inline void read_arguments(struct reading *reading, const char *const *wo
 {
     for (; *words && strcmp(*words, "--") != 0; words++) {
         struct valued option;
-        bool in_cluster;
 
-        if (!see_argument(reading, *words, &option, &in_cluster))
+        if (!see_argument(reading, *words, &option))
             continue;
         if (!option.value && !(option.value = *++words))
             return;
-        see_value(reading, &option, in_cluster);
+        see_value(reading, &option);
     }
     if (*words)
         see(reading, *words++, true);
@@ -217,11 +216,10 @@ static inline const char *next_program(bool multi_call, const char *const **word
     while (**words && !reading.operand_count) {
         const char *word = *(*words)++;
         struct valued option;
-        bool in_cluster;
 
         if (strcmp(word, "--") == 0)
             return **words ? *(*words)++ : NULL;
-        if (!see_argument(&reading, word, &option, &in_cluster))
+        if (!see_argument(&reading, word, &option))
             continue;
         if (!option.value && **words)
             option.value = *(*words)++;
