@@ -1,0 +1,58 @@
+/* Commands and session variables, judged before the program runs. */
+#pragma once
+
+#include "../command.h"
+#include "../env.h"
+#include "../git_command.h"
+#include "../verdict.h"
+
+GLOBAL int exec_verdict(u32 guard, u32 rule, struct act *act)
+{
+    if (!act)
+        return true;
+    if (act->kind == LG_KIND_ENV)
+        return verdict(guard, rule, act, LG_KIND_ENV);
+    return verdict(guard, rule, act, LG_KIND_EXEC);
+}
+
+GLOBAL int exec_judge(u32 guard, const struct exec_call *call, struct act *act)
+{
+    if (!call || !act || !guard_get(guard))
+        return 0;
+
+    int rule = command_match(call, guard);
+
+    act->part = 0;
+    act->kind = LG_KIND_EXEC;
+    act->source = call->argv;
+    if (rule >= 0 && exec_verdict(guard, rule, act))
+        return 0;
+    act->kind = LG_KIND_ENV;
+    if (!call->interpreter && env_leaks(call, guard, act) && !starts_scope(call))
+        exec_verdict(guard, LG_RULE_SESSION_ENV, act);
+    return 0;
+}
+
+SEC("lsm/bprm_check_security")
+int lg_exec(u64 *arguments)
+{
+    struct linux_binprm *bprm = (struct linux_binprm *)arguments[0];
+    struct exec_call call;
+    struct lg_task job;
+
+    if (!job_of_current(&job))
+        return 0;
+    if (job.flags & LG_TASK_PROOF)
+        return -LG_PROOF_ERRNO;
+    exec_call_read(&call, bprm);
+
+    struct act act = {.scope = job.scope, .stage = call.interpreter, .compat = call.compat};
+
+    for_each_guard(id, &job)
+        exec_judge(id, &call, &act);
+    /* Not EACCES: execvp() would go on through PATH, and try the same program again. */
+    if (act.refused)
+        return -EPERM;
+    git_note_exec(&call);
+    return 0;
+}

@@ -1,0 +1,149 @@
+/* Signals, however they are sent. */
+#pragma once
+
+#include "../pid.h"
+#include "../scope_control.h"
+#include "../verdict.h"
+
+enum signal_reach {
+    REACH_ONE,
+    REACH_GROUP,
+    REACH_ALL,
+};
+
+INLINE enum signal_reach signal_reach(void)
+{
+    struct syscall call;
+
+    syscall_read(&call);
+
+    int pid = (int)call.arguments[0];
+
+    if (call.number == (call.compat ? NR_KILL_32 : NR_KILL) && pid <= 0)
+        return pid == -1 ? REACH_ALL : REACH_GROUP;
+    if (call.number == NR_PIDFD_SEND_SIGNAL && call.arguments[3] & PIDFD_SIGNAL_PROCESS_GROUP)
+        return REACH_GROUP;
+    return REACH_ONE;
+}
+
+INLINE bool in_own_pid_namespace(u32 guard)
+{
+    u64 namespace = current_pid_namespace();
+
+    return READ_AT(pid_namespace, namespace, level) > 0 &&
+           task_in_guard(FOLLOW(pid_namespace, namespace, child_reaper), guard);
+}
+
+INLINE bool isolated_from(u32 id, u64 target)
+{
+    struct scope *scope = scope_get(id);
+    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &target);
+
+    return scope && scope->isolation && !(entry && scope_within(entry->scope, scope->isolation));
+}
+
+/* The rule that a signal to this target breaks, or -1. */
+INLINE int signal_rule(u32 id, const struct lg_guard *guard, u64 target, u32 scope)
+{
+    if (task_protected(target, id))
+        return task_protected(bpf_get_current_task(), id) ? -1 : LG_RULE_SIGNAL_PROTECTED;
+    if (!task_in_guard(target, id))
+        return rule_on(guard, LG_RULE_SIGNAL_OUTSIDE) ? LG_RULE_SIGNAL_OUTSIDE : -1;
+    if (rule_on(guard, LG_RULE_SIGNAL_SIBLING) && isolated_from(scope, target))
+        return LG_RULE_SIGNAL_SIBLING;
+    return -1;
+}
+
+INLINE u64 process_group(u64 task)
+{
+    return FOLLOW(task_struct, task, signal, pids[PIDTYPE_PGID]);
+}
+
+GLOBAL int signal_judge(u32 id, u32 reach, struct act *act)
+{
+    struct lg_guard *guard = guard_get(id);
+
+    if (!guard || !act)
+        return 0;
+
+    bool broadcast = reach == REACH_ALL && !in_own_pid_namespace(id);
+    int rule = broadcast ? LG_RULE_SIGNAL_BROADCAST : signal_rule(id, guard, act->task, act->scope);
+
+    if (rule < 0)
+        return 0;
+    /* `kill 0` means "my helpers": skip the others in silence, but let job control through. */
+    if (reach == REACH_GROUP && process_group(act->task) == process_group(bpf_get_current_task())) {
+        if (!(guard->flags & LG_GUARD_AUDIT) && (act->detail < SIGCONT || act->detail > SIGTTOU))
+            act->refused = true;
+        return 0;
+    }
+    act->part = 0;
+    act->kind = broadcast ? LG_KIND_BROADCAST : LG_KIND_SIGNAL;
+    return verdict(id, rule, act, LG_KIND_SIGNAL);
+}
+
+GLOBAL int signal_judge_all(const struct lg_task *job, u64 target, u32 signal, u32 reach)
+{
+    if (!job)
+        return 0;
+
+    struct act act = {
+        .task = target,
+        .scope = job->scope,
+        .detail = signal,
+        .many = reach != REACH_ONE,
+    };
+
+    for_each_guard(id, job)
+        signal_judge(id, reach, &act);
+    if (!act.refused)
+        return 0;
+    /* kill(-1) hides EPERM from its caller. */
+    return reach == REACH_ALL ? -EACCES : -EPERM;
+}
+
+/* The usual case, decided without a probe: a process of the same job that nothing protects. */
+INLINE bool plainly_own(const struct lg_task *job, struct task_struct *current,
+                        struct task_struct *target)
+{
+    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &(u64){address_of(target)});
+    u64 started = target->group_leader->start_boottime;
+
+    if (!entry || entry->scope != job->scope)
+        return false;
+    for_each_guard(id, job) {
+        struct lg_guard *guard = guard_get(id);
+
+        if (guard && (entry->guards[at_] != id || started <= guard->newest_protected ||
+                      (guard->flags & LG_GUARD_UNITS && target->cgroups != current->cgroups)))
+            return false;
+    }
+    return true;
+}
+
+SEC("lsm/task_kill")
+int lg_signal(u64 *arguments)
+{
+    struct lg_task job;
+
+    if (!job_of_current(&job))
+        return 0;
+
+    struct task_struct *current = bpf_get_current_task_btf();
+    struct task_struct *target = (struct task_struct *)arguments[0];
+    u32 signal = arguments[2];
+
+    if (job.flags & LG_TASK_PROOF)
+        return -LG_PROOF_ERRNO;
+    if (signal == 0)
+        return hook_result(scope_control(address_of((void *)arguments[1]), &job));
+
+    enum signal_reach reach = signal_reach();
+
+    if (reach != REACH_ALL && plainly_own(&job, current, target))
+        return 0;
+    /* With credentials, or from an exiting task, the kernel is the sender. */
+    if (target->tgid == current->tgid || arguments[3] || current->flags & PF_EXITING)
+        return 0;
+    return hook_result(signal_judge_all(&job, address_of(target), signal, reach));
+}

@@ -1,0 +1,220 @@
+/*
+ * The maps that the kernel and the loader share. Any change here or in event.h needs a new
+ * LG_LAYOUT, since pinned programs outlive the binary that loaded them.
+ */
+#pragma once
+
+#include "hash.h"
+#include "integers.h"
+#include "rules.h"
+
+#define LG_LAYOUT "v1"
+
+#define LG_GUARDS_MAX 512
+#define LG_NESTING_MAX 8
+#define LG_TASKS_MAX 32768
+#define LG_PROTECTED_PIDS_MAX 32768
+#define LG_MARKS_MAX 65536
+#define LG_PAGES_MAX 32768
+#define LG_COPIES_MAX 4
+#define LG_NAME_MAX 64
+
+/* What every hook answers to the loader's own test process. */
+#define LG_PROOF_ERRNO 125
+
+/* A guard's id is a serial number above its slot, so an id never names a later guard. */
+static inline __u32 lg_slot_of(__u32 id)
+{
+    return id % LG_GUARDS_MAX;
+}
+
+enum lg_action {
+    LG_DENIED,
+    LG_AUDITED,
+    LG_WAIVED,
+    LG_ACTIONS,
+};
+
+enum lg_guard_flag {
+    LG_GUARD_AUDIT = 1 << 0,
+    LG_GUARD_ENV = 1 << 1,      /* the policy engages session variables */
+    LG_GUARD_UNITS = 1 << 2,    /* some unit is protected */
+    LG_GUARD_SHELTERS = 1 << 3, /* something protected may live inside the job */
+};
+
+/* A guard's arrays of words. */
+enum lg_table {
+    LG_TABLE_COMMANDS,
+    LG_TABLE_ENV,
+    LG_TABLE_RULES,
+    LG_TABLES,
+};
+
+enum lg_phase {
+    LG_FREE,
+    LG_FILLING,
+    LG_LIVE,
+    LG_ENDING,
+};
+
+/* What has become of a guard's events on the way to its log. */
+struct lg_tally {
+    __u64 taken;       /* from the ring */
+    __u64 last_number; /* of the last one taken */
+    __u64 unwritten;   /* taken, but the log had no room */
+    __u64 lost_logged; /* losses that the log has reported */
+};
+
+/* An append to the log, noted before the write so that a crash can be settled. */
+struct lg_journal {
+    __u64 pending;
+    __u64 log_size;
+    __u64 length;
+    struct lg_tally after;
+};
+
+/* The loader's part of a guard. The kernel reads only `tally.taken`. */
+struct lg_ledger {
+    __u32 id;
+    __u32 phase;
+    __u32 supervised; /* `run` made the cgroup */
+    __u32 pages[LG_TABLES];
+    struct lg_tally tally;
+    struct lg_journal journal;
+    char name[LG_NAME_MAX + 8];
+};
+
+struct lg_guard {
+    __u32 id; /* 0 unless enforcing. First in every layout, so that any build can clear it. */
+    __u32 flags;
+    __u32 rules_on; /* a bit for each enum lg_rule */
+    __u32 rule_count;
+    __u64 cgroup;
+    __u64 newest_protected; /* no protected PID started later */
+    __s64 tasks;            /* allocated and not yet freed */
+    __s64 pids_max;
+    __u64 pids_reported_at;
+    __u64 counts[LG_ACTIONS];
+    __u64 events; /* numbered so far; each is then queued or lost */
+    __u64 queued;
+    __u64 lost;
+    struct lg_ledger ledger;
+};
+
+enum lg_filter_bit {
+    LG_FILTER_CLOSED = 1 << 0, /* nobody may change it */
+    LG_FILTER_TREE = 1 << 1,   /* a work tree's root */
+    LG_FILTER_ABOVE = 1 << 2,  /* on the way to either */
+};
+
+struct lg_shared {
+    __u32 tasks_overflowed; /* from then on, a task without an entry is judged by its cgroup */
+    __u32 scope_serial;
+    __u32 guard_serial;
+    __u32 proof_pid; /* the census makes this process the loader's test process */
+    __u32 uses_lsm;
+    __u32 copies;
+    __u8 filter[LG_FILTER_SLOTS];
+};
+
+enum lg_task_flag {
+    LG_TASK_PROOF = 1 << 0,
+    LG_TASK_GIT_REFRESH = 1 << 1, /* its last exec of git only refreshes the index */
+};
+
+struct lg_task {
+    __u32 guards[LG_NESTING_MAX]; /* filled from the front; may hold guards that have ended */
+    __u64 annex;                  /* a cgroup outside the job that was made for this task */
+    __u32 scope;
+    __u32 flags;
+};
+
+/* One row of the census for each live thread. */
+struct lg_census_row {
+    __u32 local_pid; /* of the process, in the reader's PID namespace */
+    __u32 tgid;
+    __u64 start_time;
+    __u32 guards[LG_NESTING_MAX];
+    __u32 unlisted; /* a guard of its cgroup found no room in `guards` */
+    __u32 padding;
+};
+
+struct lg_pid_key {
+    __u32 guard;
+    __u32 tgid;
+    __u64 start_time;
+};
+
+enum lg_mark_kind {
+    LG_MARK_CGROUP,         /* guard 0; cgroup id -> guard id */
+    LG_MARK_CGROUP_FILE,    /* guard 0; name -> enum lg_cgroup_file */
+    LG_MARK_BUS_MEMBER,     /* guard 0; text -> enum lg_bus_member */
+    LG_MARK_GIT_WORD,       /* guard 0; text -> enum lg_git_word */
+    LG_MARK_UNIT,           /* name */
+    LG_MARK_ANCHOR,         /* place -> enum lg_anchor, with the filter slot above */
+    LG_MARK_BINDING,        /* text of the name -> text of the value */
+    LG_MARK_DEPUTY_PROGRAM, /* name */
+    LG_MARK_DEPUTY_ADDRESS, /* name of an abstract socket */
+};
+
+struct lg_mark_key {
+    __u32 guard;
+    __u32 kind;
+    __u64 hash;
+};
+
+enum lg_anchor {
+    LG_ANCHOR_PATH = 1 << 0,
+    LG_ANCHOR_GIT_DATA = 1 << 1,
+    LG_ANCHOR_GIT_OPEN = 1 << 2, /* writable, though inside git data */
+    LG_ANCHOR_WORK_TREE = 1 << 3,
+    LG_ANCHOR_OWN = 1 << 4, /* the job's checkout: a protected path above it ends here */
+    LG_ANCHOR_DEPUTY = 1 << 5,
+    LG_ANCHOR_ABOVE_PATH = 1 << 6,
+    LG_ANCHOR_ABOVE_CHECKOUT = 1 << 7,
+};
+
+#define LG_ANCHOR_SLOT_SHIFT 32
+
+enum lg_cgroup_file {
+    LG_CGROUP_FILE_OTHER,
+    LG_CGROUP_FILE_HARMLESS,
+    LG_CGROUP_FILE_MEMBERS,
+    LG_CGROUP_FILE_SUBTREE,
+    LG_CGROUP_FILE_STOPS,
+};
+
+enum lg_bus_member {
+    LG_BUS_CHANGES,
+    LG_BUS_HARMLESS,
+    LG_BUS_STARTS_UNIT,  /* harmless for a scope */
+    LG_BUS_MANAGES_UNIT, /* harmless for a scope that the job started */
+};
+
+enum lg_git_word {
+    LG_GIT_OTHER,
+    LG_GIT_TAKES_VALUE, /* a global option */
+    LG_GIT_READS,       /* a subcommand that at most refreshes the index */
+    LG_GIT_UPDATE_INDEX,
+    LG_GIT_REFRESH_OPTION, /* of update-index */
+};
+
+/* A table is kept as pages that each fit one 4 KiB allocation. */
+#define LG_PAGE_WORDS 1000
+
+struct lg_page_key {
+    __u32 guard;
+    __u16 table;
+    __u16 page;
+};
+
+struct lg_page {
+    __u32 words[LG_PAGE_WORDS];
+};
+
+/* A row of LG_TABLE_RULES. */
+struct lg_rule_row {
+    __u32 id_hash[2];
+    __u32 waivable;
+    char id[LG_RULE_ID_MAX + 1];
+};

@@ -1,0 +1,235 @@
+/* The kernel's types, cut down to the fields that we read. CO-RE finds them at load time. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "kernel_abi.h"
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct list_head {
+    struct list_head *next;
+};
+
+struct hlist_node {
+    struct hlist_node *next;
+};
+
+struct hlist_head {
+    struct hlist_node *first;
+};
+
+/* Tasks */
+
+struct thread_info {
+    __u32 status;
+};
+
+struct task_struct {
+    struct thread_info thread_info;
+    unsigned int __state;
+    unsigned int flags;
+    int exit_state;
+    int pid;
+    int tgid;
+    char comm[16];
+    __u64 start_boottime;
+    unsigned long nvcsw;
+    unsigned long nivcsw;
+    struct task_struct *real_parent;
+    struct task_struct *group_leader;
+    struct pid *thread_pid;
+    struct hlist_node pid_links[4];
+    struct list_head thread_node;
+    struct signal_struct *signal;
+    struct mm_struct *mm;
+    struct fs_struct *fs;
+    struct css_set *cgroups;
+};
+
+struct signal_struct {
+    int nr_threads;
+    struct list_head thread_head;
+    struct pid *pids[4];
+};
+
+struct mm_struct {
+    unsigned long arg_start;
+    unsigned long arg_end;
+    struct file *exe_file;
+};
+
+struct upid {
+    int nr;
+    struct pid_namespace *ns;
+};
+
+struct pid {
+    unsigned int level;
+    struct hlist_head tasks[4];
+    struct upid numbers[1];
+};
+
+struct xarray {
+    void *xa_head;
+};
+
+struct xa_node {
+    unsigned char shift;
+    void *slots[64];
+};
+
+struct idr {
+    struct xarray idr_rt;
+};
+
+struct pid_namespace {
+    struct idr idr;
+    struct task_struct *child_reaper;
+    unsigned int level;
+};
+
+struct linux_binprm {
+    struct file *file;
+    int argc;
+    int envc;
+    const char *filename;
+    const char *interp;
+    char buf[256];
+};
+
+struct bpf_iter_meta {
+    struct seq_file *seq;
+};
+
+struct bpf_iter__task {
+    struct bpf_iter_meta *meta;
+    struct task_struct *task;
+};
+
+/* Cgroups */
+
+struct kernfs_node {
+    const char *name;
+    void *priv;
+    __u64 id;
+};
+
+struct cgroup_subsys_state {
+    struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+    struct cgroup_subsys_state self;
+    struct kernfs_node *kn;
+    int nr_descendants;
+};
+
+struct css_set {
+    struct cgroup *dfl_cgrp;
+    int nr_tasks;
+};
+
+/* Files */
+
+struct qstr {
+    __u32 len;
+    const unsigned char *name;
+};
+
+struct dentry {
+    struct dentry *d_parent;
+    struct qstr d_name;
+    struct inode *d_inode;
+    struct super_block *d_sb;
+    unsigned char d_iname[32]; /* until 6.13 */
+    union shortname_store {
+        unsigned long words[4];
+    } d_shortname;            /* from 6.14 */
+    struct list_head d_child; /* until 6.7 */
+    struct list_head d_subdirs;
+    struct hlist_node d_sib; /* from 6.8 */
+    struct hlist_head d_children;
+};
+
+struct path {
+    struct dentry *dentry;
+};
+
+struct file {
+    struct path f_path;
+    struct inode *f_inode;
+    unsigned int f_mode;
+};
+
+struct inode {
+    void *i_private;
+};
+
+struct super_block {
+    __u32 s_dev;
+    unsigned long s_magic;
+};
+
+struct iattr {
+    unsigned int ia_valid;
+};
+
+struct fs_struct {
+    struct path pwd;
+};
+
+/* Sockets */
+
+struct sock_common {
+    unsigned short skc_family;
+};
+
+struct sock_cgroup_data {
+    struct cgroup *cgroup;
+};
+
+struct sock {
+    struct sock_common __sk_common;
+    struct pid *sk_peer_pid;
+    struct sock_cgroup_data sk_cgrp_data;
+};
+
+struct socket {
+    short type;
+    struct sock *sk;
+};
+
+struct sockaddr_un {
+    char sun_path[108];
+};
+
+struct unix_address {
+    int len;
+    struct sockaddr_un name[1];
+};
+
+struct unix_sock {
+    struct unix_address *addr;
+    struct path path;
+    struct sock *peer;
+};
+
+enum iter_type {
+    ITER_UBUF,
+    ITER_IOVEC,
+};
+
+struct iov_iter {
+    __u8 iter_type;
+    unsigned long iov_offset;
+    unsigned long count;
+    void *ubuf; /* in a union with the pointer to the iovec array */
+    unsigned long nr_segs;
+};
+
+struct msghdr {
+    struct iov_iter msg_iter;
+};
+
+#pragma clang attribute pop
