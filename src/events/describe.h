@@ -1,0 +1,13 @@
+/* Events in words. All that comes from a process is made printable, and stays on its line. */
+#pragma once
+
+#include "base/json.h"
+#include "base/text.h"
+
+/* One line, without a newline: "denied signal TERM to 812 (api, api.service)". */
+void describe_headline(struct text *text, json_object *event);
+/* The lines that follow it, each indented and ended: who, in which scope, by which rule. */
+void describe_details(struct text *text, json_object *event);
+
+/* Prints both in one write, after `prefix`. */
+void describe_print(FILE *out, const char *prefix, json_object *event);

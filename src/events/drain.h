@@ -1,0 +1,10 @@
+/* Moves events from the ring to the logs, exactly once even if we are killed. Needs the lock. */
+#pragma once
+
+#include "base/json.h"
+#include "kernel/engine.h"
+
+int drain_events(const struct engine *engine, struct error *error);
+
+/* Logs an event that does not come from the kernel. Call it after a drain. */
+bool drain_add_event(struct lg_guard *guard, json_object *event);

@@ -1,0 +1,250 @@
+#include "events/encode.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "events/redact.h"
+#include "guard/spec.h"
+#include "job/cgroup.h"
+#include "job/process.h"
+#include "layout.h"
+
+#define FORMAT_VERSION 1
+
+json_object *encode_time(int64_t boot_time)
+{
+    int64_t time = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME) + boot_time;
+    time_t seconds = time / NS_PER_SECOND;
+    char text[64];
+    struct tm utc;
+    size_t length = strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &utc));
+
+    snprintf(text + length, sizeof(text) - length, ".%03lldZ", time % NS_PER_SECOND / NS_PER_MS);
+    return json_text(text);
+}
+
+static json_object *new_event(json_object *record, int64_t boot_time, const char *action,
+                              const char *kind)
+{
+    json_object *event = json_object_new_object();
+
+    json_set_number(event, "version", FORMAT_VERSION);
+    json_set(event, "time", encode_time(boot_time));
+    json_set_text(event, "guard", json_get_text(record, "name"));
+    json_set_text(event, "action", action);
+    json_set_text(event, "kind", kind);
+    return event;
+}
+
+/* Splits at each NUL; the last string may lack one. */
+static void split(const char *bytes, size_t count, struct strlist *strings)
+{
+    for (size_t at = 0; at < count;) {
+        size_t length = strnlen(bytes + at, count - at);
+
+        strlist_push(strings, xstrndup(bytes + at, length));
+        at += length + 1;
+    }
+}
+
+static void set_arguments(json_object *object, const char *bytes, size_t count, bool is_cut)
+{
+    AUTO_STRLIST struct strlist arguments = {0};
+    json_object *array = json_set(object, "argv", json_object_new_array());
+
+    split(bytes, count, &arguments);
+    strlist_for_each(argument, &arguments) {
+        AUTO_FREE char *safe = redact_argument(argument);
+
+        json_push(array, json_text(safe));
+    }
+    if (is_cut)
+        json_set_bool(object, "truncated", true);
+}
+
+static json_object *set_process(json_object *object, const struct lg_process *process)
+{
+    AUTO_FREE char *comm = xstrndup(process->comm, sizeof(process->comm));
+
+    json_set_number(object, "pid", process->pid);
+    json_set_text(object, "comm", comm);
+    return object;
+}
+
+static void set_actor(json_object *event, const struct lg_event *raw, const char *arguments)
+{
+    json_object *actor = json_set(event, "actor", json_object_new_object());
+    json_object *ancestors = json_object_new_array();
+
+    json_set_number(actor, "pid", raw->actor.pid);
+    json_set_number(actor, "uid", raw->uid);
+    set_process(actor, &raw->actor);
+    if (raw->kind != LG_KIND_ENV)
+        set_arguments(actor, arguments, raw->actor_bytes, raw->flags & LG_ACTOR_CUT);
+    for (int i = 0; i < LG_ANCESTORS && raw->ancestors[i].pid; i++)
+        json_push(ancestors, set_process(json_object_new_object(), &raw->ancestors[i]));
+    json_set(actor, "ancestors", ancestors);
+}
+
+/* The kernel gives the last name first, so a cut takes those nearest to `base`. */
+static void set_path(json_object *target, const char *key, const char *base,
+                     const struct strlist *names, bool is_cut)
+{
+    AUTO_TEXT struct text path = {0};
+
+    text_add(&path, same_string(base, "/") && names->count ? "" : base);
+    for (size_t i = names->count; i > 0; i--)
+        text_addf(&path, "/%s", is_cut && i == names->count ? "…" : names->items[i - 1]);
+    json_set_text(target, key, text_string(&path));
+}
+
+static void set_signal(json_object *target, int signal)
+{
+    const char *name = sigabbrev_np(signal);
+    AUTO_FREE char *other =
+        signal >= SIGRTMIN ? xasprintf("RTMIN+%d", signal - SIGRTMIN) : xasprintf("%d", signal);
+
+    json_set_text(target, "signal", name ? name : other);
+}
+
+static void set_file(json_object *target, json_object *record, const struct lg_event *raw,
+                     const struct strlist *names)
+{
+    static const char *const operations[] = {
+        [LG_OP_WRITE] = "write",       [LG_OP_ATTRIBUTES] = "attributes",
+        [LG_OP_TRUNCATE] = "truncate", [LG_OP_TIMES] = "times",
+        [LG_OP_CREATE] = "create",     [LG_OP_MKDIR] = "create",
+        [LG_OP_SYMLINK] = "create",    [LG_OP_UNLINK] = "delete",
+        [LG_OP_RMDIR] = "delete",      [LG_OP_LINK_FROM] = "link",
+        [LG_OP_LINK_TO] = "link",      [LG_OP_MOVE_FROM] = "rename",
+        [LG_OP_MOVE_TO] = "rename",
+    };
+    AUTO_FREE char *key = xasprintf("%llx", raw->anchor);
+    const char *anchor = json_get_text(json_get(record, "anchors"), key);
+
+    set_path(target, "path", *anchor ? anchor : "…", names, raw->flags & LG_TARGET_CUT);
+    json_set_text(target, "operation", operations[raw->detail % ARRAY_SIZE(operations)]);
+}
+
+static void set_socket(json_object *target, const struct lg_event *raw, const struct strlist *texts)
+{
+    AUTO_FREE char *address =
+        xasprintf("%s%s", raw->detail ? "@" : "", texts->count ? texts->items[0] : "");
+
+    json_set_text(target, "path", address);
+    if (texts->count > 1)
+        json_set_text(target, "member", texts->items[1]);
+    if (texts->count > 2 && *texts->items[2]) {
+        AUTO_FREE char *argument = redact_argument(texts->items[2]);
+
+        json_set_text(target, "argument", argument);
+    }
+}
+
+static void set_target(json_object *event, json_object *record, const struct lg_event *raw,
+                       const char *text)
+{
+    json_object *target = json_set(event, "target", json_object_new_object());
+    AUTO_STRLIST struct strlist texts = {0};
+    bool is_cut = raw->flags & LG_TARGET_CUT;
+
+    split(text, raw->target_bytes, &texts);
+    if (raw->kind == LG_KIND_BROADCAST)
+        json_set_number(target, "pid", -1);
+    else if (raw->target.pid)
+        set_process(target, &raw->target);
+    switch (raw->kind) {
+    case LG_KIND_SIGNAL:
+        set_path(target, "cgroup", "/", &texts, is_cut);
+        /* fall through */
+    case LG_KIND_BROADCAST:
+        set_signal(target, (int)raw->detail);
+        break;
+    case LG_KIND_EXEC:
+        set_arguments(target, text, raw->target_bytes, is_cut);
+        break;
+    case LG_KIND_FILE:
+        set_file(target, record, raw, &texts);
+        break;
+    case LG_KIND_CGROUP_FILE: {
+        AUTO_FREE char *mount = cgroup_path("");
+
+        set_path(target, "path", mount, &texts, is_cut);
+        json_set_text(target, "operation", "write");
+        break;
+    }
+    case LG_KIND_ENV:
+        json_set_text(target, "name", texts.count ? texts.items[0] : "");
+        break;
+    case LG_KIND_PIDS:
+        json_set_number(target, "limit", raw->detail);
+        break;
+    default:
+        set_socket(target, raw, &texts);
+    }
+}
+
+json_object *encode_kernel_event(json_object *record, const struct lg_event *raw, size_t size)
+{
+    static const char *const actions[LG_ACTIONS] = {"denied", "audited", "waived"};
+    static const char *const kinds[] = {
+        [LG_KIND_SIGNAL] = "signal",   [LG_KIND_BROADCAST] = "signal", [LG_KIND_EXEC] = "exec",
+        [LG_KIND_FILE] = "file",       [LG_KIND_CGROUP_FILE] = "file", [LG_KIND_CONNECT] = "socket",
+        [LG_KIND_BUS_CALL] = "socket", [LG_KIND_ENV] = "env",          [LG_KIND_PIDS] = "pids",
+    };
+    const char *label = (const char *)(raw + 1);
+    const char *arguments = label + raw->label_bytes;
+    json_object *rule = spec_rule(record, raw->rule);
+    json_object *event =
+        new_event(record, (int64_t)raw->boot_time, actions[raw->action % LG_ACTIONS],
+                  kinds[raw->kind % ARRAY_SIZE(kinds)]);
+
+    json_set_text(event, "rule", json_get_text(rule, "id"));
+    json_set_text(event, "because", json_get_text(rule, "because"));
+    if (size != sizeof(*raw) + raw->label_bytes + raw->actor_bytes + raw->target_bytes)
+        return event;
+    if (raw->label_bytes) {
+        AUTO_FREE char *scope = xstrndup(label, raw->label_bytes);
+
+        json_set_text(event, "scope", scope);
+    }
+    set_actor(event, raw, arguments);
+    set_target(event, record, raw, arguments + raw->actor_bytes);
+    return event;
+}
+
+json_object *encode_lost(json_object *record, uint64_t count)
+{
+    json_object *event = new_event(record, clock_ns(CLOCK_BOOTTIME),
+                                   json_get_bool(record, "audit") ? "audited" : "denied", "lost");
+
+    json_set_number(event, "count", (int64_t)count);
+    json_set_number(json_set(event, "target", json_object_new_object()), "count", (int64_t)count);
+    return event;
+}
+
+json_object *encode_orphan(json_object *record, const char *action, int pid, int64_t start_time)
+{
+    int64_t now = clock_ns(CLOCK_BOOTTIME);
+    json_object *event = new_event(record, now, action, "orphan");
+    json_object *target = json_set(event, "target", json_object_new_object());
+    AUTO_FREE char *name = process_name(pid);
+    AUTO_FREE char *cgroup = cgroup_of(pid);
+    AUTO_TEXT struct text arguments = {0};
+
+    process_read(pid, "cmdline", &arguments);
+
+    bool is_cut = arguments.length > LG_TARGET_BYTES;
+
+    json_set_number(target, "pid", pid);
+    json_set_text(target, "comm", name);
+    json_set_text(target, "cgroup", cgroup ? cgroup : "");
+    set_arguments(target, text_string(&arguments), is_cut ? LG_TARGET_BYTES : arguments.length,
+                  is_cut);
+    json_set_number(target, "age_seconds", (now - start_time) / NS_PER_SECOND);
+    return event;
+}

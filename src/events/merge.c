@@ -1,0 +1,61 @@
+#include "events/merge.h"
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "events/filter.h"
+
+void merge_free(struct merge *merge)
+{
+    for (size_t i = 0; i < merge->count; i++) {
+        log_reader_free(&merge->sources[i].reader);
+        json_cleanup(&merge->sources[i].head);
+    }
+    free(merge->sources);
+}
+
+static void read_head(struct merge_source *source)
+{
+    for (const char *line; !source->head && (line = log_reader_next(&source->reader));) {
+        source->head = json_tokener_parse(line);
+        if (json_object_is_type(source->head, json_type_object))
+            continue;
+        json_cleanup(&source->head);
+        if (*line)
+            notice("skipping a damaged line in the log of %s", source->reader.name);
+    }
+    source->time = event_time(source->head);
+}
+
+static bool has_source(const struct merge *merge, const char *name)
+{
+    for (size_t i = 0; i < merge->count; i++)
+        if (same_string(merge->sources[i].reader.name, name))
+            return true;
+    return false;
+}
+
+void merge_refresh(struct merge *merge, const struct strlist *names)
+{
+    strlist_for_each(name, names)
+        if (!has_source(merge, name))
+            ARRAY_PUSH(merge->sources, merge->count)->reader =
+                log_reader_at(name, (struct log_position){0});
+    for (size_t i = 0; i < merge->count; i++)
+        read_head(&merge->sources[i]);
+}
+
+json_object *merge_next(struct merge *merge)
+{
+    struct merge_source *earliest = NULL;
+
+    for (size_t i = 0; i < merge->count; i++)
+        if (merge->sources[i].head && (!earliest || merge->sources[i].time < earliest->time))
+            earliest = &merge->sources[i];
+    if (!earliest)
+        return NULL;
+
+    json_object *event = TAKE(earliest->head);
+
+    read_head(earliest);
+    return event;
+}

@@ -1,0 +1,23 @@
+/* --report FILE. */
+#pragma once
+
+#include "base/error.h"
+#include "events/summary.h"
+
+struct report {
+    char *path; /* NULL if no report is wanted; every function then does nothing */
+    FILE *file;
+    bool created;
+    bool started;
+};
+
+#define AUTO_REPORT CLEANUP(report_free)
+
+/* Opens the file with the current credentials, and leaves its content alone. */
+int report_open(struct report *report, const char *path, struct error *error);
+/* From here on the old content is gone. */
+void report_start(struct report *report);
+void report_add(struct report *report, json_object *event);
+int report_finish(struct report *report, const struct summary *summary, struct error *error);
+/* Also removes a file that was created and never started. */
+void report_free(struct report *report);

@@ -1,0 +1,89 @@
+#include "events/summary.h"
+
+#include "base/error.h"
+
+void summary_free(struct summary *summary)
+{
+    free(summary->guard);
+    json_cleanup(&summary->by_rule);
+}
+
+void summary_add_event(struct summary *summary, json_object *event)
+{
+    const char *kind = json_get_text(event, "kind"), *action = json_get_text(event, "action");
+    const char *rule = json_get_text(event, "rule");
+
+    if (same_string(kind, "orphan")) {
+        summary->orphans++;
+    } else if (same_string(kind, "lost")) {
+        summary->lost += json_get_number(event, "count");
+    } else if (same_string(action, "waived")) {
+        summary->waived++;
+    } else {
+        summary->denied += same_string(action, "denied");
+        summary->audited += same_string(action, "audited");
+        if (!summary->by_rule)
+            summary->by_rule = json_object_new_object();
+        json_set_number(summary->by_rule, rule, json_get_number(summary->by_rule, rule) + 1);
+    }
+    if (same_string(kind, "pids"))
+        summary->pids_limit = json_get_number(json_get(event, "target"), "limit");
+}
+
+void summary_set_counters(struct summary *summary, json_object *counters)
+{
+    if (!counters)
+        return;
+    summary->denied = json_get_number(counters, "denied");
+    summary->audited = json_get_number(counters, "audited");
+    summary->waived = json_get_number(counters, "waived");
+    summary->lost = json_get_number(counters, "lost");
+}
+
+bool summary_is_clean(const struct summary *summary)
+{
+    return !(summary->denied || summary->audited || summary->waived || summary->lost ||
+             summary->orphans);
+}
+
+static void add_rules(struct text *text, json_object *by_rule)
+{
+    const char *separator = " (";
+
+    if (!by_rule)
+        return;
+    json_object_object_foreach(by_rule, rule, count) {
+        text_add(text, separator);
+        text_add_printable(text, rule);
+        text_addf(text, " %s", json_object_get_string(count));
+        separator = ", ";
+    }
+    text_add(text, ")");
+}
+
+void summary_describe(struct text *text, const struct summary *summary)
+{
+    if (summary->audited)
+        text_addf(text, "%lld audited", (long long)summary->audited);
+    else
+        text_addf(text, "%lld denied", (long long)summary->denied);
+    add_rules(text, summary->by_rule);
+    if (summary->waived)
+        text_addf(text, ", %lld waived", (long long)summary->waived);
+    if (summary->lost)
+        text_addf(text, ", %lld lost from the log", (long long)summary->lost);
+    if (summary->orphans)
+        text_addf(text, ", %lld orphan%s", (long long)summary->orphans,
+                  summary->orphans == 1 ? "" : "s");
+    if (summary->pids_limit)
+        text_addf(text, "; the pids limit of %lld was hit (--pids-max)",
+                  (long long)summary->pids_limit);
+}
+
+void summary_print(const struct summary *summary)
+{
+    AUTO_TEXT struct text text = {0};
+
+    summary_describe(&text, summary);
+    notice("summary of %s: %s", summary->guard, text.data);
+}

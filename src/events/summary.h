@@ -1,0 +1,29 @@
+/* What a guard's job came to. */
+#pragma once
+
+#include "base/json.h"
+#include "base/text.h"
+
+struct summary {
+    char *guard;
+    int64_t denied; /* these four are the kernel's exact counters, once they are known */
+    int64_t audited;
+    int64_t waived;
+    int64_t lost;
+    int64_t orphans;
+    int64_t pids_limit;   /* that was hit, or 0 */
+    json_object *by_rule; /* the logged denied and audited events, counted by rule id */
+};
+
+#define AUTO_SUMMARY CLEANUP(summary_free)
+
+void summary_free(struct summary *summary);
+void summary_add_event(struct summary *summary, json_object *event);
+/* Takes over the counters that guard_end() returned. */
+void summary_set_counters(struct summary *summary, json_object *counters);
+
+/* Whether there is nothing to tell. */
+bool summary_is_clean(const struct summary *summary);
+/* One printable line: "2 denied (path 1, signal-outside 1), 1 orphan". */
+void summary_describe(struct text *text, const struct summary *summary);
+void summary_print(const struct summary *summary);

@@ -1,0 +1,7 @@
+/* The state of all guards, as `status --json` prints it. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+int status_gather(json_object *status, struct error *error);

@@ -1,0 +1,135 @@
+#include "job/orphans.h"
+
+#include <signal.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "events/drain.h"
+#include "events/encode.h"
+#include "guard/guard.h"
+#include "guard/protect.h"
+#include "job/process.h"
+#include "kernel/census.h"
+
+/* The tail of a pipeline, or a child that has just been signalled, is no orphan. */
+#define SETTLE_MS 200
+#define KILL_PATIENCE_MS 10000
+#define POLL_US 20000
+
+struct hunt {
+    const char *name;
+    uint32_t id;
+    bool keep;
+    pid_t *spared;
+    size_t spared_count;
+    struct lg_census_row *logged;
+    size_t logged_count;
+    struct orphans *orphans;
+};
+
+static void hunt_free(struct hunt *hunt)
+{
+    free(hunt->spared);
+    free(hunt->logged);
+}
+
+static bool is_spared(const struct hunt *hunt, const struct lg_census_row *row)
+{
+    for (size_t i = 0; i < hunt->spared_count; i++)
+        if (hunt->spared[i] == (pid_t)row->local_pid)
+            return true;
+    return false;
+}
+
+static bool is_logged(const struct hunt *hunt, const struct lg_census_row *row)
+{
+    for (size_t i = 0; i < hunt->logged_count; i++)
+        if (hunt->logged[i].tgid == row->tgid && hunt->logged[i].start_time == row->start_time)
+            return true;
+    return false;
+}
+
+static void log_orphan(struct hunt *hunt, struct lg_guard *guard, json_object *record,
+                       const struct lg_census_row *row)
+{
+    const char *action = guard->flags & LG_GUARD_AUDIT ? "audited" : hunt->keep ? "kept" : "killed";
+    AUTO_JSON json_object *event =
+        encode_orphan(record, action, (int)row->local_pid, (int64_t)row->start_time);
+
+    *ARRAY_PUSH(hunt->logged, hunt->logged_count) = *row;
+    hunt->orphans->found++;
+    hunt->orphans->unlogged += !drain_add_event(guard, event);
+}
+
+static void signal_orphan(const struct lg_census_row *row, int signal)
+{
+    kill((pid_t)row->local_pid, signal);
+    /* A stopped process would not see TERM. */
+    if (signal == SIGTERM)
+        kill((pid_t)row->local_pid, SIGCONT);
+}
+
+/* Counts the orphans into `left`. With a signal, or with -1 for none, also logs the new ones. */
+static int round_up(struct hunt *hunt, int signal, struct error *error)
+{
+    AUTO_ENGINE(engine);
+    AUTO_CENSUS struct census census = {0};
+    int r = engine_open(&engine, false, error);
+    struct lg_guard *guard = guard_find(&engine, hunt->name);
+
+    hunt->orphans->left = 0;
+    if (r < 0 || !guard || guard->id != hunt->id)
+        return r;
+    hunt->keep |= guard->flags & LG_GUARD_AUDIT;
+    r = drain_events(&engine, error);
+    if (r == 0)
+        r = census_take(&census, error);
+
+    AUTO_JSON json_object *record =
+        census_next(&census, hunt->id, NULL) ? guard_record(guard) : NULL;
+
+    /* Describe all before signalling any: the end of one can take others with it. */
+    for (int pass = 0; pass < 2; pass++)
+        for (const struct lg_census_row *row = NULL; (row = census_next(&census, hunt->id, row));) {
+            if (is_spared(hunt, row) || protect_covers(&engine, guard, record, row))
+                continue;
+            hunt->orphans->left += pass == 0;
+            if (pass == 0 && signal && !is_logged(hunt, row))
+                log_orphan(hunt, guard, record, row);
+            if (pass == 1 && signal > 0)
+                signal_orphan(row, signal);
+        }
+    return r;
+}
+
+static int repeat_until_gone(struct hunt *hunt, int signal, int patience, struct error *error)
+{
+    int64_t deadline = clock_ms() + patience;
+    int r = round_up(hunt, signal, error);
+
+    while (r == 0 && hunt->orphans->left && clock_ms() < deadline) {
+        usleep(POLL_US);
+        r = round_up(hunt, signal, error);
+    }
+    return r;
+}
+
+int orphans_settle(const char *name, uint32_t id, bool keep, struct orphans *orphans,
+                   struct error *error)
+{
+    CLEANUP(hunt_free)
+    struct hunt hunt = {.name = name, .id = id, .keep = keep, .orphans = orphans};
+
+    for (pid_t pid = getpid(); pid > 0; pid = process_parent(pid))
+        *ARRAY_PUSH(hunt.spared, hunt.spared_count) = pid;
+
+    int r = repeat_until_gone(&hunt, 0, SETTLE_MS, error);
+
+    if (r < 0 || !orphans->left)
+        return r;
+    r = round_up(&hunt, hunt.keep ? -1 : SIGTERM, error);
+    if (r < 0 || hunt.keep)
+        return r;
+    r = repeat_until_gone(&hunt, 0, ORPHAN_GRACE_MS, error);
+    return r < 0 || !orphans->left ? r : repeat_until_gone(&hunt, SIGKILL, KILL_PATIENCE_MS, error);
+}

@@ -1,0 +1,31 @@
+/* Who called us, and who the job runs as. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+
+struct user {
+    uid_t uid;
+    gid_t gid;
+    char *name; /* NULL, as `home`, if the account database does not know the uid */
+    char *home;
+    bool is_other; /* not who we are now */
+};
+
+#define AUTO_USER CLEANUP(user_free)
+
+void user_free(struct user *user);
+
+/* We ourselves, or whoever called sudo. */
+void user_caller(struct user *user);
+/* By name or number. Only root can choose another. */
+int user_find(const char *name, struct user *user, struct error *error);
+
+/* Takes on the user's rights until user_return(). */
+int user_borrow(const struct user *user, struct error *error);
+void user_return(const struct user *user);
+/* Takes them on for good, with HOME, USER and LOGNAME. */
+int user_become(const struct user *user, struct error *error);

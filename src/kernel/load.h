@@ -1,0 +1,9 @@
+/* Loads the BPF object, attaches its programs and pins it all. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/* As LSM programs, or else as `copies` fmod_ret programs on each security_*() function. */
+int load_programs(bool lsm, unsigned copies, struct error *error);

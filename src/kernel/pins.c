@@ -1,0 +1,94 @@
+#include "kernel/pins.h"
+
+#include <bpf/bpf.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/cleanup.h"
+
+/* Whoever is stopped while holding the lock stalls every other command. */
+static void defer_terminal_stops(int how)
+{
+    sigset_t stops;
+
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTSTP);
+    sigaddset(&stops, SIGTTOU);
+    sigprocmask(how, &stops, NULL);
+}
+
+static bool is_current_root(int fd)
+{
+    struct stat held, named;
+
+    return fstat(fd, &held) == 0 && stat(PINS_ROOT, &named) == 0 && held.st_ino == named.st_ino;
+}
+
+int pins_lock(bool create, struct error *error)
+{
+    for (;;) {
+        if (create && mkdir(PINS_ROOT, 0700) < 0 && errno != EEXIST)
+            return error_errno(error, "cannot create %s", PINS_ROOT);
+
+        AUTO_CLOSE int fd = open(PINS_ROOT, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        struct stat status;
+
+        if (fd < 0 && errno == ENOENT && create)
+            continue;
+        if (fd < 0 || fstat(fd, &status) < 0)
+            return error_errno(error, "cannot open %s", PINS_ROOT);
+        if (status.st_uid != 0)
+            return error_set(error, EPERM, "%s does not belong to root; remove it", PINS_ROOT);
+        if (TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) < 0)
+            return error_errno(error, "cannot lock %s", PINS_ROOT);
+        /* The holder before us may have removed it with the last guard. */
+        if (is_current_root(fd)) {
+            defer_terminal_stops(SIG_BLOCK);
+            return take_fd(&fd);
+        }
+    }
+}
+
+void pins_unlock(int *lock)
+{
+    if (*lock < 0)
+        return;
+    rmdir(PINS_ROOT);
+    cleanup_close(lock);
+    defer_terminal_stops(SIG_UNBLOCK);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status;
+    (void)type;
+    (void)walk;
+    remove(path);
+    return 0;
+}
+
+void pins_remove(const char *layout)
+{
+    AUTO_FREE char *root = xasprintf("%s/%s", PINS_ROOT, layout);
+    AUTO_FREE char *records = xasprintf("%s/guards", root);
+
+    /* Without this directory the rest counts as debris, whenever we are interrupted. */
+    rmdir(records);
+    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+char *pins_path(const char *layout, const char *kind, const char *name)
+{
+    return xasprintf("%s/%s/%s/%s", PINS_ROOT, layout, kind, name);
+}
+
+int pins_open(const char *layout, const char *kind, const char *name)
+{
+    AUTO_FREE char *path = pins_path(layout, kind, name);
+
+    return bpf_obj_get(path);
+}

@@ -1,0 +1,150 @@
+#include "kernel/proof.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+
+#include "kernel/census.h"
+#include "kernel/pins.h"
+
+#define SPARE_DIRECTORY PINS_OURS "/proof"
+/* Under preemption, the kernel may skip every copy of a program once. */
+#define ATTEMPTS 3
+
+static int try_signal(int peer)
+{
+    (void)peer;
+    return kill(getpid(), SIGURG);
+}
+
+static int try_open(int peer)
+{
+    (void)peer;
+    return open("/dev/null", O_WRONLY | O_CLOEXEC);
+}
+
+static int try_mkdir(int peer)
+{
+    (void)peer;
+    return mkdir(SPARE_DIRECTORY, 0700) < 0 ? -1 : rmdir(SPARE_DIRECTORY);
+}
+
+static int try_connect(int peer)
+{
+    AUTO_CLOSE int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    AUTO_CLOSE int client = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    socklen_t length = sizeof(address);
+
+    (void)peer;
+    if (listener < 0 || client < 0 ||
+        bind(listener, (struct sockaddr *)&address, sizeof(address.sun_family)) < 0 ||
+        listen(listener, 1) < 0 || getsockname(listener, (struct sockaddr *)&address, &length) < 0)
+        return -1;
+    return connect(client, (struct sockaddr *)&address, length);
+}
+
+static int try_send(int peer)
+{
+    return (int)send(peer, "", 1, MSG_NOSIGNAL);
+}
+
+static int try_fork(int peer)
+{
+    pid_t child = fork();
+
+    (void)peer;
+    if (child == 0)
+        _exit(0);
+    return child < 0 ? -1 : waitpid(child, NULL, 0);
+}
+
+/* If it goes through, the exit status is that of `version`, which is not PROVEN. */
+static int try_exec(int peer)
+{
+    (void)peer;
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    return execve("/proc/self/exe", (char *[]){"liveguard-bpf", "version", NULL}, (char *[]){NULL});
+}
+
+static const struct trial {
+    const char *what;
+    int (*call)(int peer);
+} trials[] = {
+    {"signal", try_signal}, {"open", try_open}, {"mkdir", try_mkdir}, {"connect", try_connect},
+    {"send", try_send},     {"fork", try_fork}, {"exec", try_exec},
+};
+
+/* The test process exits with FIRST_TRIAL plus the index of the first call that went through. */
+enum {
+    FIRST_TRIAL = 64,
+    PROVEN = FIRST_TRIAL + ARRAY_SIZE(trials),
+};
+
+static bool is_refused(const struct trial *trial, int peer)
+{
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++)
+        if (trial->call(peer) < 0 && errno == LG_PROOF_ERRNO)
+            return true;
+    return false;
+}
+
+static _Noreturn void run_trials(int peer)
+{
+    size_t index = 0;
+    char go;
+
+    if (read(peer, &go, 1) == 1)
+        while (index < ARRAY_SIZE(trials) && is_refused(&trials[index], peer))
+            index++;
+    _exit(FIRST_TRIAL + (int)index);
+}
+
+static int arm(const struct engine *engine, pid_t child, int peer, struct error *error)
+{
+    AUTO_CENSUS struct census census = {0};
+    int r;
+
+    engine->shared->proof_pid = child;
+    r = census_take(&census, error);
+    engine->shared->proof_pid = 0;
+    if (r == 0)
+        send(peer, "", 1, MSG_NOSIGNAL);
+    shutdown(peer, SHUT_WR);
+    return r;
+}
+
+int proof_run(const struct engine *engine, struct error *error)
+{
+    int pair[2], status = 0;
+
+    /* An ignored SIGCHLD, which we can inherit, would discard the answer. */
+    signal(SIGCHLD, SIG_DFL);
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+        return error_errno(error, "cannot start a test process");
+
+    AUTO_CLOSE int ours = pair[0];
+    AUTO_CLOSE int theirs = pair[1];
+    pid_t child = fork();
+
+    if (child < 0)
+        return error_errno(error, "cannot start a test process");
+    if (child == 0) {
+        close(ours);
+        run_trials(theirs);
+    }
+
+    int r = arm(engine, child, ours, error);
+
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    if (r < 0 || status == PROVEN)
+        return r;
+    return error_set(error, ENOTSUP, "the programs are attached, but a test %s was not refused.",
+                     status >= FIRST_TRIAL && status < PROVEN ? trials[status - FIRST_TRIAL].what
+                                                              : "call");
+}

@@ -1,0 +1,7 @@
+/* A program can attach and enforce nothing, so a test process makes real, harmless calls. */
+#pragma once
+
+#include "kernel/engine.h"
+
+/* Fails unless the kernel refuses a call of each hook family. No guard counts these calls. */
+int proof_run(const struct engine *engine, struct error *error);

@@ -1,0 +1,13 @@
+/* Reads the ring through a small window: libbpf's reader maps it twice, which is 8 MB of RSS. */
+#pragma once
+
+#include <stddef.h>
+
+#include "event.h"
+#include "kernel/engine.h"
+
+typedef void ring_handler(const struct lg_event *event, size_t size, void *context);
+
+/* Hands over the events that are there now. Each leaves the ring only once `handle` returns. */
+int ring_consume(const struct engine *engine, ring_handler *handle, void *context,
+                 struct error *error);
