@@ -1,0 +1,87 @@
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "guard/guard.h"
+#include "kernel/host.h"
+
+static const struct cli_option doctor_options[] = {
+    {"json", NULL, "print one JSON object", false},
+    {0},
+};
+
+static bool add_check(json_object *result, const char *name, bool ok, const char *detail)
+{
+    json_object *check = json_push(json_get(result, "checks"), json_object_new_object());
+
+    json_set_text(check, "name", name);
+    json_set_bool(check, "ok", ok);
+    json_set_text(check, "detail", detail);
+    return ok;
+}
+
+static bool check_enforcement(json_object *result)
+{
+    AUTO_ENGINE(engine);
+    struct error error;
+    int r = engine_open(&engine, true, &error);
+
+    if (r == 0) {
+        guards_sweep(&engine);
+        r = engine_start(&engine, &error);
+    }
+    if (r < 0)
+        return add_check(result, "enforcement", false, error.text);
+    json_set_text(result, "backend", engine_backend(&engine));
+    json_set_bool(result, "best_effort", engine_best_effort(&engine));
+    json_set_number(result, "recursion_misses", (int64_t)engine_recursion_misses());
+    return add_check(result, "enforcement", true, "the kernel refused a test call of each kind");
+}
+
+static void print_result(json_object *result)
+{
+    json_for_each(check, json_get(result, "checks"))
+        printf("%-4s  %s: %s\n", json_get_bool(check, "ok") ? "ok" : "FAIL",
+               json_get_text(check, "name"), json_get_text(check, "detail"));
+    if (!json_get_bool(result, "ok")) {
+        puts("This machine cannot enforce.");
+        return;
+    }
+    printf("This machine can enforce, with the %s back end.\n", json_get_text(result, "backend"));
+    if (json_get_bool(result, "best_effort"))
+        printf("That is best effort under preemption (recursion_misses: %s).\n%s\n",
+               json_get_text(result, "recursion_misses"), ENGINE_LSM_ADVICE);
+}
+
+static int doctor_main(const struct cli_args *args)
+{
+    AUTO_JSON json_object *result = json_object_new_object();
+    struct error error;
+    bool ok = true;
+
+    json_set(result, "backend", NULL);
+    json_set(result, "checks", json_object_new_array());
+    for (const struct host_check *check = host_checks; check->name; check++) {
+        bool passed = check->run(&error) == 0;
+
+        ok &= add_check(result, check->name, passed, passed ? check->passed : error.text);
+    }
+    ok = ok && check_enforcement(result);
+    json_set_bool(result, "ok", ok);
+    if (cli_has(args, "json"))
+        puts(json_line(result));
+    else
+        print_result(result);
+    return ok ? 0 : EXIT_FAILURE;
+}
+
+CLI_VERB(doctor_verb) = {
+    .name = "doctor",
+    .position = 80,
+    .summary = "check that this machine can enforce",
+    .description =
+        "Checks each requirement, then loads the programs and makes real, harmless calls "
+        "that they must refuse. Exits 1 if a guard would not work here.",
+    .example = "sudo liveguard-bpf doctor",
+    .options = doctor_options,
+    .main = doctor_main,
+};
