@@ -26,6 +26,12 @@ struct subset {
     uint32_t state;
 };
 
+/* An edge that only some bytes take, in the list for one of them. */
+struct listed_edge {
+    uint32_t node;
+    uint32_t next; /* counted from 1 */
+};
+
 struct builder {
     const struct trie *trie;
     struct table_writer *writer;
@@ -34,9 +40,14 @@ struct builder {
     struct node_list members;
     uint32_t *slots; /* a hash table of subsets, counted from 1 */
     size_t slot_count;
-    struct node_list edges;   /* the nodes that one byte can lead to from the current subset */
-    struct node_list reached; /* those that a certain byte does lead to */
-    uint32_t *reached_in;     /* for each node, the round in which it was last reached */
+    /* The nodes that one byte can lead to from the current subset: */
+    struct node_list wide_edges; /* wildcards and ends, which each byte has to try */
+    struct listed_edge *listed_edges;
+    size_t listed_count;
+    size_t listed_capacity;
+    uint32_t first_listed[OTHER_BYTE + 1]; /* counted from 1 */
+    struct node_list reached;              /* the nodes that a certain byte does lead to */
+    uint32_t *reached_in; /* for each node, the round in which it was last reached */
     uint32_t round;
 };
 
@@ -78,7 +89,8 @@ static void builder_free(struct builder *builder)
     free(builder->subsets);
     free(builder->members.items);
     free(builder->slots);
-    free(builder->edges.items);
+    free(builder->wide_edges.items);
+    free(builder->listed_edges);
     free(builder->reached.items);
     free(builder->reached_in);
 }
@@ -241,38 +253,69 @@ static uint32_t state_of_reached(struct builder *builder)
     return add_subset(builder, hash);
 }
 
-static bool token_takes(const struct glob_token *token, unsigned byte)
+static bool wide_token_takes(const struct glob_token *token, unsigned byte)
 {
     if (byte == 0 || token->kind == GLOB_END)
         return byte == 0 && token->kind == GLOB_END;
-    return (byte != OTHER_BYTE && byte_set_has(&token->bytes, byte)) ==
-           (token->kind == GLOB_ONE_OF);
+    return byte == OTHER_BYTE || !byte_set_has(&token->bytes, byte);
 }
 
+/* Uses up the byte's list of edges. */
 static uint32_t state_after(struct builder *builder, unsigned byte)
 {
+    const struct node_list *wide = &builder->wide_edges;
+
     begin_round(builder);
-    for (size_t i = 0; i < builder->edges.count; i++)
-        if (token_takes(&builder->trie->nodes[builder->edges.items[i]].token, byte))
-            reach(builder, builder->edges.items[i]);
-    builder->writer->work += builder->edges.count;
+    for (size_t i = 0; i < wide->count; i++)
+        if (wide_token_takes(&builder->trie->nodes[wide->items[i]].token, byte))
+            reach(builder, wide->items[i]);
+    for (uint32_t at = builder->first_listed[byte]; at; at = builder->listed_edges[at - 1].next)
+        reach(builder, builder->listed_edges[at - 1].node);
+    builder->first_listed[byte] = 0;
+    builder->writer->work += wide->count;
     return state_of_reached(builder);
+}
+
+static void list_edge(struct builder *builder, uint8_t byte, uint32_t node)
+{
+    if (builder->listed_count == builder->listed_capacity) {
+        builder->listed_capacity = builder->listed_capacity * 2 + 16;
+        builder->listed_edges = xreallocarray(builder->listed_edges, builder->listed_capacity,
+                                              sizeof(*builder->listed_edges));
+    }
+    builder->listed_edges[builder->listed_count++] =
+        (struct listed_edge){node, builder->first_listed[byte]};
+    builder->first_listed[byte] = builder->listed_count;
+}
+
+static void add_edge(struct builder *builder, uint32_t node)
+{
+    const struct glob_token *token = &builder->trie->nodes[node].token;
+
+    if (token->kind != GLOB_ONE_OF) {
+        builder->wide_edges.items[builder->wide_edges.count++] = node;
+        return;
+    }
+    for (size_t part = 0; part < ARRAY_SIZE(token->bytes.bits); part++)
+        for (uint64_t bits = token->bytes.bits[part]; bits; bits &= bits - 1)
+            list_edge(builder, part * 64 + __builtin_ctzll(bits), node);
 }
 
 static void gather_edges(struct builder *builder, const struct subset *subset)
 {
     const struct trie_node *nodes = builder->trie->nodes;
-    struct node_list *edges = &builder->edges;
 
-    edges->count = 0;
+    builder->wide_edges.count = 0;
+    builder->listed_count = 0;
     for (size_t i = 0; i < subset->count; i++) {
         uint32_t node = builder->members.items[subset->first + i];
 
         if (nodes[node].token.kind == GLOB_STAR)
-            edges->items[edges->count++] = node;
+            add_edge(builder, node);
         for (uint32_t child = nodes[node].child; child; child = nodes[child].sibling)
-            edges->items[edges->count++] = child;
+            add_edge(builder, child);
     }
+    builder->writer->work += builder->listed_count;
 }
 
 static void set_word(struct builder *builder, uint32_t index, uint32_t value)
@@ -316,7 +359,8 @@ int automaton_write(const struct trie *trie, size_t max_states, struct table_wri
         return 0;
     builder.subsets = xcalloc(1, sizeof(*builder.subsets));
     builder.members.items = xcalloc(1, sizeof(uint32_t));
-    builder.edges.items = xcalloc(trie->count, sizeof(uint32_t));
+    builder.listed_edges = xcalloc(1, sizeof(*builder.listed_edges));
+    builder.wide_edges.items = xcalloc(trie->count, sizeof(uint32_t));
     builder.reached.items = xcalloc(trie->count, sizeof(uint32_t));
     builder.reached_in = xcalloc(trie->count, sizeof(uint32_t));
     writer->work += trie->work + trie->count;

@@ -10,7 +10,7 @@
 #include "policy/words.h"
 
 /* Program globs are split among automata when one would take more states than this. */
-#define STATES_PER_NODE 8
+#define STATES_PER_NODE 4
 
 /* A program glob, and where its pattern is in the table. */
 struct program {
@@ -206,37 +206,53 @@ static int write_programs(struct compiler *compiler)
     return 0;
 }
 
-/*
- * The rule that a pattern refuses with, or -1 if it has no effect. An interpreter takes the first
- * rule that could match what it runs, for when its arguments cannot be read.
- */
-static int rule_of(const struct policy *policy, const struct policy_pattern *pattern)
+static bool is_enforced(const struct policy *policy, const struct policy_pattern *pattern)
 {
-    for (size_t i = 0; pattern->interpreter && i < policy->pattern_count; i++) {
-        const struct policy_pattern *other = &policy->patterns[i];
+    return !pattern->interpreter && policy->rules[pattern->rule].state == RULE_ON;
+}
 
-        if (!other->interpreter && policy->rules[other->rule].state == RULE_ON &&
-            (pattern->multi_call || !other->scripts_pass))
-            return (int)other->rule;
+/* The first rule that can match a script, or any program, or else -1. */
+static int first_rule(const struct policy *policy, bool for_script)
+{
+    for (size_t i = 0; i < policy->pattern_count; i++) {
+        const struct policy_pattern *pattern = &policy->patterns[i];
+
+        if (is_enforced(policy, pattern) && !(for_script && pattern->scripts_pass))
+            return (int)pattern->rule;
     }
-    return !pattern->interpreter && policy->rules[pattern->rule].state == RULE_ON
-               ? (int)pattern->rule
-               : -1;
+    return -1;
+}
+
+/*
+ * An interpreter matters only if some rule can match what it runs. It takes that rule's number,
+ * to refuse with when its arguments cannot be read.
+ */
+static int write_patterns(struct compiler *compiler, const struct policy *policy)
+{
+    int for_scripts = first_rule(policy, true);
+    int for_applets = first_rule(policy, false);
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < policy->pattern_count; i++) {
+        const struct policy_pattern *pattern = &policy->patterns[i];
+        int rule = is_enforced(policy, pattern) ? (int)pattern->rule : -1;
+
+        if (pattern->interpreter)
+            rule = pattern->multi_call ? for_applets : for_scripts;
+        if (rule >= 0)
+            result = write_pattern(compiler, pattern, rule);
+    }
+    return result;
 }
 
 static int compile_commands(const struct policy *policy, struct policy_table *table,
                             struct error *error)
 {
     CLEANUP(compiler_free) struct compiler compiler = {.writer.table = table, .error = error};
-    int result = 0;
+    int result;
 
     table_append(&compiler.writer, 0);
-    for (size_t i = 0; result == 0 && i < policy->pattern_count; i++) {
-        int rule = rule_of(policy, &policy->patterns[i]);
-
-        if (rule >= 0)
-            result = write_pattern(&compiler, &policy->patterns[i], rule);
-    }
+    result = write_patterns(&compiler, policy);
     if (result == 0)
         result = write_programs(&compiler);
     if (result < 0 || !compiler.start_count) {

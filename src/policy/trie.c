@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "match/automaton.h"
 
-#define TRIE_WORK_MAX 20000000
+#define TRIE_WORK_MAX 8000000
 
 static bool same_token(const struct glob_token *a, const struct glob_token *b)
 {

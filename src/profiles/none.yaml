@@ -22,7 +22,7 @@ interpreters:
   - program: [busybox, "busybox[-.]*", toybox]
     multi-call: true
     code-options: [--help, --install, --show]
-  - program: ["ld-linux*.so.[0-9]", "ld-musl*.so.[0-9]", ld.so]
+  - program: ["ld-linux*", "ld-musl*", ld.so]
     multi-call: true
     value-options: [--library-path, --preload, --audit, --argv0]
     code-options: [--list, --verify]
