@@ -1,10 +1,113 @@
-/* Runs a guard's command rules over an exec. */
+/* Runs a guard's command rules over an exec: the kernel's side of match/state.h. */
 #pragma once
 
 #include "exec_call.h"
+#include "memory.h"
+#include "mount_types.h"
+
+#include "match/table.h"
+
+/* How many mounts may lie on top of each other at one component of a path. */
+#define STACKED_MOUNTS_MAX 8
+
+struct lg_source {
+    lg_table table;
+    u32 argc : 31;
+    u32 compat : 1;
+    u64 argv;
+    u64 bprm;
+    u64 dentry; /* where lg_source_component() stands */
+    u64 mount;
+};
+
+INLINE bool is_kernel_address(u64 address)
+{
+    return (s64)address < 0;
+}
+
+INLINE bool lg_source_read(const struct lg_source *source __attribute__((unused)), u64 address,
+                           u64 *chunk)
+{
+    if (is_kernel_address(address))
+        return bpf_probe_read_kernel(chunk, sizeof(*chunk), (void *)address) == 0;
+    return bpf_probe_read_user(chunk, sizeof(*chunk), (void *)address) == 0;
+}
+
+INLINE u64 lg_source_argument(const struct lg_source *source, u32 index)
+{
+    u64 address = user_pointer(source->argv, index, source->compat);
+
+    return is_kernel_address(address) ? 0 : address;
+}
+
+INLINE u64 lg_source_filename(const struct lg_source *source)
+{
+    return FOLLOW(linux_binprm, source->bprm, filename);
+}
+
+INLINE u64 lg_source_header(const struct lg_source *source)
+{
+    return source->bprm + OFFSET_OF(linux_binprm, buf);
+}
+
+/* Steps from the root of a mount to where it is mounted. Returns false at the top of all. */
+INLINE bool leave_mount_roots(struct lg_source *source)
+{
+    for (int i = 0; i < STACKED_MOUNTS_MAX; i++) {
+        u64 mount = source->mount;
+
+        if (source->dentry != FOLLOW(mount___walk, mount, mnt.mnt_root))
+            return true;
+        source->dentry = FOLLOW(mount___walk, mount, mnt_mountpoint);
+        source->mount = FOLLOW(mount___walk, mount, mnt_parent);
+        if (source->mount == mount)
+            return false;
+    }
+    return false;
+}
+
+GLOBAL u64 lg_source_component(struct lg_source *source, u32 first)
+{
+    if (!source)
+        return 0;
+    if (first) {
+        u64 path = FOLLOW(linux_binprm, source->bprm, file) + OFFSET_OF(file, f_path);
+
+        source->dentry = FOLLOW(path, path, dentry);
+        source->mount = FOLLOW(path___walk, path, mnt) - OFFSET_OF(mount___walk, mnt);
+    } else {
+        source->dentry = dentry_parent(source->dentry);
+    }
+    return source->dentry && leave_mount_roots(source) ? dentry_name(source->dentry) : 0;
+}
+
+INLINE bool lg_source_waived(const struct lg_source *source, u32 rule)
+{
+    return rule_waived(source->table, rule);
+}
+
+#include "match/command.h"
+
+/* A function of its own, so that its temporary does not add to the deepest call chain. */
+GLOBAL u32 exec_argc(u64 bprm)
+{
+    return READ_AT(linux_binprm, bprm, argc);
+}
 
 /* Returns the number of the rule that matches, or -1. */
 GLOBAL int command_match(const struct exec_call *call, u32 guard)
 {
-    return call && table_word(guard, LG_TABLE_COMMANDS, 0) == ~0U ? 0 : -1;
+    /* A script's interpreter was judged together with the script. */
+    if (!call || call->interpreter)
+        return -1;
+
+    struct lg_match match = {
+        .source.table = guard,
+        .source.compat = call->compat != 0,
+        .source.argv = call->argv,
+        .source.bprm = call->bprm,
+    };
+
+    match.source.argc = exec_argc(call->bprm);
+    return lg_match_command(&match);
 }
