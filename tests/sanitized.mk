@@ -37,8 +37,9 @@ fuzz: $(FUZZ_GOALS)
 
 $(FUZZ_GOALS): fuzz-%: $(BUILD)/tests/fuzz/fuzz_%
 	@mkdir -p $(BUILD)/fuzz/$*/corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=25 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
-		-artifact_prefix=$(BUILD)/fuzz/$*/ $(FUZZ_FLAGS) \
-		$(BUILD)/fuzz/$*/corpus $(wildcard tests/fuzz/seeds/$*)
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=25 -artifact_prefix=$(BUILD)/fuzz/$*/ $(FUZZ_FLAGS) \
+		$(BUILD)/fuzz/$*/corpus $(wildcard tests/fuzz/seeds/$*) >$(BUILD)/fuzz/$*/log 2>&1 \
+		|| { tail -n 100 $(BUILD)/fuzz/$*/log; exit 1; }
+	@echo "$@: $$(grep '^Done' $(BUILD)/fuzz/$*/log)"
 
 -include $(wildcard $(SANITIZED)/*/*/*.d)
