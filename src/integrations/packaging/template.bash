@@ -11,7 +11,7 @@ _liveguard_bpf_offer() {
 # Completes a value that the help writes as $1: "FILE", "a|b" and so on.
 _liveguard_bpf_value() {
     local choice choices
-    IFS='| ' read -ra choices <<<"${1//[][.]/}"
+    IFS='| ' read -ra choices <<<"${1//[].[]/}"
     for choice in "${choices[@]}"; do
         case $choice in
         FILE | PATH) compopt -o filenames 2>/dev/null; _liveguard_bpf_offer -f ;;
