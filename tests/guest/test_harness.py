@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BACKEND, USER, Cgroup, Decoy, execute, is_running
+from harness import BACKEND, LOGS, USER, Cgroup, Decoy, attach, execute, is_running, status
 
 pytestmark = pytest.mark.no_guard
 
@@ -62,3 +62,13 @@ def test_sandbox_ends_what_was_started_in_it(sandboxes):
     assert not is_running(orphan)
     assert not cgroup.path.exists()
     assert not folder.exists()
+
+
+def test_sandbox_detaches_its_own_guards_alone(sandboxes):
+    outer = attach()
+    with sandboxes.open():
+        inner = attach()
+        inner.spawn("sleep", "600")
+        assert {guard["name"] for guard in status()["guards"]} == {outer.name, inner.name}
+    assert [guard["name"] for guard in status()["guards"]] == [outer.name]
+    assert not list(LOGS.glob(f"{inner.name}.*"))
