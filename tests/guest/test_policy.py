@@ -1,0 +1,41 @@
+"""How `run` and `attach` take a policy file."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import Cgroup, attach, guarded, liveguard, program, status
+
+RULE = "commands: [{id: mine, program: tool, because: Not from a test.}]\n"
+
+
+@pytest.fixture(autouse=True)
+def tool(scratch):
+    return shutil.copy(program("standin"), scratch / "tool")
+
+
+def test_run_finds_the_file_and_attach_does_not(tool):
+    Path(".liveguard.yaml").write_text(RULE + "allow: deputy\n")
+
+    job = guarded("sh", "-c", f"{tool} || true").expect(122)
+    assert job.stdout == ""
+    assert [(event["rule"], event["because"]) for event in job.events] == [
+        ("mine", "Not from a test.")]
+    assert ".liveguard.yaml" in job.stderr and "rule deputy is off" in job.stderr
+
+    assert attach().execute(tool).expect(0).stdout == "ran\n"
+
+
+def test_a_flag_switches_the_files_rule_off(tool):
+    Path(".liveguard.yaml").write_text(RULE)
+    assert guarded(tool, flags=["--allow", "mine"]).expect(0).stdout == "ran\n"
+
+
+def test_with_a_bad_file_nothing_is_run_or_attached(tool):
+    Path("bad.yaml").write_text(RULE.replace("program", "programm"))
+    before = [guard["name"] for guard in status()["guards"]]
+
+    ran = liveguard("run", "--policy", "bad.yaml", "--", tool).expect(125)
+    attached = liveguard("attach", "--policy", "bad.yaml", "--cgroup", Cgroup()).expect(2)
+    assert ran.stdout == "" and "bad.yaml:1: " in ran.stderr and "bad.yaml:1: " in attached.stderr
+    assert [guard["name"] for guard in status()["guards"]] == before
