@@ -3,11 +3,16 @@
 
 #include "maps.h"
 
+struct scope_tally {
+    u64 denials;
+    u64 last_rule;    /* the guard's id above the rule's number */
+    u64 rule_in_hand; /* the one being read, which a new denial must not change halfway */
+};
+
 struct scope {
     s64 references; /* tasks in it, and scopes below it */
     u64 creator;
-    u64 denials;   /* in it and below it */
-    u64 last_rule; /* the guard's id above the rule's number */
+    struct scope_tally tallies[LG_TALLIES]; /* in it and below it */
     u32 parent;
     u32 depth;
     u32 isolation; /* the nearest isolated scope */
@@ -82,20 +87,34 @@ GLOBAL int scope_within(u32 id, u32 outer)
     return (int)SCOPE_WALK(scope_within_step, id, outer);
 }
 
+INLINE void scope_tally_add(struct scope *scope, enum lg_scope_tally tally, u64 rule)
+{
+    if (!scope)
+        return;
+    scope->tallies[tally].last_rule = rule;
+    __sync_fetch_and_add(&scope->tallies[tally].denials, 1);
+}
+
 static long scope_count_step(u32 index __attribute__((unused)), struct scope_walk *walk)
 {
     struct scope *scope = scope_next(walk);
 
     if (!scope)
         return LOOP_STOP;
-    scope->last_rule = walk->wanted;
-    __sync_fetch_and_add(&scope->denials, 1);
+    scope_tally_add(scope, LG_TALLY_ALL, walk->wanted);
+    if (scope->flags & LG_SCOPE_REVOKE)
+        scope_tally_add(scope_get(scope->parent), LG_TALLY_LATE, walk->wanted);
+    else
+        scope_tally_add(scope_get(scope->parent), LG_TALLY_CURRENT, walk->wanted);
     return LOOP_GO_ON;
 }
 
 INLINE void scope_count_denial(u32 id, u32 guard, u32 rule)
 {
-    (void)SCOPE_WALK(scope_count_step, id, (u64)guard << 32 | rule);
+    u64 both = (u64)guard << 32 | rule;
+
+    scope_tally_add(scope_get(id), LG_TALLY_CURRENT, both);
+    (void)SCOPE_WALK(scope_count_step, id, both);
 }
 
 static long scope_waives_step(u32 index, struct scope_walk *walk)

@@ -9,6 +9,12 @@ INLINE int answer(u32 value)
     return -(int)(LG_SCOPE_ANSWER + value % LG_SCOPE_ANSWER);
 }
 
+/* The address alone would also fit a later thread. */
+INLINE u64 thread_identity(void)
+{
+    return bpf_get_current_task() ^ bpf_get_current_task_btf()->start_boottime;
+}
+
 INLINE int scope_fill(struct scope *scope, u32 id, u32 parent_id, u32 flags, u64 terms)
 {
     struct scope *parent = scope_get(parent_id);
@@ -16,8 +22,8 @@ INLINE int scope_fill(struct scope *scope, u32 id, u32 parent_id, u32 flags, u64
     if (bpf_probe_read_user(&scope->terms, sizeof(scope->terms), (void *)terms))
         return -EFAULT;
     scope->references = 1;
-    scope->creator = bpf_get_current_task();
-    scope->denials = scope->last_rule = 0;
+    scope->creator = thread_identity();
+    __builtin_memset(scope->tallies, 0, sizeof(scope->tallies));
     scope->parent = parent_id;
     scope->flags = flags & (LG_SCOPE_ISOLATE | LG_SCOPE_ALLOW_ALL);
     scope->depth = parent ? parent->depth + 1 : 1;
@@ -68,7 +74,7 @@ GLOBAL int scope_leave(u32 flags)
     u32 id = entry ? entry->scope : 0;
     struct scope *scope = scope_get(id);
 
-    if (!entry || !scope || scope->creator != task)
+    if (!entry || !scope || scope->creator != thread_identity())
         return -ENOENT;
     scope->flags |= flags & LG_SCOPE_REVOKE;
     scope_hold(scope->parent);
@@ -77,16 +83,36 @@ GLOBAL int scope_leave(u32 flags)
     return answer(0);
 }
 
-GLOBAL int scope_report(u32 id, u32 op, u64 part)
+static long scope_outwards_step(u32 index __attribute__((unused)), struct scope_walk *walk)
 {
-    struct scope *scope = scope_get(id);
+    return !scope_next(walk);
+}
 
-    if (!scope || part > LG_RULE_ID_MAX)
+INLINE struct scope_tally *scope_tally_of(u32 id, u32 flags)
+{
+    struct scope_walk walk = {id, 0, 0};
+    u64 tally = flags % (1 << LG_SCOPE_OUTWARDS_SHIFT);
+
+    bpf_loop(flags >> LG_SCOPE_OUTWARDS_SHIFT, scope_outwards_step, &walk, 0);
+
+    struct scope *scope = scope_get(walk.id);
+
+    barrier_var(tally);
+    return scope && tally < LG_TALLIES ? &scope->tallies[tally] : NULL;
+}
+
+GLOBAL int scope_report(u32 id, u32 op, u32 flags, u64 part)
+{
+    struct scope_tally *tally = scope_tally_of(id, flags);
+
+    if (!tally || part > LG_RULE_ID_MAX)
         return answer(0);
     if (op == LG_SCOPE_DENIALS)
-        return answer(part < 6 ? scope->denials >> part * 10 & 1023 : 0);
+        return answer(part < 6 ? tally->denials >> part * 10 & 1023 : 0);
+    if (part == 0)
+        tally->rule_in_hand = tally->last_rule;
 
-    u64 last = scope->last_rule;
+    u64 last = tally->rule_in_hand;
 
     return answer((u8)(RULE_WORD(last >> 32, (u32)last, id, part / 4) >> part % 4 * 8));
 }
@@ -159,7 +185,7 @@ GLOBAL int scope_control(u64 siginfo, const struct lg_task *job)
         return scope_leave(request.flags);
     case LG_SCOPE_DENIALS:
     case LG_SCOPE_LAST_RULE:
-        return scope_report(job->scope, request.op, request.argument);
+        return scope_report(job->scope, request.op, request.flags, request.argument);
     case LG_SCOPE_PING:
     case LG_SCOPE_RULE:
         return answer(scope_ask_guards(job, &request));

@@ -116,6 +116,27 @@ static inline int liveguard_ask_(uint32_t op, uint32_t flags, uint64_t argument)
 #endif
 }
 
+static inline long liveguard_denials_high_(void)
+{
+    long top = liveguard_ask_(LIVEGUARD_OP_DENIALS_, 0, 2);
+    long middle = liveguard_ask_(LIVEGUARD_OP_DENIALS_, 0, 1);
+
+    if (top < 0 || middle < 0)
+        return top < 0 ? top : middle;
+    return top << 10 | middle;
+}
+
+static inline int liveguard_read_rule_(char *id)
+{
+    int length = 0, byte = 0;
+
+    while (length < LIVEGUARD_RULE_ID_MAX &&
+           (byte = liveguard_ask_(LIVEGUARD_OP_LAST_RULE_, 0, (uint64_t)length)) > 0)
+        id[length++] = (char)byte;
+    id[length] = '\0';
+    return byte < 0 ? byte : length;
+}
+
 /* Public from here on. */
 
 static inline enum liveguard_state liveguard_state(void)
@@ -184,8 +205,7 @@ static inline int liveguard_bind(struct liveguard_scope *scope, const char *name
     return 0;
 }
 
-/* -ELOOP past 16 scopes in one another, -ENOSPC if the table is full. The guard holds regardless.
- */
+/* -ELOOP past 16 nested scopes, -ENOSPC if the table is full. The guard holds regardless. */
 static inline int liveguard_enter(const struct liveguard_scope *scope)
 {
     /* The guard reads only memory that is paged in, as a fresh copy is. */
@@ -203,43 +223,45 @@ static inline int liveguard_leave(unsigned flags)
 /* The denials in this scope, with those of its threads, children and inner scopes. */
 static inline long liveguard_denials(void)
 {
-    long count = 0, previous;
+    long before, low, after = liveguard_denials_high_();
 
-    /* An answer holds ten bits, so read until two whole readings agree above the lowest ten. */
+    /* An answer holds ten bits, so read again if the lowest ten carried meanwhile. */
     do {
-        int part = 3;
-
-        previous = count;
-        count = 0;
-        while (part-- > 0) {
-            int bits = liveguard_ask_(LIVEGUARD_OP_DENIALS_, 0, (uint64_t)part);
-
-            if (bits < 0)
-                return bits;
-            count = count << 10 | bits;
-        }
-    } while (count >> 10 != previous >> 10);
-    return count;
-}
-
-/* Writes the rule id of the last such denial, or "", and returns its length. */
-static inline int liveguard_last_rule(char *id, size_t size)
-{
-    size_t length = 0;
-    int byte = 0;
-
-    if (size == 0)
-        return -EINVAL;
-    while (length + 1 < size && (byte = liveguard_ask_(LIVEGUARD_OP_LAST_RULE_, 0, length)) > 0)
-        id[length++] = (char)byte;
-    id[length] = '\0';
-    return byte < 0 ? byte : (int)length;
+        before = after;
+        low = liveguard_ask_(LIVEGUARD_OP_DENIALS_, 0, 0);
+        after = liveguard_denials_high_();
+        if (low < 0 || after < 0)
+            return low < 0 ? low : after;
+    } while (before != after);
+    return after << 10 | low;
 }
 
 /* Returns an enum liveguard_rule. */
 static inline int liveguard_rule(const char *rule)
 {
     return liveguard_ask_(LIVEGUARD_OP_RULE_, 0, liveguard_hash_(rule));
+}
+
+/* Writes the rule id of the last such denial, or "", cut to fit `size`. Returns its length. */
+static inline int liveguard_last_rule(char *id, size_t size)
+{
+    char whole[LIVEGUARD_RULE_ID_MAX + 1];
+    int length, tries = 16;
+
+    if (size == 0)
+        return -EINVAL;
+    /* Another reader in this scope can move the reading on to a newer id halfway. */
+    do
+        length = liveguard_read_rule_(whole);
+    while (length > 0 && liveguard_rule(whole) == LIVEGUARD_RULE_UNKNOWN && --tries > 0);
+    id[0] = '\0';
+    if (length < 0)
+        return length;
+    if ((size_t)length >= size)
+        length = (int)size - 1;
+    memcpy(id, whole, (size_t)length);
+    id[length] = '\0';
+    return length;
 }
 
 /* Whether NAME=VALUE belongs in a child's environment: it is no session variable, or is bound. */
@@ -257,7 +279,7 @@ static inline size_t liveguard_filter_env(char **to, char *const *from)
 {
     size_t count = 0;
 
-    for (; *from; from++)
+    for (; from && *from; from++)
         if (liveguard_keeps(*from))
             to[count++] = *from;
     to[count] = NULL;

@@ -15,7 +15,7 @@ enum lg_scope_op {
     LG_SCOPE_ENTER,
     LG_SCOPE_LEAVE,
     LG_SCOPE_DENIALS,   /* the argument picks ten bits of the count */
-    LG_SCOPE_LAST_RULE, /* the argument picks a byte of the id */
+    LG_SCOPE_LAST_RULE, /* the argument picks a byte of the id; byte 0 starts a reading */
     LG_SCOPE_KEEPS,     /* the argument points to NAME=VALUE */
     LG_SCOPE_RULE,      /* the argument is the hash of an id */
 };
@@ -25,6 +25,19 @@ enum lg_scope_flag {
     LG_SCOPE_ALLOW_ALL = 1 << 1,
     LG_SCOPE_REVOKE = 1 << 2,
 };
+
+/*
+ * The flags of LG_SCOPE_DENIALS and LG_SCOPE_LAST_RULE hold one of these, and above it how many
+ * scopes to step outwards first. So a test runner can watch its own scope from inside a test's.
+ */
+enum lg_scope_tally {
+    LG_TALLY_ALL,
+    LG_TALLY_CURRENT, /* all but the late ones */
+    LG_TALLY_LATE,    /* from a scope directly inside that was left with LG_SCOPE_REVOKE */
+    LG_TALLIES,
+};
+
+#define LG_SCOPE_OUTWARDS_SHIFT 8
 
 enum lg_scope_rule_answer {
     LG_SCOPE_RULE_UNKNOWN,
