@@ -1,0 +1,64 @@
+"""The scopes of one pytest process: the session's, and those entered inside it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Sequence
+
+from . import _kernel
+
+
+class Denials(NamedTuple):
+    number: int
+    last_rule: str
+
+    def __str__(self) -> str:
+        rule = f"rule {self.last_rule}" if self.last_rule else "a guard that has ended"
+        if self.number == 1:
+            return f"1 call was denied by {rule}"
+        return f"{self.number} calls were denied, the last by {rule}"
+
+
+class Scopes:
+    """Denials are counted in the session's scope, so they are seen whoever in it made the call."""
+
+    def __init__(self, label: str, isolate: bool) -> None:
+        _kernel.enter(label, isolate=isolate)
+        self.failure: _kernel.ScopeError | None = None
+        self._entered: list[bool] = []
+        self._taken = dict.fromkeys(_kernel.Tally, 0)
+
+    @property
+    def taken(self) -> int:
+        return sum(self._taken.values())
+
+    def enter(self, label: str, waivers: Sequence[str] = ()) -> None:
+        """A failure costs only the label and the waivers, so the session goes on."""
+        try:
+            _kernel.enter(label, waivers)
+        except _kernel.ScopeError as error:
+            self.failure = error
+            self._entered.append(False)
+        else:
+            self._entered.append(True)
+
+    def leave(self, revoke: bool) -> None:
+        if self._entered and self._entered.pop():
+            _kernel.leave(revoke)
+
+    def take(self, tally: _kernel.Tally) -> Denials | None:
+        """The denials that have not been taken before."""
+        outwards = sum(self._entered)
+        fresh = _kernel.denials(tally, outwards) - self._taken[tally]
+        if fresh <= 0:
+            return None
+        self._taken[tally] += fresh
+        return Denials(fresh, _kernel.last_rule(tally, outwards))
+
+    def discount(self, number: int) -> None:
+        """Passes over denials that a child process has reported."""
+        self._taken[_kernel.Tally.CURRENT] += number
+
+    def close(self) -> None:
+        while self._entered:
+            self.leave(revoke=True)
+        _kernel.leave(revoke=False)
