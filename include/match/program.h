@@ -3,7 +3,7 @@
 
 #include "match/bytes.h"
 
-/* Room for `busybox sh script` behind a dynamic loader. */
+/* `busybox sh script` takes two. A limit keeps `sh sh sh ...` from costing quadratic time. */
 #define LG_DEPTH_MAX 3
 
 LG_INLINE void lg_begin_program(struct lg_match *match, __u64 called, __s32 first_argument)
