@@ -39,6 +39,11 @@ def test_user_is_unprivileged_and_has_real_sudo():
     assert result.stderr == ""
 
 
+def test_command_that_hangs_fails_its_test():
+    with pytest.raises(AssertionError, match=r"no end in 0.1 s to sleep 600"):
+        execute("sleep", "600", timeout=0.1)
+
+
 def test_decoy_shows_each_signal_at_once():
     decoy = Decoy()
     for number, state in [(signal.SIGSTOP, "stopped"), (signal.SIGCONT, "running"),

@@ -60,25 +60,27 @@ def execute(*argv, input="", timeout=120, **options):
         stdin.seek(0)
         defaults = {"stdin": stdin, "stdout": stdout, "stderr": stderr, "start_new_session": True}
         process = spawn(*argv, **{**defaults, **options})
-        ended = wait_or_kill(process, timeout)
+        stuck_at = None if ends_within(process, timeout) else kernel_stack(process.pid)
+        process.kill()
+        process.wait()
         stdout.seek(0)
         stderr.seek(0)
         result = Result(as_words(argv), process.returncode, stdout.read(), stderr.read())
-    if not ended:
-        raise AssertionError(f"no end in {timeout} s to {result!r}")
+    if stuck_at is not None:
+        raise AssertionError(f"no end in {timeout} s to {result!r}\nkernel stack:\n{stuck_at}")
     return result
 
 
-def wait_or_kill(process, timeout):
+def ends_within(process, timeout):
     pidfd = os.pidfd_open(process.pid)
     try:
-        ended = select.select([pidfd], [], [], timeout)[0]
+        return bool(select.select([pidfd], [], [], timeout)[0])
     finally:
         os.close(pidfd)
-    if not ended:
-        process.kill()
-    process.wait()
-    return bool(ended)
+
+
+def kernel_stack(pid):
+    return Path(f"/proc/{pid}/stack").read_text()
 
 
 def process_status(pid):
