@@ -1,0 +1,208 @@
+"""Counts the instructions that a guard adds. Runs in `guest -i`: bench.py BUILD [PART]..."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import workloads
+
+WORK = Path("/bench")
+TOOLS = Path("/bench-tools")
+CGROUPS = Path("/sys/fs/cgroup")
+GUARD = str(TOOLS / "liveguard-bpf")
+OPERATIONS = str(TOOLS / "operations")
+RUN = [GUARD, "run", "--profile", "hermes", "--"]
+CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", "send"]
+GROWTH = [f"open-write={depth}" for depth in (2, 16, 64)] + [f"spawn={k}" for k in (4, 16, 64)]
+PARTS = ["calls", "growth", "startup", "memory", "suites", "scale"]
+
+
+def output(*argv):
+    done = subprocess.run([str(word) for word in argv], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{argv[:8]} exited {done.returncode}: {done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def costs(prefix, *words):
+    lines = output(*prefix, OPERATIONS, *words).splitlines()
+    return {name: int(cost) for name, cost in map(str.split, lines)}
+
+
+def print_table(title, header, rows):
+    print(f"\n| {' | '.join([title, *header])} |\n|{'---|' * (len(header) + 1)}")
+    for row in rows:
+        cells = (f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def added(cost, base):
+    return f"{cost - base:+,}" + (f" ({cost / base - 1:.2%})" if base > 100_000 else "")
+
+
+def print_costs(title, base, columns):
+    print_table(title, ["no guard", *columns],
+                ([name, cost, *(added(column[name], cost) for column in columns.values())]
+                 for name, cost in base.items()))
+
+
+def attach(name):
+    (CGROUPS / name).mkdir(exist_ok=True)
+    output(GUARD, "attach", "--profile", "hermes", "--cgroup", CGROUPS / name, "--name", name)
+
+
+def bpf_objects(kind):
+    return json.loads(output("bpftool", "-j", kind, "show"))
+
+
+@contextmanager
+def loaded():
+    attach("sentinel")
+    yield
+    output(GUARD, "detach", "--all")
+    await_unloaded()
+
+
+def await_unloaded():
+    while any(each.get("name", "").startswith("lg_") for each in bpf_objects("prog")):
+        time.sleep(5)
+
+
+def busy_and_elapsed(argv):
+    """A sleeping guest's clock runs on, so take the CPU time of a cgroup around the command."""
+    meter = CGROUPS / "meter"
+    meter.mkdir(exist_ok=True)
+    (meter / "cgroup.procs").write_text("0")
+
+    def busy():
+        return int((meter / "cpu.stat").read_text().split()[1]) * 1000 - time.process_time_ns()
+
+    before = busy(), time.monotonic_ns()
+    output(*argv)
+    return busy() - before[0], time.monotonic_ns() - before[1]
+
+
+def has_landlock_scopes():
+    return subprocess.run([OPERATIONS, "--landlock"], capture_output=True).returncode == 0
+
+
+def calls():
+    base = costs([], *CALLS)
+    peer = {"Landlock": costs([], "--landlock", *CALLS)} if has_landlock_scopes() else {}
+    with loaded():
+        print_costs("Call", base,
+                    {"bystander": costs([], *CALLS), "in the job": costs(RUN, *CALLS), **peer})
+
+
+def growth():
+    base = costs([], *GROWTH)
+    with loaded():
+        print_costs("Directories, or KiB of arguments", base, {"in the job": costs(RUN, *GROWTH)})
+
+
+def startup():
+    command = [*RUN, OPERATIONS]
+    output(*command)
+    await_unloaded()
+    first = busy_and_elapsed(command)
+    await_unloaded()
+    with loaded():
+        beside = busy_and_elapsed(command)
+    print_table("run, millions", ["instructions", "with the time asleep"],
+                [[title, *(round(figure / 1e6) for figure in figures)]
+                 for title, figures in [("the first guard", first), ("beside another", beside)]])
+
+
+def kernel_kib():
+    return sum(each["bytes_memlock"] for kind in ("map", "prog") for each in bpf_objects(kind)) >> 10
+
+
+def process_figures(pid):
+    fields = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return int(fields["VmRSS"].split()[0]), int(fields["voluntary_ctxt_switches"])
+
+
+def memory():
+    before = kernel_kib()
+    with subprocess.Popen([*RUN, "sh", "-c", "echo; exec cat"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as run:
+        run.stdout.readline()
+        time.sleep(2)
+        children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+        ours = {"supervisor": run.pid, "helper": children[0], "witness": children[1]}
+        quiet = {name: process_figures(pid) for name, pid in ours.items()}
+        time.sleep(10)
+        print_table("Process", ["RSS, KiB", "wake-ups in 10 quiet seconds"],
+                    ([name, quiet[name][0], process_figures(pid)[1] - quiet[name][1]]
+                     for name, pid in ours.items()))
+        one = kernel_kib()
+        for number in range(8):
+            attach(f"further-{number}")
+        print_table("Kernel memory", ["KiB"],
+                    [["one guard", one - before], ["each further", (kernel_kib() - one) // 8]])
+    output(GUARD, "detach", "--all")
+    await_unloaded()
+
+
+def suite_costs(prefix):
+    return {name: int(output(*prefix, sys.executable, "-B", workloads.__file__, name))
+            for name in workloads.COMMANDS}
+
+
+def suites():
+    workloads.write_files()
+    suite_costs([])
+    base = suite_costs([])
+    with loaded():
+        print_costs("Suite", base, {"in the job": suite_costs(RUN)})
+
+
+def scale():
+    words = CALLS[:4]
+    rules = [{"id": f"rule-{n}", "program": f"tool-{n}", "args": f"--danger-{n}*"}
+             for n in range(1000)]
+    policy = TOOLS / "policy.yaml"
+    base = costs([], *words)
+    with loaded():
+        columns = {"bystander": costs([], *words), "in the job": costs(RUN, *words)}
+        for number in range(254):
+            attach(f"crowd-{number}")
+        crowd = subprocess.Popen([OPERATIONS, "--crowd", "10000"], stdout=subprocess.PIPE)
+        protect = {"pids": [int(pid) for pid in crowd.stdout]}
+        policy.write_text(json.dumps({"version": 1, "extends": "hermes", "commands": rules,
+                                      "protect": protect}))
+        columns["bystander, at scale"] = costs([], *words)
+        columns["in the job, at scale"] = costs([GUARD, "run", "--policy", policy, "--"], *words)
+        print_costs("Call", base, columns)
+        crowd.kill()
+
+
+def prepare(build):
+    if "throwaway_guest=1" not in Path("/proc/cmdline").read_text().split():
+        sys.exit("the benchmark runs only in a throwaway guest: use `make bench`")
+    for folder in WORK, TOOLS:
+        folder.mkdir()
+        output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
+    shutil.copy(build / "liveguard-bpf", GUARD)
+    shutil.copy(build / "tests/bench/operations", OPERATIONS)
+    output("git", "init", "-q", WORK / "checkout")
+    os.chdir(WORK / "checkout")
+
+
+def main(build, *parts):
+    if unknown := set(parts) - set(PARTS):
+        sys.exit(f"no such part: {' '.join(unknown)}; there are {' '.join(PARTS)}")
+    prepare(Path(build))
+    backend = json.loads(output(GUARD, "status", "--json"))["backend"]
+    print(f"## Linux {os.uname().release}, {backend}", flush=True)
+    for part in parts or PARTS:
+        globals()[part]()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
