@@ -33,6 +33,18 @@ enum {
 /* Which of the fmod_ret back end's spare copies this is. */
 const volatile __u32 copy_number = 0;
 
+/*
+ * For each pointer that we load from a hook's argument, newer verifiers search all of the kernel's
+ * types several times to learn whether to trust it. We only read, so we waive that trust.
+ */
+const volatile bool has_rdonly_cast = false;
+extern void *bpf_rdonly_cast(const void *object, u32 type) __ksym __weak;
+
+#define UNTRUSTED(type, pointer)                                                                   \
+    (has_rdonly_cast                                                                               \
+         ? (struct type *)bpf_rdonly_cast((void *)(pointer), bpf_core_type_id_kernel(struct type)) \
+         : (struct type *)(pointer))
+
 /* Negation is the one operation that turns a pointer into a scalar for the verifier. */
 INLINE u64 address_of(const void *pointer)
 {

@@ -5,13 +5,14 @@
 #include "job.h"
 #include "scratch.h"
 
-GLOBAL int process_describe(u64 task, struct lg_process *process)
+/* Returns the parent. */
+GLOBAL u64 process_describe(u64 task, struct lg_process *process)
 {
     if (!process)
         return 0;
     process->pid = READ_AT(task_struct, task, tgid);
     BPF_CORE_READ_INTO(&process->comm, (struct task_struct *)task, group_leader, comm);
-    return 0;
+    return FOLLOW(task_struct, task, real_parent);
 }
 
 INLINE char *event_end(struct event_buffer *event)
@@ -131,9 +132,9 @@ INLINE void describe_label(struct event_buffer *event, u32 id)
 
 INLINE void describe_arguments(struct event_buffer *event)
 {
-    struct mm_struct *mm = bpf_get_current_task_btf()->mm;
-    u64 start = mm->arg_start;
-    u64 length = mm->arg_end - start;
+    u64 mm = FOLLOW(task_struct, bpf_get_current_task(), mm);
+    u64 start = READ_AT(mm_struct, mm, arg_start);
+    u64 length = READ_AT(mm_struct, mm, arg_end) - start;
     char *end = event_end(event);
 
     barrier_var(length);
@@ -179,11 +180,9 @@ GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
     head->kind = act->kind;
     head->flags = head->label_bytes = head->actor_bytes = head->target_bytes = 0;
     process_describe(act->task, &head->target);
-    process_describe(task, &head->actor);
-    for (int i = 0; i < LG_ANCESTORS; i++) {
-        task = FOLLOW(task_struct, task, real_parent);
-        process_describe(task, &head->ancestors[i]);
-    }
+    task = process_describe(task, &head->actor);
+    for (int i = 0; i < LG_ANCESTORS; i++)
+        task = process_describe(task, &head->ancestors[i]);
     describe_label(&scratch->event, act->scope);
     if (act->kind != LG_KIND_ENV)
         describe_arguments(&scratch->event);

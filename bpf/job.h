@@ -82,9 +82,22 @@ GLOBAL int job_from_cgroup(u64 task, struct lg_task *job)
     return (int)walk.count;
 }
 
-/* The first question of every hook. For a task outside all guards it costs one hash look-up. */
+INLINE u32 *task_slot(u64 task)
+{
+    u32 only = 0;
+    u32 *slots = bpf_map_lookup_elem(&task_slots, &only);
+
+    return slots ? &slots[task * LG_PLACE_FACTOR >> (64 - TASK_SLOT_BITS)] : NULL;
+}
+
+/* The first question of every hook. */
 INLINE bool job_of(u64 task, struct lg_task *job)
 {
+    u32 *slot = task_slot(task);
+
+    if (!slot || !*slot)
+        return false;
+
     struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
 
     if (entry) {

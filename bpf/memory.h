@@ -111,6 +111,11 @@ GLOBAL u64 user_pointer(u64 array, u32 index, u32 compat)
     return pointer;
 }
 
+/* Volatile, or the compiler merges both loads into one that the verifier cannot follow. */
+#define SYSCALL_ARGUMENT(regs, compat, wide, narrow)                                               \
+    ((compat) ? (u32)((volatile struct pt_regs *)(regs))->narrow                                   \
+              : ((volatile struct pt_regs *)(regs))->wide)
+
 struct syscall {
     u32 number;
     u32 compat; /* the 32-bit table, with its own numbers */
@@ -124,19 +129,10 @@ INLINE void syscall_read(struct syscall *call)
 
     call->number = regs->orig_ax & ~X32_SYSCALL_BIT;
     call->compat = task->thread_info.status & TS_COMPAT;
-    if (call->compat) {
-        call->arguments[0] = (u32)regs->bx;
-        call->arguments[1] = (u32)regs->cx;
-        call->arguments[2] = (u32)regs->dx;
-        call->arguments[3] = (u32)regs->si;
-        /* Or the compiler merges both branches into loads that the verifier cannot follow. */
-        barrier();
-    } else {
-        call->arguments[0] = regs->di;
-        call->arguments[1] = regs->si;
-        call->arguments[2] = regs->dx;
-        call->arguments[3] = regs->r10;
-    }
+    call->arguments[0] = SYSCALL_ARGUMENT(regs, call->compat, di, bx);
+    call->arguments[1] = SYSCALL_ARGUMENT(regs, call->compat, si, cx);
+    call->arguments[2] = SYSCALL_ARGUMENT(regs, call->compat, dx, dx);
+    call->arguments[3] = SYSCALL_ARGUMENT(regs, call->compat, r10, si);
 }
 
 /* The same for all hooks of one system call, and for an identical call after it. */

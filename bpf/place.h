@@ -21,6 +21,11 @@ INLINE u64 inline_name_word(struct dentry *dentry)
     return dentry->d_shortname.words[0];
 }
 
+INLINE u32 name_filter(const struct lg_shared *state, struct dentry *dentry)
+{
+    return state->filter[lg_filter_slot(inline_name_word(dentry), dentry->d_name.len)];
+}
+
 static long filter_step(u32 index __attribute__((unused)), struct filter_walk *walk)
 {
     struct dentry *dentry = walk->dentry;
@@ -30,19 +35,25 @@ static long filter_step(u32 index __attribute__((unused)), struct filter_walk *w
         walk->seen |= walk->state->filter[lg_filter_root_slot(dentry->d_sb->s_dev)];
         return LOOP_STOP;
     }
-    walk->seen |= walk->state->filter[lg_filter_slot(inline_name_word(dentry), dentry->d_name.len)];
+    walk->seen |= name_filter(walk->state, dentry);
     walk->dentry = parent;
     return LOOP_GO_ON;
 }
 
-/* The fast path: the enum lg_filter_bit of any guard's anchor that this dentry might lie under. */
-INLINE u32 place_filter(struct dentry *dentry)
+/* The fast path: the enum lg_filter_bit that might hold here, in any guard. Ask for ABOVE to get
+ * it. */
+INLINE u32 place_filter(struct dentry *dentry, u32 wanted)
 {
     struct filter_walk walk = {dentry, shared_state(), 0};
 
-    if (walk.state)
-        bpf_loop(LOOP_MAX, filter_step, &walk, 0);
-    return walk.seen;
+    if (!walk.state)
+        return 0;
+
+    /* Lying on the way to an anchor says nothing about a directory's other entries. */
+    u32 above = wanted & LG_FILTER_ABOVE ? name_filter(walk.state, dentry) & LG_FILTER_ABOVE : 0;
+
+    bpf_loop(LOOP_MAX, filter_step, &walk, 0);
+    return (walk.seen & ~LG_FILTER_ABOVE) | above;
 }
 
 struct hash_walk {

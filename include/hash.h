@@ -48,10 +48,11 @@ static inline __u64 lg_place_parent(__u64 child, __u64 name)
 
 static inline __u32 lg_filter_slot(__u64 first_word, __u32 length)
 {
-    if (length >= LG_INLINE_NAME)
+    /* The shift drops what lies past the end of a short name. */
+    if (length < 8)
+        first_word <<= (8 - length) * 8 % 64;
+    else if (length >= LG_INLINE_NAME)
         first_word = 0;
-    else if (length < 8)
-        first_word &= (1ULL << length * 8) - 1;
     return (first_word + length) * 0x1e3779b97f4a7c15ULL >> (64 - LG_FILTER_BITS);
 }
 

@@ -30,6 +30,7 @@ enum {
     EAGAIN = 11,
     EACCES = 13,
     EFAULT = 14,
+    EEXIST = 17,
     EINVAL = 22,
     ENOSPC = 28,
     ELOOP = 40,

@@ -106,7 +106,8 @@ INLINE int file_judge_all(const struct lg_task *job, const struct file_call *cal
 
 INLINE bool current_is_git(void)
 {
-    struct dentry *program = bpf_get_current_task_btf()->mm->exe_file->f_path.dentry;
+    struct task_struct *current = UNTRUSTED(task_struct, bpf_get_current_task_btf());
+    struct dentry *program = current->mm->exe_file->f_path.dentry;
 
     return program->d_name.len == 3 &&
            (u32)inline_name_word(program) == WORD('g', 'i', 't', 0, 0, 0, 0, 0);
@@ -132,10 +133,10 @@ INLINE u32 filter_bits_for(enum lg_file_op op)
 
 INLINE int judge_names(const struct lg_task *job, u32 op, u32 bits, u64 first, u64 second)
 {
-    u32 seen = place_filter((struct dentry *)first);
+    u32 seen = place_filter(UNTRUSTED(dentry, first), bits);
 
     if (op == LG_OP_LINK_FROM || op == LG_OP_MOVE_FROM)
-        seen |= place_filter((struct dentry *)second);
+        seen |= place_filter(UNTRUSTED(dentry, second), bits);
     if (!(seen & (bits | LG_FILTER_TREE)))
         return 0;
 
@@ -169,6 +170,8 @@ int lg_open(u64 *arguments)
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
 
+    file = UNTRUSTED(file, file);
+
     struct dentry *dentry = file->f_path.dentry;
 
     /* Overlayfs opens the real file under the name that has just been judged. */
@@ -183,13 +186,12 @@ int lg_open(u64 *arguments)
 SEC("lsm/file_permission")
 int lg_write(u64 *arguments)
 {
-    struct file *file = (struct file *)arguments[0];
     struct lg_task job;
 
     if (!(arguments[1] & MAY_WRITE))
         return 0;
 
-    struct dentry *dentry = file->f_path.dentry;
+    struct dentry *dentry = UNTRUSTED(file, arguments[0])->f_path.dentry;
 
     if (dentry->d_sb->s_magic != CGROUP2_SUPER_MAGIC || !job_of_current(&job))
         return 0;

@@ -11,17 +11,19 @@ enum signal_reach {
     REACH_ALL,
 };
 
-INLINE enum signal_reach signal_reach(void)
+INLINE enum signal_reach signal_reach(struct task_struct *current)
 {
-    struct syscall call;
+    struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(current);
+    u32 number = regs->orig_ax & ~X32_SYSCALL_BIT;
+    bool compat = current->thread_info.status & TS_COMPAT;
 
-    syscall_read(&call);
+    if (number == (compat ? NR_KILL_32 : NR_KILL)) {
+        int pid = (int)SYSCALL_ARGUMENT(regs, compat, di, bx);
 
-    int pid = (int)call.arguments[0];
-
-    if (call.number == (call.compat ? NR_KILL_32 : NR_KILL) && pid <= 0)
-        return pid == -1 ? REACH_ALL : REACH_GROUP;
-    if (call.number == NR_PIDFD_SEND_SIGNAL && call.arguments[3] & PIDFD_SIGNAL_PROCESS_GROUP)
+        return pid > 0 ? REACH_ONE : pid == -1 ? REACH_ALL : REACH_GROUP;
+    }
+    if (number == NR_PIDFD_SEND_SIGNAL &&
+        SYSCALL_ARGUMENT(regs, compat, r10, si) & PIDFD_SIGNAL_PROCESS_GROUP)
         return REACH_GROUP;
     return REACH_ONE;
 }
@@ -102,23 +104,14 @@ GLOBAL int signal_judge_all(const struct lg_task *job, u64 target, u32 signal, u
     return reach == REACH_ALL ? -EACCES : -EPERM;
 }
 
-/* The usual case, decided without a probe: a process of the same job that nothing protects. */
-INLINE bool plainly_own(const struct lg_task *job, struct task_struct *current,
-                        struct task_struct *target)
+/* The usual case: one guard, and a target in its cgroup that is younger than all it protects. */
+INLINE bool plainly_own(const struct lg_task *job, struct task_struct *target)
 {
-    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &(u64){address_of(target)});
-    u64 started = target->group_leader->start_boottime;
+    struct lg_guard *guard = guard_get(job->guards[0]);
 
-    if (!entry || entry->scope != job->scope)
-        return false;
-    for_each_guard(id, job) {
-        struct lg_guard *guard = guard_get(id);
-
-        if (guard && (entry->guards[at_] != id || started <= guard->newest_protected ||
-                      (guard->flags & LG_GUARD_UNITS && target->cgroups != current->cgroups)))
-            return false;
-    }
-    return true;
+    return guard && !job->guards[1] && !job->scope &&
+           target->group_leader->start_boottime > guard->newest_protected &&
+           target->cgroups->dfl_cgrp->kn->id == guard->cgroup;
 }
 
 SEC("lsm/task_kill")
@@ -130,7 +123,7 @@ int lg_signal(u64 *arguments)
         return 0;
 
     struct task_struct *current = bpf_get_current_task_btf();
-    struct task_struct *target = (struct task_struct *)arguments[0];
+    struct task_struct *target = UNTRUSTED(task_struct, arguments[0]);
     u32 signal = arguments[2];
 
     if (job.flags & LG_TASK_PROOF)
@@ -138,9 +131,9 @@ int lg_signal(u64 *arguments)
     if (signal == 0)
         return hook_result(scope_control(address_of((void *)arguments[1]), &job));
 
-    enum signal_reach reach = signal_reach();
+    enum signal_reach reach = signal_reach(current);
 
-    if (reach != REACH_ALL && plainly_own(&job, current, target))
+    if (reach != REACH_ALL && plainly_own(&job, target))
         return 0;
     /* With credentials, or from an exiting task, the kernel is the sender. */
     if (target->tgid == current->tgid || arguments[3] || current->flags & PF_EXITING)

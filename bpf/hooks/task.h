@@ -8,53 +8,9 @@
 #include "../pids_limit.h"
 #include "../verdict.h"
 
-/* Returns false if the task is already under as many guards as it can be. */
-GLOBAL int task_join(u64 task, u32 id)
+GLOBAL int guard_is_live(u32 id)
 {
-    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
-    struct lg_guard *guard = guard_get(id);
-
-    if (!entry || !guard || job_has(entry, id))
-        return true;
-    for (int i = 0; i < LG_NESTING_MAX; i++) {
-        u32 old = entry->guards[i];
-
-        if (guard_get(old))
-            continue;
-        old = __sync_val_compare_and_swap(&entry->guards[i], old, id) == old ? 0 : entry->guards[i];
-        if (!old)
-            __sync_fetch_and_add(&guard->tasks, 1);
-        if (!old || old == id)
-            return true;
-    }
-    return false;
-}
-
-/* Gives the task an entry if it has none. Without room, its cgroup speaks for it from now on. */
-INLINE bool task_list(u64 task, const struct lg_task *first_entry)
-{
-    bpf_map_update_elem(&tasks, &task, first_entry, BPF_NOEXIST);
-    if (bpf_map_lookup_elem(&tasks, &task))
-        return true;
-
-    struct lg_shared *state = shared_state();
-
-    if (state)
-        state->tasks_overflowed = true;
-    return false;
-}
-
-/* Joins the task to the guards of its cgroup. Returns how many found no room. */
-GLOBAL int task_adopt(u64 task)
-{
-    struct lg_task found = {0};
-    int unlisted = 0;
-
-    if (!job_from_cgroup(task, &found) || !task_list(task, &(struct lg_task){0}))
-        return 0;
-    for_each_guard(id, &found)
-        unlisted += !task_join(task, id);
-    return unlisted;
+    return guard_get(id) != NULL;
 }
 
 GLOBAL int guard_count_task(u32 id, s64 change)
@@ -66,9 +22,71 @@ GLOBAL int guard_count_task(u32 id, s64 change)
     return 0;
 }
 
-GLOBAL int task_forget(u64 task)
+/* Returns false if the task is already under as many guards as it can be. */
+GLOBAL int task_join(u64 task, u32 id)
 {
     struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
+
+    if (!entry || !guard_is_live(id) || job_has(entry, id))
+        return true;
+    for (int i = 0; i < LG_NESTING_MAX; i++) {
+        u32 old = entry->guards[i];
+
+        if (!guard_is_live(old) && __sync_val_compare_and_swap(&entry->guards[i], old, id) == old) {
+            guard_count_task(id, 1);
+            return true;
+        }
+        if (entry->guards[i] == id)
+            return true;
+    }
+    return false;
+}
+
+INLINE void task_slot_add(u64 task, int change)
+{
+    u32 *slot = task_slot(task);
+
+    if (slot)
+        __sync_fetch_and_add(slot, change);
+}
+
+/* Gives the task an entry if it has none. Without room, its cgroup speaks for it from now on. */
+GLOBAL int task_list(u64 task, const struct lg_task *entry)
+{
+    struct lg_shared *state = shared_state();
+
+    if (!entry || !state)
+        return false;
+    task_slot_add(task, 1);
+
+    long r = bpf_map_update_elem(&tasks, &task, entry, BPF_NOEXIST);
+
+    if ((int)r == -EEXIST)
+        task_slot_add(task, -1);
+    else if (r)
+        state->tasks_overflowed = true;
+    return !r || (int)r == -EEXIST;
+}
+
+/* Joins the task to the guards of its cgroup. Returns how many found no room. */
+GLOBAL int task_adopt(u64 task)
+{
+    struct lg_task found = {0};
+    int unlisted = 0;
+
+    if (!job_from_cgroup(task, &found))
+        return 0;
+    if (!bpf_map_lookup_elem(&tasks, &task) && !task_list(task, &(struct lg_task){0}))
+        return 0;
+    for_each_guard(id, &found)
+        unlisted += !task_join(task, id);
+    return unlisted;
+}
+
+GLOBAL int task_forget(u64 task)
+{
+    u32 *slot = task_slot(task);
+    struct lg_task *entry = slot && *slot ? bpf_map_lookup_elem(&tasks, &task) : NULL;
 
     if (!entry)
         return 0;
@@ -77,6 +95,7 @@ GLOBAL int task_forget(u64 task)
 
     if (bpf_map_delete_elem(&tasks, &task))
         return 0;
+    task_slot_add(task, -1);
     for_each_guard(id, &job)
         guard_count_task(id, -1);
     if (job.scope)
@@ -96,14 +115,10 @@ GLOBAL int task_inherit(u64 child, const struct lg_task *job)
 {
     if (!job)
         return 0;
-    if (task_list(child, &(struct lg_task){.annex = job->annex, .flags = job->flags})) {
-        struct lg_task *entry = bpf_map_lookup_elem(&tasks, &child);
-
+    if (task_list(child, job)) {
         for_each_guard(id, job)
-            task_join(child, id);
+            guard_count_task(id, 1);
         scope_hold(job->scope);
-        if (entry)
-            entry->scope = job->scope;
         return 0;
     }
     for_each_guard(id, job)

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/help.h"
@@ -53,6 +54,9 @@ static int dispatch(char **words)
 
 int main(int argc, char **argv)
 {
+    /* The default hash takes a seed from getrandom(), which stalls on a freshly booted machine. */
+    json_global_set_string_hash(JSON_C_STR_HASH_PERLLIKE);
+
     int status = dispatch(argv + (argc > 0));
     struct error error;
 

@@ -36,7 +36,9 @@ static int settle_name(json_object *record, json_object *foreign, struct error *
     if (*wanted)
         return spec_check_name(wanted, error);
     for (;;) {
-        AUTO_FREE char *name = xasprintf("%s-%08x", verb, arc4random());
+        /* Not getrandom(), which stalls on a machine that has just booted. */
+        __u32 serial = lg_name_step(getpid(), clock_ns(CLOCK_REALTIME));
+        AUTO_FREE char *name = xasprintf("%s-%08x", verb, serial);
 
         if (!name_in_use(name, foreign)) {
             json_set_text(record, "name", name);

@@ -1,7 +1,6 @@
 #include "kernel/load.h"
 
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <malloc.h>
 #include <string.h>
@@ -10,15 +9,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "kernel/pins.h"
+#include "kernel/targets.h"
 #include "liveguard.skel.h"
-
-#define LSM_SECTION "lsm/"
-
-/* The hooks that differ between kernels. */
-struct hook_features {
-    bool acl;
-    bool setattr_takes_idmap;
-};
 
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
@@ -28,62 +20,28 @@ static int print_libbpf(enum libbpf_print_level level, const char *format, va_li
     return level == LIBBPF_DEBUG ? 0 : vfprintf(stderr, format, arguments);
 }
 
-/* -1 if the kernel has no such function. */
-static int parameter_count(const struct btf *btf, const char *prefix, const char *hook)
+static int choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
+                           struct error *error)
 {
-    AUTO_FREE char *name = xasprintf("%s%s", prefix, hook);
-    int id = btf__find_by_name_kind(btf, name, BTF_KIND_FUNC);
-
-    return id < 0 ? -1 : btf_vlen(btf__type_by_id(btf, btf__type_by_id(btf, id)->type));
-}
-
-static int probe_features(bool lsm, struct hook_features *features, struct error *error)
-{
-    const char *prefix = lsm ? "bpf_lsm_" : "security_";
-    struct btf *btf = btf__load_vmlinux_btf();
-
-    if (!btf)
-        return error_errno(error, "cannot read the kernel's BTF");
-    features->acl = parameter_count(btf, prefix, "inode_set_acl") >= 0;
-    features->setattr_takes_idmap = parameter_count(btf, prefix, "inode_setattr") == 3;
-    btf__free(btf);
-    return 0;
-}
-
-static bool is_lsm_hook(const struct bpf_program *program)
-{
-    return starts_with(bpf_program__section_name(program), LSM_SECTION);
-}
-
-static int retarget(struct liveguard_bpf *skeleton, struct bpf_program *program)
-{
-    const char *hook = bpf_program__section_name(program) + strlen(LSM_SECTION);
-    AUTO_FREE char *function =
-        xasprintf("security_%s", program == skeleton->progs.lg_exec ? "bprm_check" : hook);
-    bool returns_nothing = program == skeleton->progs.lg_task_free;
-
-    bpf_program__set_type(program, BPF_PROG_TYPE_TRACING);
-    bpf_program__set_expected_attach_type(program,
-                                          returns_nothing ? BPF_TRACE_FENTRY : BPF_MODIFY_RETURN);
-    return bpf_program__set_attach_target(program, 0, function);
-}
-
-static int choose_programs(struct liveguard_bpf *skeleton, bool lsm, unsigned copy,
-                           const struct hook_features *features, struct error *error)
-{
+    int r = targets_find(targets, skeleton->obj, error);
+    bool takes_idmap = targets_parameters(targets, skeleton->progs.lg_setattr) == 3;
     struct bpf_program *program;
 
-    bpf_program__set_autoload(skeleton->progs.lg_set_acl, features->acl);
-    bpf_program__set_autoload(skeleton->progs.lg_remove_acl, features->acl);
-    bpf_program__set_autoload(skeleton->progs.lg_setattr, features->setattr_takes_idmap);
-    bpf_program__set_autoload(skeleton->progs.lg_setattr_old, !features->setattr_takes_idmap);
+    if (r < 0)
+        return r;
+    skeleton->rodata->copy_number = copy;
+    skeleton->rodata->has_rdonly_cast = targets->has_rdonly_cast;
+    bpf_program__set_autoload(skeleton->progs.lg_setattr, takes_idmap);
+    bpf_program__set_autoload(skeleton->progs.lg_setattr_old, !takes_idmap);
     bpf_object__for_each_program(program, skeleton->obj) {
-        if (copy > 0 && !is_lsm_hook(program))
+        bool exists = targets_parameters(targets, program) >= 0;
+        bool is_optional = ends_with(bpf_program__name(program), "_acl");
+
+        if (!exists && !is_optional)
+            return error_set(error, ENOENT, "this kernel has no hook for %s",
+                             bpf_program__section_name(program));
+        if (!exists || (copy > 0 && !targets_is_lsm_hook(program)))
             bpf_program__set_autoload(program, false);
-        if (!lsm && is_lsm_hook(program) && bpf_program__autoload(program) &&
-            retarget(skeleton, program) < 0)
-            return error_errno(error, "this kernel has no function for the hook %s",
-                               bpf_program__section_name(program));
     }
     return 0;
 }
@@ -122,8 +80,7 @@ static void cleanup_skeleton(struct liveguard_bpf **skeleton)
     liveguard_bpf__destroy(*skeleton);
 }
 
-static int load_copy(bool lsm, unsigned copy, const struct hook_features *features,
-                     struct error *error)
+static int load_copy(struct targets *targets, unsigned copy, struct error *error)
 {
     CLEANUP(cleanup_skeleton) struct liveguard_bpf *skeleton = liveguard_bpf__open();
     struct bpf_program *program;
@@ -131,15 +88,14 @@ static int load_copy(bool lsm, unsigned copy, const struct hook_features *featur
 
     if (!skeleton)
         return error_errno(error, "cannot open the BPF object");
-    skeleton->rodata->copy_number = copy;
-    r = choose_programs(skeleton, lsm, copy, features, error);
+    r = choose_programs(skeleton, targets, copy, error);
     if (r == 0)
         r = share_maps(skeleton, error);
     if (r < 0)
         return r;
     if (liveguard_bpf__load(skeleton) < 0)
         return error_errno(error, "this kernel refuses to load BPF %s programs",
-                           lsm ? "LSM" : "fmod_ret");
+                           targets->lsm ? "LSM" : "fmod_ret");
     bpf_object__for_each_program(program, skeleton->obj)
         if (r == 0 && bpf_program__autoload(program))
             r = attach(program, copy, error);
@@ -148,16 +104,16 @@ static int load_copy(bool lsm, unsigned copy, const struct hook_features *featur
 
 int load_programs(bool lsm, unsigned copies, struct error *error)
 {
-    struct hook_features features = {0};
-    int r;
+    CLEANUP(targets_free) struct targets targets = {0};
+    int r = 0;
 
     libbpf_set_print(getenv("LIVEGUARD_DEBUG") ? print_libbpf : NULL);
     if (mkdir(PINS_OURS, 0700) < 0 || mkdir(PINS_OURS "/maps", 0700) < 0 ||
         mkdir(PINS_OURS "/links", 0700) < 0)
         return error_errno(error, "cannot create %s", PINS_OURS);
-    r = probe_features(lsm, &features, error);
+    targets_init(&targets, lsm);
     for (unsigned copy = 0; r == 0 && copy < copies; copy++)
-        r = load_copy(lsm, copy, &features, error);
+        r = load_copy(&targets, copy, error);
     malloc_trim(0);
     return r;
 }

@@ -1,9 +1,10 @@
 /*
- * Times one system call at a time. In a guest that counts instructions, a nanosecond is one of them.
+ * Times one system call at a time. In a guest that counts instructions, a nanosecond is one of
+ * them.
  *
- *   operations [--landlock] NAME[=SIZE]...   prints "NAME COST" for each; works in the current folder
- *   operations --crowd COUNT                 prints the PIDs of that many idle processes, and waits
- *   operations                               exits at once: the small static program to spawn
+ *   operations [--landlock] NAME[=SIZE]...   prints "NAME COST" for each; works in the current
+ * folder operations --crowd COUNT                 prints the PIDs of that many idle processes, and
+ * waits operations                               exits at once: the small static program to spawn
  */
 #include <err.h>
 #include <fcntl.h>
@@ -69,7 +70,8 @@ static void prepare_file(struct fixture *fixture, long depth)
     size_t length = strlen(getcwd(fixture->path, sizeof(fixture->path)) ? fixture->path : "");
 
     for (long level = 1; level < depth; level++) {
-        length += snprintf(fixture->path + length, sizeof(fixture->path) - length, "/dir%ld", level);
+        length +=
+            snprintf(fixture->path + length, sizeof(fixture->path) - length, "/dir%ld", level);
         mkdir(fixture->path, 0755);
     }
     snprintf(fixture->path + length, sizeof(fixture->path) - length, "/output.txt");
@@ -162,12 +164,9 @@ static const struct operation {
     void (*run)(const struct fixture *fixture);
     int repeats;
 } operations[] = {
-    {"kill", prepare_child, do_kill, 100},
-    {"open-read", prepare_file, do_open_read, 50},
-    {"open-write", prepare_file, do_open_write, 50},
-    {"create", prepare_new_file, do_create, 20},
-    {"write", prepare_file, do_write, 100},
-    {"spawn", prepare_spawn, do_spawn, 32},
+    {"kill", prepare_child, do_kill, 100},           {"open-read", prepare_file, do_open_read, 50},
+    {"open-write", prepare_file, do_open_write, 50}, {"create", prepare_new_file, do_create, 20},
+    {"write", prepare_file, do_write, 100},          {"spawn", prepare_spawn, do_spawn, 32},
     {"send", prepare_socket, do_send, 50},
 };
 
@@ -181,7 +180,8 @@ static int64_t now(void)
 
 static int compare(const void *a, const void *b)
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 /* The median batch has neither the cold start nor a timer tick's share of other work. */
@@ -208,8 +208,8 @@ static int64_t measure(const struct operation *operation, long size)
 static void enter_landlock(void)
 {
     const uint64_t attributes[] = {LANDLOCK_ACCESS_FS_WRITE_FILE, 0, SCOPE_SIGNAL};
-    long ruleset =
-        checked(syscall(SYS_landlock_create_ruleset, attributes, sizeof(attributes), 0), "landlock");
+    long ruleset = checked(syscall(SYS_landlock_create_ruleset, attributes, sizeof(attributes), 0),
+                           "landlock");
     struct landlock_path_beneath_attr rule = {LANDLOCK_ACCESS_FS_WRITE_FILE, open(".", O_PATH)};
 
     checked(syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0), "rule");
