@@ -59,7 +59,8 @@ GLOBAL int task_list(u64 task, const struct lg_task *entry)
         return false;
     task_slot_add(task, 1);
 
-    long r = bpf_map_update_elem(&tasks, &task, entry, BPF_NOEXIST);
+    struct lg_task on_stack = *entry; /* for Linux 6.1's verifier */
+    long r = bpf_map_update_elem(&tasks, &task, &on_stack, BPF_NOEXIST);
 
     if ((int)r == -EEXIST)
         task_slot_add(task, -1);

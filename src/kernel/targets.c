@@ -62,6 +62,8 @@ void targets_init(struct targets *targets, bool lsm)
                 .prog_prepare_load_fn = prepare_load);
 
     targets->lsm = lsm;
+    /* libbpf before 1.3 keeps a freed pointer when its last handler goes, so this one stays. */
+    libbpf_register_prog_handler("unused", BPF_PROG_TYPE_UNSPEC, 0, NULL);
     targets->handler =
         libbpf_register_prog_handler(LSM_SECTION, lsm ? BPF_PROG_TYPE_LSM : BPF_PROG_TYPE_TRACING,
                                      lsm ? BPF_LSM_MAC : BPF_MODIFY_RETURN, &options);
