@@ -8,7 +8,7 @@
 #define LG_STEPS_PER_ROUND (1 << 23) /* the most that bpf_loop() takes */
 #define LG_ROUNDS 32
 
-_Static_assert(LG_RULES_MAX < LG_WAIVED, "a verdict holds every rule's number");
+_Static_assert(LG_RULES_MAX < LG_VERDICT_WAIVED, "a verdict holds every rule's number");
 
 /* Keeps the rule of the pattern on trial, if that is better than the verdict so far. */
 LG_INLINE void lg_weigh_match(struct lg_match *match)
@@ -17,7 +17,7 @@ LG_INLINE void lg_weigh_match(struct lg_match *match)
 
     match->matched = false;
     if (lg_source_waived(&match->source, verdict))
-        verdict |= LG_WAIVED;
+        verdict |= LG_VERDICT_WAIVED;
     if (verdict < match->verdict)
         match->verdict = verdict;
 }
@@ -78,5 +78,5 @@ LG_INLINE int lg_match_command(struct lg_match *match)
         lg_loop(LG_STEPS_PER_ROUND, lg_advance, match);
     if (match->phase != LG_MATCH_DONE)
         lg_weigh_match(match);
-    return match->verdict == LG_NO_VERDICT ? -1 : match->verdict & (LG_WAIVED - 1);
+    return match->verdict == LG_NO_VERDICT ? -1 : match->verdict & (LG_VERDICT_WAIVED - 1);
 }

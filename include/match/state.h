@@ -107,7 +107,7 @@ struct lg_match {
     struct lg_path path;
     struct lg_trial trial;
     struct lg_shebang shebang;
-    __u16 verdict; /* the best rule so far, plus LG_WAIVED; lower is better */
+    __u16 verdict; /* the best rule so far, plus LG_VERDICT_WAIVED; lower is better */
     __u8 phase;
     __u8 word_kind : 3;
     bool options_ended : 1;
@@ -117,7 +117,7 @@ struct lg_match {
     bool matched : 1; /* the pattern on trial just has */
 };
 
-#define LG_WAIVED 0x8000
+#define LG_VERDICT_WAIVED 0x8000
 #define LG_NO_VERDICT 0xffff
 #define LG_NO_CHUNK 1 /* is not aligned, so it equals no chunk's address */
 
