@@ -17,6 +17,7 @@ LINT_WORKFLOWS := $(if $(LINT_YAML),$(shell grep -l '^jobs:' $(LINT_YAML)))
 LINT_STAMPS := $(LINT_TIDY:%=$(LINT)/%.tidy) $(LINT_C:%=$(LINT)/%.format) \
 	$(LINT_SHELL:%=$(LINT)/%.shellcheck) $(LINT_PYTHON:%=$(LINT)/%.flake8) \
 	$(patsubst %,$(LINT)/%.mypy,$(filter src/%,$(LINT_PYTHON))) \
+	$(patsubst %,$(LINT)/%.node,$(filter %.js,$(LINT_FILES))) \
 	$(LINT_WORKFLOWS:%=$(LINT)/%.actionlint)
 stamp = @mkdir -p $(@D) && touch $@
 
@@ -55,6 +56,10 @@ $(LINT)/%.flake8: % .flake8
 
 $(LINT)/%.mypy: %
 	$(PYTHON) -m mypy --strict --cache-dir $(LINT)/mypy $<
+	$(stamp)
+
+$(LINT)/%.node: %
+	node --check $<
 	$(stamp)
 
 $(LINT)/%.actionlint: %
