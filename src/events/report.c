@@ -1,8 +1,21 @@
 #include "events/report.h"
 
 #include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "events/jsonl.h"
+
+static void choose_format(struct report *report)
+{
+    const char *extension = strrchr(report->path, '.');
+
+    if (extension && strcasecmp(extension, ".xml") == 0)
+        report->write_digest = report_write_junit;
+    else if (extension && strcasecmp(extension, ".md") == 0)
+        report->write_digest = report_write_markdown;
+}
 
 int report_open(struct report *report, const char *path, struct error *error)
 {
@@ -20,31 +33,67 @@ int report_open(struct report *report, const char *path, struct error *error)
         return error_errno(error, "cannot write the report %s", path);
     report->path = xstrdup(path);
     report->file = must_exist(fdopen(fd, "a"));
+    choose_format(report);
     return 0;
+}
+
+static bool is_open_as(const struct stat *file, int fd)
+{
+    struct stat other;
+
+    return fstat(fd, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* A pipe has nothing to truncate, and /dev/stdout may be a log that holds the caller's output. */
+static bool is_own_file(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+           (fd <= STDERR_FILENO ||
+            !(is_open_as(&status, STDOUT_FILENO) || is_open_as(&status, STDERR_FILENO)));
 }
 
 void report_start(struct report *report)
 {
     report->started = true;
-    /* A pipe or a terminal has nothing to truncate. */
-    if (report->file && !starts_with(report->path, "/dev/std") &&
-        ftruncate(fileno(report->file), 0) < 0)
-        errno = 0;
+    if (report->file && is_own_file(fileno(report->file)) && ftruncate(fileno(report->file), 0) < 0)
+        report->write_errno = errno;
+}
+
+static void flush(struct report *report)
+{
+    if ((fflush(report->file) != 0 || ferror(report->file)) && !report->write_errno)
+        report->write_errno = errno ? errno : EIO;
 }
 
 void report_add(struct report *report, json_object *event)
 {
     if (!report->file)
         return;
-    fprintf(report->file, "%s\n", json_line(event));
-    fflush(report->file);
+    if (report->write_digest) {
+        digest_add(&report->digest, event);
+        return;
+    }
+    jsonl_print(report->file, event);
+    flush(report);
 }
 
 int report_finish(struct report *report, const struct summary *summary, struct error *error)
 {
-    (void)summary;
-    if (report->file && (fflush(report->file) != 0 || ferror(report->file)))
-        return error_errno(error, "cannot write the report %s", report->path);
+    if (!report->file)
+        return 0;
+    if (report->write_digest)
+        report->write_digest(report->file, &report->digest, summary);
+    flush(report);
+    if (report->write_errno)
+        return error_set(error, report->write_errno, "cannot write the report %s: %s", report->path,
+                         strerror(report->write_errno));
+    if (access(report->path, F_OK) < 0 && errno == ENOENT)
+        return error_set(error, ENOENT,
+                         "the report %s was removed while the job ran.\n  Put it where the job "
+                         "does not clean up.",
+                         report->path);
     return 0;
 }
 
@@ -54,4 +103,5 @@ void report_free(struct report *report)
         unlink(report->path);
     cleanup_fclose(&report->file);
     free(report->path);
+    digest_free(&report->digest);
 }

@@ -1,14 +1,18 @@
-/* --report FILE. */
+/* --report FILE: JUnit XML for .xml, Markdown for .md, and otherwise JSON lines. */
 #pragma once
 
 #include "base/error.h"
-#include "events/summary.h"
+#include "events/report_digest.h"
 
 struct report {
     char *path; /* NULL if no report is wanted; every function then does nothing */
     FILE *file;
     bool created;
     bool started;
+    int write_errno; /* of the first write that failed */
+    /* NULL for JSON lines, which are written as they come. */
+    void (*write_digest)(FILE *out, const struct digest *digest, const struct summary *summary);
+    struct digest digest;
 };
 
 #define AUTO_REPORT CLEANUP(report_free)

@@ -1,0 +1,97 @@
+/* A test case for each event. Those of denials fail; the others pass, and carry their text. */
+#include "base/alloc.h"
+#include "events/report_digest.h"
+
+struct test_case {
+    const char *rule;
+    const char *name;
+    const char *failure; /* NULL if it passes */
+    const char *text;
+};
+
+/* Printable text holds no character that XML forbids. */
+static void write_escaped(FILE *out, const char *printable)
+{
+    static const char *const entities[256] = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
+
+    for (const unsigned char *at = (const unsigned char *)printable; *at; at++) {
+        if (entities[*at])
+            fputs(entities[*at], out);
+        else
+            fputc(*at, out);
+    }
+}
+
+static void write_attribute(FILE *out, const char *name, const char *printable)
+{
+    fprintf(out, " %s=\"", name);
+    write_escaped(out, printable);
+    fputc('"', out);
+}
+
+static void write_case(FILE *out, struct test_case test)
+{
+    AUTO_FREE char *class_name = xasprintf("liveguard.%s", test.rule);
+    const char *element = test.failure ? "failure" : "system-out";
+
+    fputs("    <testcase", out);
+    write_attribute(out, "classname", class_name);
+    write_attribute(out, "name", test.name);
+    fprintf(out, " time=\"0\">\n      <%s", element);
+    if (test.failure) {
+        write_attribute(out, "type", test.rule);
+        write_attribute(out, "message", test.failure);
+    }
+    fputc('>', out);
+    write_escaped(out, test.text);
+    fprintf(out, "</%s>\n    </testcase>\n", element);
+}
+
+/* The number keeps the names apart: GitLab shows only one test of a name. */
+static void write_entry(FILE *out, const struct digest_entry *entry, size_t number)
+{
+    AUTO_FREE char *name =
+        xasprintf("%s (event %zu)", *entry->scope ? entry->scope : entry->headline, number);
+    AUTO_FREE char *message = xasprintf("%s: %s", entry->rule, entry->headline);
+    AUTO_FREE char *text = xasprintf("%s %s\n%s", entry->time, entry->headline, entry->details);
+
+    write_case(out, (struct test_case){entry->rule, name, entry->is_denial ? message : NULL, text});
+}
+
+/* It stands for what has no case of its own, so a report fails whenever the counters say so. */
+static void write_totals(FILE *out, const struct digest *digest, const struct summary *summary)
+{
+    long long unlisted = summary->denied - digest->denials;
+    AUTO_FREE char *failure =
+        unlisted > 0 ? xasprintf("%lld more denials are not listed", unlisted) : NULL;
+    AUTO_TEXT struct text text = {0};
+
+    summary_describe(&text, summary);
+    if (digest->omitted)
+        text_addf(&text, "\n%lld more events are not listed", (long long)digest->omitted);
+    write_case(out, (struct test_case){"summary", failure ? "more denials" : "totals", failure,
+                                       text.data});
+}
+
+void report_write_junit(FILE *out, const struct digest *digest, const struct summary *summary)
+{
+    bool has_unlisted_denials = summary->denied > digest->denials;
+    bool has_totals = has_unlisted_denials || digest->omitted || !digest->count;
+    AUTO_FREE char *counts =
+        xasprintf(" tests=\"%zu\" failures=\"%lld\" errors=\"0\" time=\"0\"",
+                  digest->count + has_totals, (long long)digest->denials + has_unlisted_denials);
+    AUTO_TEXT struct text name = {0};
+
+    text_add(&name, "liveguard.");
+    text_add_printable(&name, summary->guard);
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
+    fprintf(out, "<testsuites name=\"liveguard\"%s>\n  <testsuite", counts);
+    write_attribute(out, "name", name.data);
+    fprintf(out, "%s skipped=\"0\">\n", counts);
+    for (size_t i = 0; i < digest->count; i++)
+        write_entry(out, &digest->entries[i], i + 1);
+    if (has_totals)
+        write_totals(out, digest, summary);
+    fputs("  </testsuite>\n</testsuites>\n", out);
+}
