@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "events/describe.h"
 #include "events/filter.h"
+#include "events/jsonl.h"
 #include "events/merge.h"
 #include "events/waiter.h"
 #include "guard/guard.h"
@@ -28,15 +29,18 @@ static int read_filter(const struct cli_args *args, struct event_filter *filter,
                        struct error *error)
 {
     const char *since = cli_value(args, "since"), *until = cli_value(args, "until");
+    int64_t now = now_ms();
     int r = args->operand_count ? spec_check_name(args->operands[0], error) : 0;
 
     for (size_t i = 0; i < args->option_count; i++)
         if (same_string(args->options[i].option->name, "rule"))
             strlist_add(&filter->rules, args->options[i].value);
     if (r == 0 && since)
-        r = filter_parse_time(since, now_ms(), &filter->since, error);
+        r = filter_parse_time(since, now, &filter->since, error);
     if (r == 0 && until)
-        r = filter_parse_time(until, now_ms(), &filter->until, error);
+        r = filter_parse_time(until, now, &filter->until, error);
+    if (r == 0 && filter->since > filter->until)
+        return error_set(error, EINVAL, "--since %s is later than --until %s", since, until);
     return r;
 }
 
@@ -69,7 +73,7 @@ static void print_event(json_object *event, bool as_json)
     AUTO_TEXT struct text prefix = {0};
 
     if (as_json) {
-        puts(json_line(event));
+        jsonl_print(stdout, event);
         return;
     }
     text_add_printable(&prefix, json_get_text(event, "time"));
@@ -101,18 +105,23 @@ static int follow(const struct cli_args *args, const struct event_filter *filter
     AUTO_MERGE struct merge merge = {0};
     AUTO_WAITER(waiter);
     struct pollfd output = {STDOUT_FILENO, 0, 0};
-    int r = 0;
+    bool is_last = cli_has(args, "no-follow");
 
-    while (r == 0) {
-        bool is_last = cli_has(args, "no-follow") || now_ms() > filter->until;
-
+    for (;;) {
         print_new_events(args, filter, &merge);
         if (is_last || ferror(stdout) || output.revents)
-            break;
-        if (waiter_wait(&waiter, &output, 1, RECHECK_MS))
-            r = waiter_drain(&waiter, error);
+            return 0;
+
+        bool should_drain = waiter_wait(&waiter, &output, 1, RECHECK_MS);
+
+        /* Decided before the last drain, so that no event up to that time stays in the ring. */
+        is_last = now_ms() > filter->until;
+
+        int r = should_drain || is_last ? waiter_drain(&waiter, error) : 0;
+
+        if (r < 0)
+            return r;
     }
-    return r;
 }
 
 static int tail_main(const struct cli_args *args)

@@ -13,8 +13,9 @@ struct event_filter {
 };
 
 /*
- * Reads an age (90s, 15m, 2h, 7d, 1w), or a date with an optional time and zone in ISO 8601.
- * Without a zone it is local time. `now` and the result are in milliseconds since the epoch.
+ * Reads an age (90s, 1h30m, 7d, 1w), "now", @SECONDS since the epoch, or a date with an optional
+ * time and zone in ISO 8601. Without a zone it is local time. `now` and the result are in
+ * milliseconds since the epoch.
  */
 int filter_parse_time(const char *text, int64_t now, int64_t *time, struct error *error);
 int64_t event_time(json_object *event);

@@ -116,7 +116,7 @@ static void prune_ended(int directory)
 {
     AUTO_STRLIST struct strlist names = {0};
     AUTO_FREE struct old_file *files = NULL;
-    size_t count = 0;
+    size_t count = 0, empty = 0, filled = 0;
     long long total = 0;
 
     file_list(LOG_DIRECTORY, &names);
@@ -132,7 +132,12 @@ static void prune_ended(int directory)
         qsort(files, count, sizeof(*files), newest_first);
     for (size_t i = 0; i < count; i++) {
         total += files[i].status.st_blocks * 512;
-        if (total > LOG_DIRECTORY_BYTES)
+
+        bool is_surplus = files[i].status.st_size == 0
+                              ? ++empty > LOG_DIRECTORY_EMPTY_FILES
+                              : ++filled > LOG_DIRECTORY_FILES || total > LOG_DIRECTORY_BYTES;
+
+        if (is_surplus)
             unlinkat(directory, files[i].name, 0);
     }
 }
@@ -146,10 +151,10 @@ void log_retire(const char *name, bool remove_if_empty)
     if (directory < 0 || fstatat(directory, file, &status, AT_SYMLINK_NOFOLLOW) < 0)
         return;
     utimensat(directory, file, NULL, AT_SYMLINK_NOFOLLOW);
-    if (status.st_size > 0)
-        prune_ended(directory);
-    else if (remove_if_empty)
+    if (status.st_size == 0 && remove_if_empty)
         unlinkat(directory, file, 0);
+    else
+        prune_ended(directory);
 }
 
 void log_list(struct strlist *names)

@@ -10,7 +10,10 @@
 #define LOG_DIRECTORY "/var/log/liveguard"
 #define LOG_ROTATE_BYTES (16 << 20)
 #define LOG_GENERATIONS 4
+/* What is kept of guards that have ended. Empty logs count apart, and so displace no events. */
 #define LOG_DIRECTORY_BYTES (1LL << 30)
+#define LOG_DIRECTORY_FILES 4096
+#define LOG_DIRECTORY_EMPTY_FILES 256
 
 /* A place in a log that survives rotation. All zero is the start of the oldest generation. */
 struct log_position {

@@ -11,6 +11,7 @@ void merge_free(struct merge *merge)
         json_cleanup(&merge->sources[i].head);
     }
     free(merge->sources);
+    json_cleanup(&merge->names);
 }
 
 static void read_head(struct merge_source *source)
@@ -26,20 +27,21 @@ static void read_head(struct merge_source *source)
     source->time = event_time(source->head);
 }
 
-static bool has_source(const struct merge *merge, const char *name)
+static void add_source(struct merge *merge, const char *name)
 {
-    for (size_t i = 0; i < merge->count; i++)
-        if (same_string(merge->sources[i].reader.name, name))
-            return true;
-    return false;
+    if (!merge->names)
+        merge->names = json_object_new_object();
+    if (json_get(merge->names, name))
+        return;
+    json_set_bool(merge->names, name, true);
+    ARRAY_PUSH(merge->sources, merge->count)->reader =
+        log_reader_at(name, (struct log_position){0});
 }
 
 void merge_refresh(struct merge *merge, const struct strlist *names)
 {
     strlist_for_each(name, names)
-        if (!has_source(merge, name))
-            ARRAY_PUSH(merge->sources, merge->count)->reader =
-                log_reader_at(name, (struct log_position){0});
+        add_source(merge, name);
     for (size_t i = 0; i < merge->count; i++)
         read_head(&merge->sources[i]);
 }

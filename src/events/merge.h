@@ -11,6 +11,7 @@ struct merge {
         int64_t time;
     } * sources;
     size_t count;
+    json_object *names; /* of the sources, as a set: a busy runner has thousands of logs */
 };
 
 #define AUTO_MERGE CLEANUP(merge_free)

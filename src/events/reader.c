@@ -5,8 +5,9 @@
 
 #include "base/alloc.h"
 
-/* Far longer than any event, whose every part has a limit. */
 #define CHUNK 65536
+/* Only a rule's `because` can make a line longer than a chunk. A line past this is damage. */
+#define LINE_BYTES_MAX (8 << 20)
 
 struct log_reader log_reader_at(const char *name, struct log_position position)
 {
@@ -22,29 +23,33 @@ void log_reader_free(struct log_reader *reader)
 /* A line that is still being written, or will be taken back, stays in the file. */
 static bool read_lines(struct log_reader *reader, int fd)
 {
-    char chunk[CHUNK];
-
     /* Someone has emptied the file. */
     if ((uint64_t)lseek(fd, 0, SEEK_END) < reader->position.offset)
         reader->position.offset = 0;
 
-    ssize_t count = pread(fd, chunk, sizeof(chunk), (off_t)reader->position.offset);
-    const char *last = count > 0 ? memrchr(chunk, '\n', count) : NULL;
+    for (size_t size = CHUNK;; size *= 2) {
+        AUTO_FREE char *chunk = xreallocarray(NULL, size, 1);
+        ssize_t count = pread(fd, chunk, size, (off_t)reader->position.offset);
+        const char *last = count > 0 ? memrchr(chunk, '\n', count) : NULL;
 
-    if (!last && count != sizeof(chunk))
-        return false;
+        if (!last && count != (ssize_t)size)
+            return false;
+        if (!last && size < LINE_BYTES_MAX)
+            continue;
 
-    size_t length = last ? (size_t)(last + 1 - chunk) : sizeof(chunk);
+        size_t length = last ? (size_t)(last + 1 - chunk) : size;
 
-    text_add_bytes(&reader->lines, chunk, length);
-    reader->position.offset += length;
-    return true;
+        text_add_bytes(&reader->lines, chunk, length);
+        reader->position.offset += length;
+        return true;
+    }
 }
 
 /* Reads on in the current file, or else moves to the one after it. False if neither gives more. */
 static bool advance(struct log_reader *reader)
 {
     uint64_t newer = 0;
+    int others = 0;
 
     for (int generation = 0; generation < LOG_GENERATIONS; generation++) {
         AUTO_CLOSE int fd = log_open(reader->name, generation, O_RDONLY, &(struct error){0});
@@ -53,12 +58,15 @@ static bool advance(struct log_reader *reader)
             continue;
         if (log_identity(fd) != reader->position.file) {
             newer = log_identity(fd);
+            others++;
             continue;
         }
         if (read_lines(reader, fd))
             return true;
         break;
     }
+    if (others == LOG_GENERATIONS && reader->position.file)
+        notice("some events of %s were rotated out of its log before they were read", reader->name);
     if (newer)
         reader->position = (struct log_position){newer, 0};
     return newer != 0;
