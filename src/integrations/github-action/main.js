@@ -1,0 +1,110 @@
+// The main step: attaches a guard to the runner's cgroup, where every later step is born.
+'use strict';
+
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const liveguard = require('./liveguard');
+const machine = require('./machine');
+const runner = require('./runner');
+
+const WORKSPACE = path.resolve(process.env.GITHUB_WORKSPACE ?? '.');
+// A guard's name tells which worker it is for: its PID and start time. Then comes our own PID.
+const GUARD_NAME = /^github-(\d+)-(\d+)-\d+$/;
+
+/** @type {() => string} */
+function guardName() {
+  return `github-${process.ppid}-${machine.findProcess(process.ppid)?.started ?? 0}-${process.pid}`;
+}
+
+/** sudo has a PATH of its own, so it gets the whole path.
+ * @type {() => string} */
+function findBinary() {
+  const wanted = runner.input('binary') || 'liveguard-bpf';
+  const folders = wanted.includes('/') ? ['.'] : (process.env.PATH ?? '').split(':');
+  const found = folders.map((folder) => path.resolve(WORKSPACE, folder, wanted))
+    .find((file) => fs.existsSync(file) && fs.statSync(file).isFile());
+  if (!found) {
+    throw new Error(`cannot find ${wanted}. Install it first, or set the input binary.`);
+  }
+  return found;
+}
+
+/** The post step needs the program, whatever the job cleans out of its workspace.
+ * @type {(binary: string) => string} */
+function keepBinary(binary) {
+  if (!binary.startsWith(`${WORKSPACE}/`)) return binary;
+  const folder = fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'liveguard-'));
+  const copy = path.join(folder, 'liveguard-bpf');
+  fs.copyFileSync(binary, copy);
+  return copy;
+}
+
+/** @type {() => string[]} */
+function checkoutFlags() {
+  if (!runner.booleanInput('protect-checkout', true)) return [];
+  if (fs.existsSync(path.join(WORKSPACE, '.git'))) return ['--protect-checkout', WORKSPACE];
+  runner.annotate('notice', 'The workspace is not a git checkout, so it is not protected as one.');
+  return [];
+}
+
+/** @type {() => string[]} */
+function policyFlags() {
+  const usual = path.join(WORKSPACE, '.liveguard.yaml');
+  const policy = runner.input('policy') || (fs.existsSync(usual) ? usual : '');
+  const repeat = (flag, input) => runner.listInput(input).flatMap((value) => [flag, value]);
+  return [
+    ...(policy ? ['--policy', policy] : []),
+    ...(runner.booleanInput('audit', false) ? ['--audit'] : []),
+    ...repeat('--profile', 'profile'),
+    ...repeat('--allow', 'allow'),
+    ...repeat('--protect-unit', 'protect-units'),
+    ...repeat('--protect-path', 'protect-paths'),
+    ...checkoutFlags(),
+  ];
+}
+
+/** A cgroup takes one guard, and a worker that was killed never ran its post step.
+ * @type {(binary: string, cgroup: string) => void} */
+function makeRoom(binary, cgroup) {
+  const guard = liveguard.guards(binary).find((each) => each.cgroup === cgroup);
+  if (!guard) return;
+  const [, worker, started] = GUARD_NAME.exec(guard.name) ?? [];
+  if (!worker || machine.findProcess(Number(worker))?.started === started) {
+    throw new Error(`the runner's cgroup ${cgroup} already has the guard ${guard.name}, and ` +
+                    'takes only one. Use this action once in a job, and give each runner its own ' +
+                    'cgroup.');
+  }
+  console.log(`liveguard: an earlier job left the guard ${guard.name} behind`);
+  liveguard.call(binary, ['detach', guard.name]);
+}
+
+/** @type {() => void} */
+function main() {
+  if (process.platform !== 'linux') throw new Error('liveguard-bpf runs on Linux only.');
+  if (machine.inContainer()) {
+    runner.annotate('warning', 'This job is NOT guarded: its steps run in a container, as in a ' +
+                    '`container:` job, and a guard can be attached only on the host.');
+    runner.addSummary('## liveguard\n\n**Not guarded:** the job runs in a container.\n');
+    return;
+  }
+  const flags = policyFlags();
+  const failOnDenial = runner.booleanInput('fail-on-denial', true);
+  const binary = keepBinary(findBinary());
+  const cgroup = machine.cgroupOf(process.pid);
+  const name = guardName();
+
+  makeRoom(binary, cgroup);
+  // Saved first, so that the post step also clears up after a cancellation during `attach`.
+  runner.saveState('binary', binary);
+  runner.saveState('name', name);
+  runner.saveState('failOnDenial', String(failOnDenial));
+  liveguard.call(binary, [
+    'attach', '--cgroup', cgroup || 'self', '--name', name, ...flags,
+    ...machine.runnerPids(cgroup).flatMap((pid) => ['--protect-pid', String(pid)]),
+  ]);
+  runner.saveState('attached', 'true');
+  runner.setOutput('name', name);
+}
+
+runner.runStep(main);
