@@ -11,10 +11,11 @@
 #include "job/cgroup.h"
 #include "job/channel.h"
 #include "job/child.h"
+#include "job/forward.h"
 #include "job/launcher.h"
-#include "job/witness.h"
 
 #define HELPER_RESTARTS_MAX 5
+#define SIGNALS_AT_ONCE 16
 
 struct supervisor {
     const struct job *job;
@@ -39,18 +40,6 @@ static void supervisor_free(struct supervisor *supervisor)
     json_cleanup(&supervisor->helper_state);
 }
 
-/* Stops this process as the job was stopped, so that the shell sees it. */
-static void stop_too(int signal)
-{
-    sigset_t only;
-
-    sigemptyset(&only);
-    sigaddset(&only, signal);
-    raise(signal);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
-    sigprocmask(SIG_BLOCK, &only, NULL);
-}
-
 static void reap(struct supervisor *supervisor)
 {
     int status;
@@ -62,38 +51,22 @@ static void reap(struct supervisor *supervisor)
             supervisor->job_ended = true;
             supervisor->outcome->status =
                 WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-        } else if (WSTOPSIG(status) != SIGSTOP) {
-            /* Whoever sends SIGSTOP to the job alone will continue it alone. */
-            stop_too(WSTOPSIG(status));
+        } else {
+            forward_stop(WSTOPSIG(status));
         }
     }
 }
 
-static void forward(const struct supervisor *supervisor, const struct signalfd_siginfo *info)
+/* Reaping comes last: it may stop us, and the signals would be stale by the time that we go on. */
+static void take_signals(struct supervisor *supervisor)
 {
-    pid_t job = supervisor->child.pid;
-    int signal = (int)info->ssi_signo;
-    bool reached_group = witness_saw(&supervisor->witness, signal);
+    struct signalfd_siginfo infos[SIGNALS_AT_ONCE];
+    ssize_t size = read(supervisor->signals, infos, sizeof(infos));
 
-    /* Our own write to a closed pipe is no news for the job. */
-    if (supervisor->job_ended || (pid_t)info->ssi_pid == getpid() ||
-        (reached_group && getpgid(job) == getpgrp()))
-        return;
-    if (info->ssi_code == SI_QUEUE)
-        sigqueue(job, signal, (union sigval){.sival_int = info->ssi_int});
-    else
-        kill(job, signal);
-}
-
-static void take_signal(struct supervisor *supervisor)
-{
-    struct signalfd_siginfo info;
-
-    if (read(supervisor->signals, &info, sizeof(info)) != sizeof(info))
-        return;
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof(*infos); i++)
+        if (infos[i].ssi_signo != SIGCHLD && !supervisor->job_ended)
+            forward_signal(&supervisor->witness, supervisor->child.pid, &infos[i]);
     reap(supervisor);
-    if (info.ssi_signo != SIGCHLD)
-        forward(supervisor, &info);
 }
 
 static void take_event(struct supervisor *supervisor, const char *line)
@@ -183,7 +156,7 @@ static void supervise(struct supervisor *supervisor)
 
         poll(fds, ARRAY_SIZE(fds), -1);
         if (fds[0].revents)
-            take_signal(supervisor);
+            take_signals(supervisor);
         if (fds[1].revents)
             take_message(supervisor);
     }
@@ -230,9 +203,10 @@ static int start(struct supervisor *supervisor, struct error *error)
     supervisor->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     if (supervisor->signals < 0)
         return error_errno(error, "cannot watch for signals");
-    r = witness_start(&supervisor->witness, error);
+    /* In this order, whatever the witness sees has reached the child. */
+    r = child_start(&supervisor->child, supervisor->job, &inherited, error);
     if (r == 0)
-        r = child_start(&supervisor->child, supervisor->job, &inherited, error);
+        r = witness_start(&supervisor->witness, error);
     return r < 0 ? r : request_guard(supervisor, error);
 }
 
@@ -253,6 +227,8 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
         return r;
     outcome->summary.guard = xstrdup(json_get_text(supervisor.helper_state, "name"));
     report_start(job->report);
+    /* A job that was cancelled while the guard loaded ends before its command starts. */
+    take_signals(&supervisor);
     child_release(&supervisor.child);
     supervise(&supervisor);
     return 0;

@@ -24,17 +24,22 @@ static void change_name(void)
         strncpy(program_invocation_name, NAME, arguments.length);
 }
 
+static bool take_pending(int signal)
+{
+    sigset_t only;
+
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    return sigtimedwait(&only, NULL, &(struct timespec){0}) == signal;
+}
+
 static _Noreturn void answer_questions(int channel)
 {
     int signal;
 
     change_name();
     while (read(channel, &signal, sizeof(signal)) == sizeof(signal)) {
-        sigset_t asked;
-
-        sigemptyset(&asked);
-        sigaddset(&asked, signal);
-        signal = sigtimedwait(&asked, NULL, &(struct timespec){0});
+        signal = take_pending(signal) ? signal : 0;
         send(channel, &signal, sizeof(signal), MSG_NOSIGNAL);
     }
     _exit(EXIT_SUCCESS);
@@ -55,7 +60,7 @@ int witness_start(struct witness *witness, struct error *error)
     return witness->pid < 0 ? error_errno(error, "cannot fork") : 0;
 }
 
-bool witness_saw(const struct witness *witness, int signal)
+static bool ask(const struct witness *witness, int signal)
 {
     int seen = 0;
 
@@ -65,6 +70,16 @@ bool witness_saw(const struct witness *witness, int signal)
     return send(witness->channel, &signal, sizeof(signal), MSG_NOSIGNAL) > 0 &&
            poll(&(struct pollfd){witness->channel, POLLIN, 0}, 1, ANSWER_MS) > 0 &&
            read(witness->channel, &seen, sizeof(seen)) > 0 && seen == signal;
+}
+
+bool witness_saw(const struct witness *witness, int signal)
+{
+    bool seen = ask(witness, signal);
+
+    /* Ordinary signals do not queue: the witness may have got as one what we get as two. */
+    if (seen && signal < SIGRTMIN && take_pending(signal))
+        ask(witness, signal);
+    return seen;
 }
 
 void witness_stop(struct witness *witness)
