@@ -33,6 +33,12 @@ GLOBAL int pids_limit_judge(u32 id, struct act *act)
         task_protected(bpf_get_current_task(), id))
         return 0;
 
+    /* The job is being killed, which is no denial. */
+    if (guard->pids_max < 0) {
+        act->refused = true;
+        return 0;
+    }
+
     u64 now = bpf_ktime_get_boot_ns();
     bool reports = now - guard->pids_reported_at >= PIDS_REPORT_INTERVAL_NS;
     bool audits = guard->flags & LG_GUARD_AUDIT;

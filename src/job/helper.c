@@ -12,6 +12,7 @@
 #include "events/waiter.h"
 #include "guard/create.h"
 #include "guard/guard.h"
+#include "guard/protect.h"
 #include "job/cgroup.h"
 #include "job/channel.h"
 #include "job/orphans.h"
@@ -85,6 +86,20 @@ static int attach(struct helper *helper, struct spec *spec, struct error *error)
     return 0;
 }
 
+static void protect_successor(const struct helper *helper)
+{
+    AUTO_ENGINE(engine);
+    AUTO_CENSUS struct census census = {0};
+    struct error ignored;
+
+    engine_open(&engine, false, &ignored);
+
+    struct lg_guard *guard = own_guard(helper, &engine);
+
+    if (guard && census_take(&census, &ignored) == 0)
+        protect_pid(&engine, guard, &census, getpid(), &ignored);
+}
+
 static void resume(struct helper *helper, json_object *state)
 {
     helper->state = json_object_get(state);
@@ -92,6 +107,7 @@ static void resume(struct helper *helper, json_object *state)
     helper->cgroup = cgroup_open_id(json_get_number(state, "cgroup_id"));
     if (helper->cgroup >= 0)
         flock(helper->cgroup, LOCK_EX | LOCK_NB);
+    protect_successor(helper);
 }
 
 static struct policy_table take_table(struct text *body)

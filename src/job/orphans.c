@@ -15,11 +15,22 @@
 #define SETTLE_MS 200
 #define KILL_PATIENCE_MS 10000
 #define POLL_US 20000
+/* As a pids limit: see bpf/pids_limit.h. */
+#define NO_FORKS (-1)
+
+/* Each also does what those before it do, but for their signal. */
+enum step {
+    STEP_COUNT,
+    STEP_LOG,
+    STEP_TERMINATE,
+    STEP_KILL,
+};
 
 struct hunt {
     const char *name;
     uint32_t id;
     bool keep;
+    int64_t pids_max; /* the guard's own */
     pid_t *spared;
     size_t spared_count;
     struct lg_census_row *logged;
@@ -58,19 +69,48 @@ static void log_orphan(struct hunt *hunt, struct lg_guard *guard, json_object *r
 
     *ARRAY_PUSH(hunt->logged, hunt->logged_count) = *row;
     hunt->orphans->found++;
-    hunt->orphans->unlogged += !drain_add_event(guard, event);
+    drain_add_event(guard, event);
 }
 
-static void signal_orphan(const struct lg_census_row *row, int signal)
+static void signal_orphan(pid_t pid, enum step step)
 {
-    kill((pid_t)row->local_pid, signal);
+    kill(pid, step == STEP_KILL ? SIGKILL : SIGTERM);
     /* A stopped process would not see TERM. */
-    if (signal == SIGTERM)
-        kill((pid_t)row->local_pid, SIGCONT);
+    if (step == STEP_TERMINATE)
+        kill(pid, SIGCONT);
 }
 
-/* Counts the orphans into `left`. With a signal, or with -1 for none, also logs the new ones. */
-static int round_up(struct hunt *hunt, int signal, struct error *error)
+/* A fork loop would fill each place that a kill frees. Our own ancestors must be able to fork. */
+static void bar_forks(const struct hunt *hunt, struct lg_guard *guard, const struct census *census)
+{
+    for (size_t i = 0; i < hunt->spared_count; i++)
+        if (census_row_in(census_find(census, hunt->spared[i]), hunt->id))
+            return;
+    guard->pids_max = hunt->orphans->left ? NO_FORKS : hunt->pids_max;
+}
+
+static void take_step(struct hunt *hunt, enum step step, const struct engine *engine,
+                      struct lg_guard *guard, const struct census *census)
+{
+    AUTO_JSON json_object *record =
+        census_next(census, hunt->id, NULL) ? guard_record(guard) : NULL;
+    AUTO_FREE pid_t *found = xcalloc(census->count + 1, sizeof(*found));
+
+    /* Describe all before signalling any: the end of one can take others with it. */
+    for (const struct lg_census_row *row = NULL; (row = census_next(census, hunt->id, row));) {
+        if (is_spared(hunt, row) || protect_covers(engine, guard, record, row))
+            continue;
+        found[hunt->orphans->left++] = (pid_t)row->local_pid;
+        if (step != STEP_COUNT && !is_logged(hunt, row))
+            log_orphan(hunt, guard, record, row);
+    }
+    if (step == STEP_KILL)
+        bar_forks(hunt, guard, census);
+    for (size_t i = 0; step >= STEP_TERMINATE && i < hunt->orphans->left; i++)
+        signal_orphan(found[i], step);
+}
+
+static int round_up(struct hunt *hunt, enum step step, struct error *error)
 {
     AUTO_ENGINE(engine);
     AUTO_CENSUS struct census census = {0};
@@ -81,35 +121,24 @@ static int round_up(struct hunt *hunt, int signal, struct error *error)
     if (r < 0 || !guard || guard->id != hunt->id)
         return r;
     hunt->keep |= guard->flags & LG_GUARD_AUDIT;
+    if (guard->pids_max != NO_FORKS)
+        hunt->pids_max = guard->pids_max;
     r = drain_events(&engine, error);
     if (r == 0)
         r = census_take(&census, error);
-
-    AUTO_JSON json_object *record =
-        census_next(&census, hunt->id, NULL) ? guard_record(guard) : NULL;
-
-    /* Describe all before signalling any: the end of one can take others with it. */
-    for (int pass = 0; pass < 2; pass++)
-        for (const struct lg_census_row *row = NULL; (row = census_next(&census, hunt->id, row));) {
-            if (is_spared(hunt, row) || protect_covers(&engine, guard, record, row))
-                continue;
-            hunt->orphans->left += pass == 0;
-            if (pass == 0 && signal && !is_logged(hunt, row))
-                log_orphan(hunt, guard, record, row);
-            if (pass == 1 && signal > 0)
-                signal_orphan(row, signal);
-        }
+    if (r == 0)
+        take_step(hunt, step, &engine, guard, &census);
     return r;
 }
 
-static int repeat_until_gone(struct hunt *hunt, int signal, int patience, struct error *error)
+static int repeat_until_gone(struct hunt *hunt, enum step step, int patience, struct error *error)
 {
     int64_t deadline = clock_ms() + patience;
-    int r = round_up(hunt, signal, error);
+    int r = round_up(hunt, step, error);
 
     while (r == 0 && hunt->orphans->left && clock_ms() < deadline) {
         usleep(POLL_US);
-        r = round_up(hunt, signal, error);
+        r = round_up(hunt, step, error);
     }
     return r;
 }
@@ -123,13 +152,15 @@ int orphans_settle(const char *name, uint32_t id, bool keep, struct orphans *orp
     for (pid_t pid = getpid(); pid > 0; pid = process_parent(pid))
         *ARRAY_PUSH(hunt.spared, hunt.spared_count) = pid;
 
-    int r = repeat_until_gone(&hunt, 0, SETTLE_MS, error);
+    int r = repeat_until_gone(&hunt, STEP_COUNT, SETTLE_MS, error);
 
     if (r < 0 || !orphans->left)
         return r;
-    r = round_up(&hunt, hunt.keep ? -1 : SIGTERM, error);
+    r = round_up(&hunt, hunt.keep ? STEP_LOG : STEP_TERMINATE, error);
     if (r < 0 || hunt.keep)
         return r;
-    r = repeat_until_gone(&hunt, 0, ORPHAN_GRACE_MS, error);
-    return r < 0 || !orphans->left ? r : repeat_until_gone(&hunt, SIGKILL, KILL_PATIENCE_MS, error);
+    r = repeat_until_gone(&hunt, STEP_COUNT, ORPHAN_GRACE_MS, error);
+    if (r < 0 || !orphans->left)
+        return r;
+    return repeat_until_gone(&hunt, STEP_KILL, KILL_PATIENCE_MS, error);
 }

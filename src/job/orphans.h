@@ -12,7 +12,6 @@
 struct orphans {
     size_t found;
     size_t left; /* kept, or unkillable */
-    size_t unlogged;
 };
 
 /*
