@@ -8,31 +8,39 @@
 #define SPACE " \t\r\n"
 #define QUOTES "'\"`"
 #define WORD_ENDS SPACE ";&|"
+#define UPPER_NAME "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define SHELL_NAME UPPER_NAME "abcdefghijklmnopqrstuvwxyz"
 
 /* The length of "NAME=" at the start of `text`, or 0. */
 static size_t assignment_length(const char *text)
 {
-    size_t length = 0;
-
-    if (isdigit((unsigned char)*text))
+    if (!isalpha((unsigned char)*text) && *text != '_')
         return 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
+
+    size_t length = strspn(text, SHELL_NAME);
+
+    /* No shell takes INPUT_API-KEY for a name, but env and CI runners do. */
+    if (text[length] == '-' || text[length] == '.')
+        length = strspn(text, UPPER_NAME "-.");
     if (length > 0 && text[length] == '+')
         length++;
     return length > 0 && text[length] == '=' ? length + 1 : 0;
 }
 
 /* Where a value inside a shell command ends, if `quote` was open before it. */
-static const char *skip_value(const char *text, char quote)
+static const char *skip_value(const char *text, int quote)
 {
-    for (; *text && (quote || !strchr(WORD_ENDS, *text)); text++) {
+    for (size_t depth = 0; *text && (quote || depth || !strchr(WORD_ENDS, *text)); text++) {
         if (*text == '\\' && text[1])
             text++;
-        else if (*text == quote)
-            quote = 0;
-        else if (!quote && strchr(QUOTES, *text))
-            quote = *text;
+        else if (quote)
+            quote = *text == quote ? 0 : quote;
+        else if (strchr(QUOTES, *text))
+            quote = (unsigned char)*text;
+        else if (strchr("({", *text))
+            depth++;
+        else if (depth && strchr(")}", *text))
+            depth--;
     }
     return text;
 }
