@@ -42,6 +42,12 @@ static int attach_spec(const char *argument, struct spec *spec, struct error *er
     return 0;
 }
 
+/* What a policy names may be missing, though the policy is well formed. */
+static int policy_status(int code)
+{
+    return code == -ENOENT || code == -EACCES || code == -ESRCH ? EXIT_FAILURE : EXIT_USAGE;
+}
+
 static int attach_main(const struct cli_args *args)
 {
     CLEANUP(policy_free) struct policy policy = {0};
@@ -54,8 +60,10 @@ static int attach_main(const struct cli_args *args)
     int r = caller_read_policy(args, NULL, &policy, &spec, &error);
 
     if (r < 0)
-        return error_print(&error, r == -EINVAL ? EXIT_USAGE : EXIT_FAILURE);
+        return error_print(&error, policy_status(r));
     policy_announce(&policy);
+    if (cli_has(args, "strip-env"))
+        notice("--strip-env does nothing here, since attach launches nothing; --session-env does");
     if (attach_spec(cli_value(args, "cgroup"), &spec, &error) < 0)
         return error_print(&error, EXIT_FAILURE);
     return 0;

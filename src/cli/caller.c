@@ -2,6 +2,15 @@
 
 #include "cli/policy_flags.h"
 
+const char *caller_home(const struct user *caller)
+{
+    const char *variable = caller->is_other ? NULL : getenv("HOME");
+
+    if (variable && *variable == '/')
+        return variable;
+    return caller->home ? caller->home : "/";
+}
+
 /* Protects the paths that the policy would name if "~" were this directory. */
 static void add_paths_for_home(const struct cli_args *args, struct policy_context context,
                                const char *home, struct policy *policy)
@@ -21,13 +30,7 @@ static void add_paths_for_home(const struct cli_args *args, struct policy_contex
 static int read_policy(const struct cli_args *args, const struct user *caller,
                        const struct user *job_user, struct policy *policy, struct error *error)
 {
-    const char *variable = caller->is_other ? NULL : getenv("HOME");
-    struct policy_context context = {
-        .home = variable && *variable == '/' ? variable
-                : caller->home               ? caller->home
-                                             : "/",
-        .discover = job_user != NULL,
-    };
+    struct policy_context context = {.home = caller_home(caller), .discover = job_user != NULL};
     int r = policy_from_args(args, &context, policy, error);
 
     if (r < 0)

@@ -6,6 +6,9 @@
 #include "guard/spec.h"
 #include "job/user.h"
 
+/* What "~" stands for. */
+const char *caller_home(const struct user *caller);
+
 /* Reads the policy and --name as the caller. `job_user` is NULL for `attach`. */
 int caller_read_policy(const struct cli_args *args, const struct user *job_user,
                        struct policy *policy, struct spec *spec, struct error *error);

@@ -61,6 +61,9 @@ static int doctor_main(const struct cli_args *args)
     json_set(result, "backend", NULL);
     json_set(result, "checks", json_object_new_array());
     for (const struct host_check *check = host_checks; check->name; check++) {
+        if (check->needs_root && geteuid() != 0)
+            continue;
+
         bool passed = check->run(&error) == 0;
 
         ok &= add_check(result, check->name, passed, passed ? check->passed : error.text);

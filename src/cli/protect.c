@@ -1,5 +1,6 @@
-#include "cli/cli.h"
+#include "cli/caller.h"
 #include "guard/amend.h"
+#include "guard/spec.h"
 
 static const struct cli_option protect_options[] = {
     {"pid", "PID", "a process, until it ends", true},
@@ -12,10 +13,15 @@ static const struct cli_option protect_options[] = {
 static int amend(const struct cli_args *args, bool protects)
 {
     AUTO_AMENDMENT struct amendment amendment = {.protects = protects};
+    AUTO_USER struct user caller = {0};
     struct error error;
 
+    user_caller(&caller);
+    amendment.home = caller_home(&caller);
     if (!args->operand_count)
         return cli_usage_error(args->verb, "the guard's name is missing");
+    if (spec_check_name(args->operands[0], &error) < 0)
+        return cli_usage_error(args->verb, "%s", error.text);
     if (!args->option_count)
         return cli_usage_error(args->verb, "give --pid, --unit, --checkout or --path");
     for (size_t i = 0; i < args->option_count; i++) {

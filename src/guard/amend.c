@@ -4,12 +4,13 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
+#include "base/text.h"
 #include "guard/checkout.h"
 #include "guard/guard.h"
 #include "guard/protect.h"
 #include "guard/spec.h"
 #include "kernel/record.h"
+#include "policy/paths.h"
 
 void amendment_free(struct amendment *amendment)
 {
@@ -19,36 +20,24 @@ void amendment_free(struct amendment *amendment)
     strlist_free(&amendment->paths);
 }
 
-/* Absolute, without empty and "." components, so that two spellings of a path compare equal. */
-static char *tidy_path(const char *path)
-{
-    AUTO_FREE char *here = *path == '/' ? NULL : getcwd(NULL, 0);
-    AUTO_FREE char *whole = path_join(here ? here : "/", path);
-    AUTO_TEXT struct text tidy = {0};
-
-    for (char *rest = whole, *name; (name = strsep(&rest, "/"));)
-        if (*name && !same_string(name, "."))
-            text_addf(&tidy, "/%s", name);
-    return tidy.length ? text_take(&tidy) : xstrdup("/");
-}
-
 int amendment_add(struct amendment *amendment, const char *kind, const char *value,
                   struct error *error)
 {
     uint64_t pid;
-    char *unit;
+    char *item;
 
     if (same_string(kind, "pid")) {
         if (parse_number(value, INT_MAX, &pid) < 0 || pid == 0)
             return error_set(error, EINVAL, "\"%s\" is not a PID", value);
         *ARRAY_PUSH(amendment->pids, amendment->pid_count) = (pid_t)pid;
     } else if (same_string(kind, "unit")) {
-        if (policy_unit_name(value, &unit, error) < 0)
+        if (policy_unit_name(value, &item, error) < 0)
             return -EINVAL;
-        strlist_push(&amendment->units, unit);
+        strlist_push(&amendment->units, item);
     } else {
-        strlist_push(same_string(kind, "path") ? &amendment->paths : &amendment->checkouts,
-                     tidy_path(value));
+        if (policy_path(value, NULL, amendment->home, &item, error) < 0)
+            return -EINVAL;
+        strlist_push(same_string(kind, "path") ? &amendment->paths : &amendment->checkouts, item);
     }
     return 0;
 }
@@ -83,10 +72,9 @@ static int amend_path(json_object *record, bool protects, const char *path, stru
 
     for (size_t i = json_count(json_get(record, "paths")); i > 0; i--) {
         const char *other = json_object_get_string(json_item(json_get(record, "paths"), i - 1));
-        AUTO_FREE char *other_tidy = tidy_path(other);
         AUTO_FREE char *other_real = realpath(other, NULL);
 
-        if (same_string(path, other_tidy) || (real && other_real && same_string(real, other_real)))
+        if (same_string(path, other) || (real && other_real && same_string(real, other_real)))
             found = json_object_array_del_idx(json_get(record, "paths"), i - 1, 1) == 0;
     }
     return found ? 0 : not_protected(record, path, error);

@@ -1,5 +1,4 @@
-/* `protect` and `unprotect`: a change to a running guard, checked whole before any of it is made.
- */
+/* `protect` and `unprotect`: a change to a running guard, checked whole before it is made. */
 #pragma once
 
 #include "base/error.h"
@@ -7,6 +6,7 @@
 
 struct amendment {
     bool protects;
+    const char *home; /* what "~" stands for */
     pid_t *pids;
     size_t pid_count;
     struct strlist units;

@@ -28,7 +28,7 @@ const struct lg_census_row *protect_find_process(const struct census *census, pi
     strlist_for_each(thread, &threads)
         row = row ? row : census_find(census, (pid_t)strtol(thread, NULL, 10));
     if (!row)
-        error_set(error, ESRCH, "there is no process with PID %d", pid);
+        error_set(error, ESRCH, "no such process: PID %d does not exist", pid);
     return row;
 }
 

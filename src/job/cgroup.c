@@ -76,6 +76,9 @@ int cgroup_resolve(const char *argument, char **cgroup, struct error *error)
     if (!path_within(path, mount))
         return error_set(error, EINVAL, "%s is not under %s", argument, mount);
     *cgroup = path_join("/", path + strlen(mount));
+    /* A cgroup that is gone has no real path, and `detach` must still find its guard. */
+    for (size_t length = strlen(*cgroup); length > 1 && (*cgroup)[length - 1] == '/'; length--)
+        (*cgroup)[length - 1] = '\0';
     return 0;
 }
 
@@ -131,7 +134,10 @@ int cgroup_create(const char *cgroup, uid_t uid, gid_t gid, struct error *error)
     AUTO_FREE char *path = cgroup_path(cgroup);
 
     if (mkdir(path, 0755) < 0)
-        return error_errno(error, "cannot create the cgroup %s", path);
+        return error_set(error, errno,
+                         "cannot enforce: cannot create the cgroup %s: %s.\n  In a container, run "
+                         "the guard on its host. Elsewhere, see the parent's cgroup.max.* files.",
+                         path, strerror(errno));
 
     AUTO_CLOSE int directory = cgroup_open(cgroup, error);
 

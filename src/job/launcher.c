@@ -27,8 +27,7 @@ static int start_by_fork(struct error *error)
     return helper < 0 ? error_errno(error, "cannot start the helper") : take_fd(&ours);
 }
 
-/* Sudo asks on the terminal itself. It gets none of the job's input or output, nor its variables.
- */
+/* Sudo asks on the terminal itself. It gets none of the job's input, output or variables. */
 static int run_sudo(char **argv, struct error *error)
 {
     static const char *const passed[] = {"PATH=",

@@ -10,7 +10,9 @@
 
 int process_read(pid_t pid, const char *file, struct text *content)
 {
-    AUTO_FREE char *path = xasprintf("/proc/%d/%s", pid, file);
+    /* "self" holds even where /proc belongs to an outer PID namespace. */
+    AUTO_FREE char *path =
+        pid == getpid() ? xasprintf("/proc/self/%s", file) : xasprintf("/proc/%d/%s", pid, file);
     int r = file_read(path, READ_LIMIT, content);
 
     return r == -EFBIG ? 0 : r;

@@ -1,5 +1,6 @@
 #include "kernel/host.h"
 
+#include <bpf/bpf.h>
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/magic.h>
@@ -61,6 +62,18 @@ static int check_btf(struct error *error)
                      BTF_PATH);
 }
 
+static int check_bpf_call(struct error *error)
+{
+    int r = bpf_prog_get_next_id(0, &(__u32){0});
+
+    if (r == 0 || r == -ENOENT)
+        return 0;
+    return error_set(error, r,
+                     "this kernel refuses the bpf() system call (%s).\n  A seccomp filter or a "
+                     "security module does that. In a container, run the guard on its host.",
+                     strerror(-r));
+}
+
 static int check_cgroup(struct error *error)
 {
     if (cgroup_mount())
@@ -83,8 +96,6 @@ static int check_pins(struct error *error)
     struct statfs status;
     bool mounted = statfs(PINS_MOUNT, &status) == 0 && status.f_type == BPF_FS_MAGIC;
 
-    if (geteuid() != 0)
-        return 0;
     if (!mounted && same_file("/proc/self/ns/mnt", "/proc/1/ns/mnt") && host_sees_all_processes())
         mounted =
             mount("bpf", PINS_MOUNT, "bpf", MS_NOSUID | MS_NODEV | MS_NOEXEC, "mode=700") == 0;
@@ -103,10 +114,11 @@ static int check_pins(struct error *error)
 }
 
 const struct host_check host_checks[] = {
-    {"root", "running as root", check_root},
-    {"btf", "the kernel describes its types", check_btf},
-    {"cgroup2", "cgroup v2 is mounted", check_cgroup},
-    {"bpffs", "pins will last", check_pins},
+    {"root", "running as root", check_root, false},
+    {"btf", "the kernel describes its types", check_btf, false},
+    {"cgroup2", "cgroup v2 is mounted", check_cgroup, false},
+    {"bpf", "the bpf() system call works", check_bpf_call, true},
+    {"bpffs", "pins will last", check_pins, true},
     {0},
 };
 

@@ -12,6 +12,7 @@ struct host_check {
     const char *name; /* NULL ends the table */
     const char *passed;
     int (*run)(struct error *error);
+    bool needs_root; /* to give any answer */
 };
 
 extern const struct host_check host_checks[];
