@@ -52,34 +52,33 @@ GLOBAL int cgroup_within(u64 cgroup, u64 id)
 
 struct cgroup_guards {
     u64 cgroup;
-    u64 count;
     struct lg_task *job;
 };
 
 static long cgroup_guards_step(u32 index __attribute__((unused)), struct cgroup_guards *walk)
 {
     u32 id = mark_get(0, LG_MARK_CGROUP, cgroup_id(walk->cgroup));
-    u64 count = walk->count;
 
-    if (id && count < LG_NESTING_MAX) {
-        walk->job->guards[count] = id;
-        walk->count = count + 1;
-    }
+    for (int i = 0; id && i < LG_NESTING_MAX; i++)
+        if (!walk->job->guards[i]) {
+            walk->job->guards[i] = id;
+            break;
+        }
     walk->cgroup = cgroup_parent(walk->cgroup);
     return !walk->cgroup;
 }
 
-/* Fills `job` with the guards on the task's cgroup and above it, and returns their number. */
+/* Fills `job` with the guards on the task's cgroup and above it. Returns whether there are any. */
 GLOBAL int job_from_cgroup(u64 task, struct lg_task *job)
 {
     if (!job)
-        return 0;
+        return false;
 
-    struct cgroup_guards walk = {task_cgroup(task), 0, job};
+    struct cgroup_guards walk = {task_cgroup(task), job};
 
     *job = (struct lg_task){0};
     bpf_loop(CGROUP_DEPTH_MAX, cgroup_guards_step, &walk, 0);
-    return (int)walk.count;
+    return job->guards[0] != 0;
 }
 
 INLINE u32 *task_slot(u64 task)
@@ -88,6 +87,13 @@ INLINE u32 *task_slot(u64 task)
     u32 *slots = bpf_map_lookup_elem(&task_slots, &only);
 
     return slots ? &slots[task * LG_PLACE_FACTOR >> (64 - TASK_SLOT_BITS)] : NULL;
+}
+
+INLINE struct lg_task *task_entry(u64 task)
+{
+    u32 *slot = task_slot(task);
+
+    return slot && *slot ? bpf_map_lookup_elem(&tasks, &task) : NULL;
 }
 
 /* The first question of every hook. */

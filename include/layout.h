@@ -111,6 +111,7 @@ struct lg_shared {
     __u32 tasks_overflowed; /* from then on, a task without an entry is judged by its cgroup */
     __u32 scope_serial;
     __u32 guard_serial;
+    __u32 attaching; /* a new guard has yet to adopt the tasks of its cgroup */
     __u32 proof_pid; /* the census makes this process the loader's test process */
     __u32 uses_lsm;
     __u32 copies;

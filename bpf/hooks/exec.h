@@ -53,6 +53,7 @@ int lg_exec(u64 *arguments)
     /* Not EACCES: execvp() would go on through PATH, and try the same program again. */
     if (act.refused)
         return -EPERM;
-    git_note_exec(&call);
+    if (UNTRUSTED(linux_binprm, bprm)->file->f_path.dentry->d_name.len == sizeof("git") - 1)
+        git_note_exec(&call);
     return 0;
 }

@@ -86,8 +86,7 @@ GLOBAL int task_adopt(u64 task)
 
 GLOBAL int task_forget(u64 task)
 {
-    u32 *slot = task_slot(task);
-    struct lg_task *entry = slot && *slot ? bpf_map_lookup_elem(&tasks, &task) : NULL;
+    struct lg_task *entry = task_entry(task);
 
     if (!entry)
         return 0;
@@ -153,6 +152,17 @@ int lg_task_free(u64 *arguments)
     return 0;
 }
 
+INLINE bool same_guards(u64 one, u64 other)
+{
+    const u64 *a = (u64 *)task_entry(one), *b = (u64 *)task_entry(other);
+
+    if (!a || !b)
+        return !a && !b;
+    return !((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]));
+}
+
+_Static_assert(LG_NESTING_MAX * sizeof(u32) == 4 * sizeof(u64), "the guards are four words");
+
 /*
  * Catches clone3() into a cgroup, and a fork that raced with attach. The child cannot have run yet,
  * and interrupts are off, so this tracepoint is never skipped.
@@ -160,7 +170,13 @@ int lg_task_free(u64 *arguments)
 SEC("tp_btf/sched_wakeup_new")
 int lg_task_wakeup(u64 *arguments)
 {
-    task_adopt(address_of((void *)arguments[0]));
+    struct task_struct *child = UNTRUSTED(task_struct, arguments[0]);
+    struct task_struct *parent = UNTRUSTED(task_struct, bpf_get_current_task_btf());
+    struct lg_shared *state = shared_state();
+
+    if (!state || state->attaching || state->tasks_overflowed ||
+        child->cgroups != parent->cgroups || !same_guards(address_of(child), address_of(parent)))
+        task_adopt(address_of(child));
     return 0;
 }
 

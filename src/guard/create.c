@@ -156,10 +156,12 @@ static int activate(const struct engine *engine, json_object *record, struct new
     int r;
 
     guard->cgroup = cgroup_id(created->cgroup);
+    engine->shared->attaching = true;
     __atomic_store_n(&guard->id, id, __ATOMIC_SEQ_CST);
     r = marks_set(engine, (struct mark){{0, LG_MARK_CGROUP, guard->cgroup}, id}, error);
     if (r == 0)
         r = census_take(&census, error);
+    engine->shared->attaching = false;
     if (r < 0)
         return r;
     for (size_t i = 0; i < census.count; i++) {

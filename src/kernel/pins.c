@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/cleanup.h"
+#include "kernel/release.h"
 
 /* Whoever is stopped while holding the lock stalls every other command. */
 static void defer_terminal_stops(int how)
@@ -78,6 +79,9 @@ void pins_remove(const char *layout)
 
     /* Without this directory the rest counts as debris, whenever we are interrupted. */
     rmdir(records);
+
+    AUTO_CLOSE int holder __attribute__((unused)) = release_hold_links(layout);
+
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
