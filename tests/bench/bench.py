@@ -185,6 +185,8 @@ def scale():
 def prepare(build):
     if "throwaway_guest=1" not in Path("/proc/cmdline").read_text().split():
         sys.exit("the benchmark runs only in a throwaway guest: use `make bench`")
+    # A random layout changes how many page tables a fork copies.
+    Path("/proc/sys/kernel/randomize_va_space").write_text("0")
     for folder in WORK, TOOLS:
         folder.mkdir()
         output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
