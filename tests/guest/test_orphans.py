@@ -17,6 +17,7 @@ def orphans(events):
     return {event["target"]["pid"]: event for event in events if event["kind"] == "orphan"}
 
 
+@pytest.mark.time_limit(600)
 def test_ten_thousand_orphans_leave_no_zombie():
     job = Shell()
     ours = children(job.pid)
