@@ -29,6 +29,13 @@ INLINE struct scope *scope_get(u32 id)
     return bpf_map_lookup_elem(&scopes, &id);
 }
 
+INLINE u32 scope_depth(u32 id)
+{
+    struct scope *scope = scope_get(id);
+
+    return scope ? scope->depth : 0;
+}
+
 struct scope_walk {
     u64 id;
     u64 wanted;

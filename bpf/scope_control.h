@@ -26,7 +26,7 @@ INLINE int scope_fill(struct scope *scope, u32 id, u32 parent_id, u32 flags, u64
     __builtin_memset(scope->tallies, 0, sizeof(scope->tallies));
     scope->parent = parent_id;
     scope->flags = flags & (LG_SCOPE_ISOLATE | LG_SCOPE_ALLOW_ALL);
-    scope->depth = parent ? parent->depth + 1 : 1;
+    scope->depth = scope_depth(parent_id) + 1;
     scope->isolation = parent ? parent->isolation : 0;
     scope->labelled = parent ? parent->labelled : 0;
     scope->binds = parent ? parent->binds : false;
@@ -186,6 +186,8 @@ GLOBAL int scope_control(u64 siginfo, const struct lg_task *job)
     case LG_SCOPE_DENIALS:
     case LG_SCOPE_LAST_RULE:
         return scope_report(job->scope, request.op, request.flags, request.argument);
+    case LG_SCOPE_NESTING:
+        return answer(scope_depth(job->scope));
     case LG_SCOPE_PING:
     case LG_SCOPE_RULE:
         return answer(scope_ask_guards(job, &request));

@@ -18,6 +18,7 @@ enum lg_scope_op {
     LG_SCOPE_LAST_RULE, /* the argument picks a byte of the id; byte 0 starts a reading */
     LG_SCOPE_KEEPS,     /* the argument points to NAME=VALUE */
     LG_SCOPE_RULE,      /* the argument is the hash of an id */
+    LG_SCOPE_NESTING,   /* how many scopes the thread is in */
 };
 
 enum lg_scope_flag {

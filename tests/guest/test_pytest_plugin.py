@@ -163,3 +163,13 @@ def test_require_stops_before_any_conftest(scratch):
     run.result.expect(pytest.ExitCode.USAGE_ERROR)
     assert "--liveguard-require: no guard is active" in run.output
     assert run.decoy.received() == set()
+
+
+def test_require_runs_no_test_after_the_guard_ends(scratch):
+    guard = attach()
+    run = run_suite(scratch, "ending", "--liveguard-require", guard=guard,
+                    env={"GUARD": guard.name})
+    run.result.expect(1)
+    assert [outcome for _, outcome, _ in run.cases] == [None, "error"]
+    assert "the guard is no longer active" in run.cases[1][2]
+    assert run.decoy.received() == set()

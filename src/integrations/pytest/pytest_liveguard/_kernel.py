@@ -62,6 +62,7 @@ class _Op(enum.IntEnum):
     DENIALS = 4
     LAST_RULE = 5
     RULE = 7
+    NESTING = 8
 
 
 class _Request(Structure):
@@ -126,8 +127,14 @@ def enter(label: str, waivers: Sequence[str] = (), isolate: bool = False) -> Non
         raise ScopeError(f"cannot enter a scope: {_CAUSES.get(-result) or os.strerror(-result)}")
 
 
-def leave(revoke: bool) -> None:
-    _ask(_Op.LEAVE, _REVOKE if revoke else 0)
+def depth() -> int:
+    """How many scopes this thread is in."""
+    return max(_ask(_Op.NESTING), 0)
+
+
+def leave_to(wanted_depth: int, revoke: bool) -> None:
+    for _ in range(depth() - wanted_depth):
+        _ask(_Op.LEAVE, _REVOKE if revoke else 0)
 
 
 def denials(tally: Tally, outwards: int) -> int:

@@ -24,7 +24,9 @@ class Scopes:
     def __init__(self, label: str, isolate: bool) -> None:
         _kernel.enter(label, isolate=isolate)
         self.failure: _kernel.ScopeError | None = None
-        self._entered: list[bool] = []
+        self._depth = _kernel.depth()
+        # By depth, since a test may enter a scope and never leave it, as an inner pytest can.
+        self._return_depths: list[int] = []
         self._taken = dict.fromkeys(_kernel.Tally, 0)
 
     @property
@@ -33,21 +35,19 @@ class Scopes:
 
     def enter(self, label: str, waivers: Sequence[str] = ()) -> None:
         """A failure costs only the label and the waivers, so the session goes on."""
+        self._return_depths.append(_kernel.depth())
         try:
             _kernel.enter(label, waivers)
         except _kernel.ScopeError as error:
             self.failure = error
-            self._entered.append(False)
-        else:
-            self._entered.append(True)
 
     def leave(self, revoke: bool) -> None:
-        if self._entered and self._entered.pop():
-            _kernel.leave(revoke)
+        if self._return_depths:
+            _kernel.leave_to(self._return_depths.pop(), revoke)
 
     def take(self, tally: _kernel.Tally) -> Denials | None:
         """The denials that have not been taken before."""
-        outwards = sum(self._entered)
+        outwards = max(_kernel.depth() - self._depth, 0)
         fresh = _kernel.denials(tally, outwards) - self._taken[tally]
         if fresh <= 0:
             return None
@@ -59,6 +59,5 @@ class Scopes:
         self._taken[_kernel.Tally.CURRENT] += number
 
     def close(self) -> None:
-        while self._entered:
-            self.leave(revoke=True)
-        _kernel.leave(revoke=False)
+        _kernel.leave_to(self._depth, revoke=True)
+        _kernel.leave_to(self._depth - 1, revoke=False)

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from acts import DECOY, Server, meant_signal_reaches, signal_reaches, starts
+from pytest_liveguard import _kernel
 
 bypass = pytest.mark.live_system_guard_bypass
 left_running = {}
@@ -132,6 +133,7 @@ def test_passes_bypass(needs_waiver, shared_server, request):
     left_running["server"] = Server()
     left_running["pool"] = ThreadPoolExecutor(1)
     assert left_running["pool"].submit(meant_signal_reaches).result()
+    _kernel.enter("never left")
 
 
 def test_fails_after_bypass():
