@@ -91,9 +91,10 @@ def test_following_filters_too_and_ends_at_until():
 
 
 def fill(log):
-    """Brings a log to its limit with lines of blanks, which are cheap to read."""
-    with log.open("a") as file:
-        file.writelines(["{}".ljust(65535) + "\n"] * (ROTATE_BYTES >> 16))
+    """Brings a log to its limit with lines of zeros, which are cheap to write and to skip."""
+    with log.open("r+b", buffering=0) as file:
+        for end in range(1 << 15, ROTATE_BYTES + 1, 1 << 15):
+            os.pwrite(file.fileno(), b"\n", end)
 
 
 def test_rotation_bounds_a_log_and_a_follower_misses_nothing():
