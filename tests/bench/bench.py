@@ -190,6 +190,7 @@ def prepare(build):
     for folder in WORK, TOOLS:
         folder.mkdir()
         output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
+    output("busybox", "mount", "-t", "tmpfs", "tmpfs", "/var/log")
     shutil.copy(build / "liveguard-bpf", GUARD)
     shutil.copy(build / "tests/bench/operations", OPERATIONS)
     output("git", "init", "-q", WORK / "checkout")

@@ -23,6 +23,16 @@ MARKERS = [
 ]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--stress", action="store_true", help="run the stress tests at full size")
+
+
+@pytest.fixture
+def size(request):
+    """size(short, full) picks the second under --stress."""
+    return lambda short, full: full if request.config.getoption("--stress") else short
+
+
 def pytest_configure(config):
     for marker in MARKERS:
         config.addinivalue_line("markers", marker)

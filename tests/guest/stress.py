@@ -3,14 +3,7 @@
 import json
 import signal
 
-import pytest
 from harness import LOGS, PINS, execute, program, wait_for
-
-
-@pytest.fixture
-def size(request):
-    """size(short, full) picks one of the two."""
-    return lambda short, full: full if request.config.getoption("--stress", False) else short
 
 
 def flood(job, decoy, workers, signals, *mix):

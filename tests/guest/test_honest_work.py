@@ -4,7 +4,6 @@ from xml.etree import ElementTree
 
 import pytest
 from harness import PYTHON, execute, guarded
-from stress import size  # noqa: F401
 
 SHORT = ["test_popen", "test_wait4"]
 FULL = [*SHORT, "test_signal", "test_subprocess", "test_posix", "test_pty", "test_fork1"]
@@ -23,7 +22,7 @@ def results(report):
 
 
 @pytest.mark.time_limit(2300)
-def test_cpython_gives_the_same_results_with_no_denial(scratch, size):  # noqa: F811
+def test_cpython_gives_the_same_results_with_no_denial(scratch, size):
     modules = size(SHORT, FULL)
     options = {"timeout": 1500, "env": {"TMPDIR": scratch}}
     execute("git", "init", "-q").expect(0)

@@ -6,8 +6,7 @@ from subprocess import PIPE
 import pytest
 from harness import (BINARY, LOGS, PINS, Cgroup, Decoy, Guard, attach, events, execute, liveguard,
                      program, spawn, status, unique_name)
-from stress import (assert_nothing_is_left, flood, is_guarded, log_files,  # noqa: F401
-                    logged_and_lost, size, was_hit)
+from stress import assert_nothing_is_left, flood, is_guarded, log_files, logged_and_lost, was_hit
 
 pytestmark = pytest.mark.time_limit(2000)
 
@@ -29,7 +28,7 @@ def standing():
     return [guard["name"] for guard in status()["guards"]]
 
 
-def test_a_killed_attach_leaves_a_whole_guard_or_none(size):  # noqa: F811
+def test_a_killed_attach_leaves_a_whole_guard_or_none(size):
     decoy, guard = Decoy(hold=True), Guard(unique_name(), Cgroup())
     command = ["attach", "--cgroup", guard.cgroup, "--name", guard.name, "--profile", "none"]
     count = kill_at(0, *command)
@@ -46,7 +45,7 @@ def test_a_killed_attach_leaves_a_whole_guard_or_none(size):  # noqa: F811
     assert os.listdir(PINS / "v1/guards") == standing()
 
 
-def test_a_killed_drain_logs_each_event_once(size):  # noqa: F811
+def test_a_killed_drain_logs_each_event_once(size):
     decoy, guard = Decoy(hold=True), attach()
     command = ["tail", guard.name, "--no-follow", "--rule", "none"]
     flood(guard, decoy, 3, 1)
@@ -58,7 +57,7 @@ def test_a_killed_drain_logs_each_event_once(size):  # noqa: F811
     assert len({event["actor"]["pid"] for event in guard.events()}) == denied
 
 
-def test_a_killed_detach_leaves_a_whole_guard_or_none_and_every_event(size):  # noqa: F811
+def test_a_killed_detach_leaves_a_whole_guard_or_none_and_every_event(size):
     decoy, cgroup = Decoy(hold=True), Cgroup()
 
     def guard_with_events():
@@ -148,7 +147,7 @@ def test_another_layout_stays_enforced_and_can_be_detached():
 
 
 @pytest.mark.no_guard
-def test_a_killed_first_load_and_attach_racing_the_last_detach(size):  # noqa: F811
+def test_a_killed_first_load_and_attach_racing_the_last_detach(size):
     decoy, cgroup = Decoy(hold=True), Cgroup()
     for step in size([60], range(20, 400, 60)):
         assert kill_at(step, "attach", "--cgroup", cgroup) is None and PINS.exists()

@@ -8,14 +8,14 @@ from subprocess import PIPE
 import pytest
 from harness import (BINARY, PINS, Cgroup, Decoy, attach, execute, liveguard, program, spawn,
                      status, wait_for)
-from stress import flood, is_guarded, log_files, logged_and_lost, size, was_hit  # noqa: F401
+from stress import flood, is_guarded, log_files, logged_and_lost, was_hit
 
 pytestmark = [pytest.mark.preempt, pytest.mark.time_limit(2000)]
 GUARDS_MAX = 512
 NESTING_MAX = 8
 
 
-def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size):  # noqa: F811
+def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size):
     decoy = Decoy(hold=True)
     mix = [scratch / "live.conf", shutil.copy(program("flood"), scratch / "reboot")]
     mix[0].touch()
@@ -47,7 +47,7 @@ def test_a_flood_leaves_room_for_the_first_events_of_another_guard():
     assert logged_and_lost(*log_files(quiet.name)) == (100, 0)
 
 
-def test_many_guards_all_hold_and_the_limit_is_clear(size):  # noqa: F811
+def test_many_guards_all_hold_and_the_limit_is_clear(size):
     decoy = Decoy(hold=True)
     guards = [attach() for _ in range(size(6, GUARDS_MAX - len(status()["guards"])))]
 
@@ -76,7 +76,7 @@ def test_nesting_has_a_clear_limit():
     assert [counters[guard.name] for guard in guards] == [1] * NESTING_MAX
 
 
-def test_runs_that_start_and_end_together_are_all_guarded(size):  # noqa: F811
+def test_runs_that_start_and_end_together_are_all_guarded(size):
     decoy = Decoy(hold=True)
     home = Cgroup()
     before = status()["guards"]
