@@ -16,7 +16,7 @@
 #define LG_PROTECTED_PIDS_MAX 32768
 #define LG_MARKS_MAX 65536
 #define LG_PAGES_MAX 32768
-#define LG_COPIES_MAX 4
+#define LG_COPIES_MAX 8
 #define LG_NAME_MAX 64
 
 /* What every hook answers to the loader's own test process. */

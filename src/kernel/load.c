@@ -20,6 +20,18 @@ static int print_libbpf(enum libbpf_print_level level, const char *format, va_li
     return level == LIBBPF_DEBUG ? 0 : vfprintf(stderr, format, arguments);
 }
 
+/*
+ * N copies of a program let nothing through while at most N tasks share a CPU in it. The hooks that
+ * a loop can keep busy get them all; the others get half, which keeps loading short.
+ */
+static bool has_copy(const struct liveguard_bpf *skeleton, const struct bpf_program *program,
+                     unsigned copy)
+{
+    if (program == skeleton->progs.lg_signal || program == skeleton->progs.lg_open)
+        return true;
+    return copy < (targets_is_lsm_hook(program) ? LG_COPIES_MAX / 2 : 1);
+}
+
 static int choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
                            struct error *error)
 {
@@ -40,7 +52,7 @@ static int choose_programs(struct liveguard_bpf *skeleton, struct targets *targe
         if (!exists && !is_optional)
             return error_set(error, ENOENT, "this kernel has no hook for %s",
                              bpf_program__section_name(program));
-        if (!exists || (copy > 0 && !targets_is_lsm_hook(program)))
+        if (!exists || !has_copy(skeleton, program, copy))
             bpf_program__set_autoload(program, false);
     }
     return 0;
@@ -112,8 +124,9 @@ int load_programs(bool lsm, unsigned copies, struct error *error)
         mkdir(PINS_OURS "/links", 0700) < 0)
         return error_errno(error, "cannot create %s", PINS_OURS);
     targets_init(&targets, lsm);
-    for (unsigned copy = 0; r == 0 && copy < copies; copy++)
-        r = load_copy(&targets, copy, error);
+    /* The kernel runs the program that was attached last first, and copy 0 must lead. */
+    for (unsigned left = copies; r == 0 && left > 0; left--)
+        r = load_copy(&targets, left - 1, error);
     malloc_trim(0);
     return r;
 }

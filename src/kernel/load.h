@@ -5,5 +5,5 @@
 
 #include "base/error.h"
 
-/* As LSM programs, or else as `copies` fmod_ret programs on each security_*() function. */
+/* As LSM programs, or else as up to `copies` fmod_ret programs on each security_*() function. */
 int load_programs(bool lsm, unsigned copies, struct error *error);

@@ -119,7 +119,7 @@ def startup():
 
 
 def kernel_kib():
-    return sum(each["bytes_memlock"] for kind in ("map", "prog") for each in bpf_objects(kind)) >> 10
+    return sum(each["bytes_memlock"] for each in bpf_objects("map") + bpf_objects("prog")) >> 10
 
 
 def process_figures(pid):

@@ -219,10 +219,13 @@ static void enter_landlock(void)
 /* They share one address space, so that ten thousand fit into a small guest. */
 static int hold_crowd(long count)
 {
-    for (long i = 0; i < count; i++)
-        printf("%ld\n", checked(clone(idle, (char *)malloc(CROWD_STACK) + CROWD_STACK,
-                                      CLONE_VM | CLONE_FILES | CLONE_FS, NULL),
-                                "clone"));
+    char *stack = calloc(count, CROWD_STACK);
+
+    for (long i = 0; stack && i < count; i++) {
+        stack += CROWD_STACK;
+        printf("%ld\n",
+               checked(clone(idle, stack, CLONE_VM | CLONE_FILES | CLONE_FS, NULL), "clone"));
+    }
     fclose(stdout);
     return idle(NULL);
 }

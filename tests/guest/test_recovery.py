@@ -138,7 +138,8 @@ def test_another_layout_stays_enforced_and_can_be_detached():
     new = attach()
 
     assert sorted(standing()) == sorted([old.name, older.name, new.name])
-    assert "in use" in liveguard("attach", "--cgroup", Cgroup(), "--name", old.name).expect(1).stderr
+    namesake = liveguard("attach", "--cgroup", Cgroup(), "--name", old.name).expect(1)
+    assert "in use" in namesake.stderr
     assert all(is_guarded(guard, decoy) for guard in (old, older, new))
     old.detach().expect(0)
     assert not is_guarded(old, decoy) and is_guarded(older, decoy)

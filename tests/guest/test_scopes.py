@@ -4,11 +4,10 @@ import json
 import signal
 
 import pytest
-from harness import BACKEND, BINARY, USER, Decoy, attach, execute, program
+from harness import BINARY, USER, Decoy, attach, execute, program
 
 SESSIONS = ["--session-env", "APP_SESSION_*"]
-# fmod_ret is exact only while fewer threads are preempted in a hook than the hook has copies.
-BUSY_THREADS = 8 if BACKEND == "lsm" else 2
+BUSY_THREADS = 8
 
 
 @pytest.fixture

@@ -35,6 +35,16 @@ def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, 
     assert (through, broken) == (tried, 0) and was_hit(decoy)
 
 
+def test_a_call_that_is_let_through_still_counts_once(scratch):
+    decoy = Decoy(hold=True)
+    mix = [scratch / "live.conf", shutil.copy(program("flood"), scratch / "reboot")]
+    guard = attach("--audit", "--protect-path", mix[0])
+
+    tried, through, broken = flood(guard, decoy, 2, 200, *mix)
+
+    assert (through, broken) == (tried, 0) and guard.status()["audited"] == tried
+
+
 def test_a_flood_leaves_room_for_the_first_events_of_another_guard():
     decoy = Decoy(hold=True)
     loud, quiet = attach(), attach()

@@ -17,7 +17,7 @@ int main(int argc, char **argv)
 {
     static const char value[4096];
     static union bpf_attr pin, item;
-    uint64_t key = 1;
+    static uint64_t key = 1;
 
     if (!getenv("IN_GUEST") || argc != 2)
         errx(2, "this runs only in a throwaway guest, with a pin");
