@@ -73,6 +73,15 @@ INLINE u64 kernel_word(u64 address)
     return word;
 }
 
+/*
+ * Linux 6.1 verifies only the first pass of a loop, and cuts out the branches that this pass cannot
+ * take. So state that a callback branches on must start as a value that the verifier does not know.
+ */
+INLINE u64 unknown_zero(void)
+{
+    return kernel_word(0);
+}
+
 /* Up to eight characters as the word that a little-endian load gives. */
 #define WORD(a, b, c, d, e, f, g, h)                                                               \
     ((u64)(a) | (u64)(b) << 8 | (u64)(c) << 16 | (u64)(d) << 24 | (u64)(e) << 32 |                 \

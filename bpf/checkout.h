@@ -1,18 +1,9 @@
 /* The checkout rule: nobody changes git's data, and git changes only files that the job made. */
 #pragma once
 
-#include "place.h"
+#include "origin.h"
 
 #define DOT_GIT WORD('.', 'g', 'i', 't', 0, 0, 0, 0)
-
-struct file_change {
-    u64 dentry;
-    u32 op;
-    u8 by_git;
-    u8 git_refreshes;
-    u8 source_origin; /* of what is being moved or linked to this name */
-    u8 padding;
-};
 
 INLINE bool refreshes_index(const struct file_change *change)
 {
@@ -26,14 +17,37 @@ INLINE bool refreshes_index(const struct file_change *change)
            name == WORD('s', 'h', 'a', 'r', 'e', 'd', 'i', 'n');
 }
 
-struct dentry_search {
-    u64 at;
-    u64 end;
-    u64 found;
+enum repository_sign {
+    SIGN_DOT_GIT = 1 << 0,
+    SIGN_HEAD = 1 << 1,
+    SIGN_OBJECTS = 1 << 2,
+    SIGNS_OF_BARE = SIGN_HEAD | SIGN_OBJECTS,
 };
 
+INLINE u32 repository_sign(u64 dentry)
+{
+    u64 name = kernel_word(dentry_name(dentry));
+
+    if (name << 24 == DOT_GIT << 24)
+        return SIGN_DOT_GIT;
+    if (name << 24 == WORD('H', 'E', 'A', 'D', 0, 0, 0, 0) << 24)
+        return SIGN_HEAD;
+    return name == WORD('o', 'b', 'j', 'e', 'c', 't', 's', 0) ? SIGN_OBJECTS : 0;
+}
+
+struct sign_search {
+    u64 at;
+    u64 end;
+    u64 signs;
+};
+
+INLINE bool signs_suffice(u64 signs)
+{
+    return signs & SIGN_DOT_GIT || signs == SIGNS_OF_BARE;
+}
+
 /* Both generations of the list of children start with the pointer to the next one. */
-static long dot_git_step(u32 index __attribute__((unused)), struct dentry_search *search)
+static long sign_search_step(u32 index __attribute__((unused)), struct sign_search *search)
 {
     u64 link = kernel_word(search->at);
     u64 child;
@@ -45,29 +59,45 @@ static long dot_git_step(u32 index __attribute__((unused)), struct dentry_search
     else
         child = link - OFFSET_OF(dentry, d_child);
     search->at = link;
-    search->found =
-        kernel_word(dentry_name(child)) << 24 == DOT_GIT << 24 && FOLLOW(dentry, child, d_inode);
-    return search->found != 0;
+    if (FOLLOW(dentry, child, d_inode))
+        search->signs |= repository_sign(child);
+    return signs_suffice(search->signs);
+}
+
+/* Searches the cached children, among which are the names that git has just looked up. */
+GLOBAL int is_repository(u64 directory)
+{
+    struct sign_search search = {.signs = unknown_zero()};
+
+    if (bpf_core_field_exists(((struct dentry *)0)->d_children))
+        search.at = directory + OFFSET_OF(dentry, d_children);
+    else
+        search.at = directory + OFFSET_OF(dentry, d_subdirs);
+    search.end = search.at;
+    bpf_loop(1 << 20, sign_search_step, &search, 0);
+    return signs_suffice(search.signs);
+}
+
+/* Git moves to the top of its repository. One that the job put over older files does not count. */
+INLINE bool works_in_older_repository(u32 guard, const struct anchor *cwd)
+{
+    u64 dot_git = lg_place_child(cwd->hash, lg_name_step(LG_TEXT_SEED, DOT_GIT));
+
+    return cwd->dentry && made_get(guard, MADE_PLACE, dot_git) != ORIGIN_JOB &&
+           is_repository(cwd->dentry);
 }
 
 /*
- * Whether git works in a repository that lies in the work tree and that the job did not make. Git
- * moves to the top of its repository, and has just looked up `.git` there, so that is cached.
+ * Whether the change can destroy anything. Git opens /dev/null to write, and after deleting a file
+ * it tries to remove the directory, full or not.
  */
-GLOBAL int is_older_repository(u32 guard, u64 top, u64 hash)
+INLINE bool touches_content(const struct file_change *change)
 {
-    u64 dot_git = lg_place_child(hash, lg_name_step(LG_TEXT_SEED, DOT_GIT));
-    struct dentry_search search = {0};
+    u64 inode = FOLLOW(dentry, change->dentry, d_inode);
 
-    if (!top || made_get(guard, MADE_PLACE, dot_git) == ORIGIN_JOB)
-        return false;
-    if (bpf_core_field_exists(((struct dentry *)0)->d_children))
-        search.at = top + OFFSET_OF(dentry, d_children);
-    else
-        search.at = top + OFFSET_OF(dentry, d_subdirs);
-    search.end = search.at;
-    bpf_loop(1 << 20, dot_git_step, &search, 0);
-    return (int)search.found;
+    if (change->op == LG_OP_WRITE)
+        return (READ_AT(inode, inode, i_mode) & S_IFMT) == S_IFREG;
+    return inode && change->op != LG_OP_RMDIR;
 }
 
 INLINE bool moves(u32 op)
@@ -89,33 +119,5 @@ GLOBAL int checkout_objects(u32 guard, const struct file_change *change, const s
     if (place->git_flags & LG_ANCHOR_GIT_DATA)
         return !refreshes_index(change);
     return place->git_flags && change->by_git && place->origin != ORIGIN_JOB &&
-           FOLLOW(dentry, change->dentry, d_inode) &&
-           !is_older_repository(guard, place->cwd.dentry, place->cwd.hash);
-}
-
-/*
- * Keeps track of origins. They belong to names, so a file stays its author's when the job touches
- * it, edits it in place or replaces it. Each step can be repeated, as spare copies do.
- */
-GLOBAL int checkout_note(u32 guard, struct file_change *change, const struct place *place)
-{
-    if (!change || !place || place->git_flags != LG_ANCHOR_WORK_TREE)
-        return 0;
-
-    u32 origin = place->origin == ORIGIN_JOB ? ORIGIN_JOB : ORIGIN_OTHER;
-
-    if (change->op == LG_OP_MOVE_FROM || change->op == LG_OP_LINK_FROM) {
-        change->source_origin = origin;
-        if (change->op == LG_OP_MOVE_FROM && origin == ORIGIN_OTHER)
-            made_set(guard, MADE_PLACE, place->hash, ORIGIN_OTHER);
-        return 0;
-    }
-    if (change->source_origin == ORIGIN_OTHER)
-        return made_set(guard, MADE_PLACE, place->hash, ORIGIN_OTHER);
-    if (origin == ORIGIN_JOB || FOLLOW(dentry, change->dentry, d_inode))
-        return 0;
-    /* `sed -i.bak` moves a file away and then fills its name. */
-    if (place->own_origin == ORIGIN_OTHER && !change->by_git && change->op != LG_OP_MKDIR)
-        return 0;
-    return made_set(guard, MADE_PLACE, place->hash, ORIGIN_JOB);
+           touches_content(change) && !works_in_older_repository(guard, &place->cwd);
 }

@@ -50,7 +50,7 @@ GLOBAL int git_note_exec(const struct exec_call *call)
 
     u64 task = bpf_get_current_task();
     struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
-    struct git_scan scan = {call, GIT_BEFORE_SUBCOMMAND, false};
+    struct git_scan scan = {call, GIT_BEFORE_SUBCOMMAND + unknown_zero(), false};
 
     if (!entry)
         return 0;

@@ -163,6 +163,7 @@ struct file {
 };
 
 struct inode {
+    unsigned short i_mode;
     void *i_private;
 };
 

@@ -123,12 +123,21 @@ INLINE u32 filter_bits_for(enum lg_file_op op)
         return LG_FILTER_CLOSED | LG_FILTER_TREE;
     case LG_OP_SYMLINK:
     case LG_OP_MOVE_FROM:
-        return LG_FILTER_CLOSED | LG_FILTER_TREE | LG_FILTER_ABOVE;
     case LG_OP_UNLINK:
-        return LG_FILTER_CLOSED | LG_FILTER_ABOVE;
+        return LG_FILTER_CLOSED | LG_FILTER_TREE | LG_FILTER_ABOVE;
     default:
         return LG_FILTER_CLOSED;
     }
+}
+
+/* The LSM hook sees an exchange twice, once from each side. Either shows both names. */
+INLINE bool mirrors_exchange(const struct file_call *call)
+{
+    struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(bpf_get_current_task_btf());
+    struct lg_shared *state = shared_state();
+
+    return regs->orig_ax == NR_RENAMEAT2 && regs->r8 & RENAME_EXCHANGE &&
+           call->first > call->second && state && state->uses_lsm;
 }
 
 INLINE int judge_names(const struct lg_task *job, u32 op, u32 bits, u64 first, u64 second)
@@ -143,7 +152,7 @@ INLINE int judge_names(const struct lg_task *job, u32 op, u32 bits, u64 first, u
     struct file_call call = {address_of((void *)first), address_of((void *)second), op,
                              current_is_git()};
 
-    if (!(seen & bits) && !call.by_git)
+    if ((!(seen & bits) && !call.by_git) || (op == LG_OP_MOVE_FROM && mirrors_exchange(&call)))
         return 0;
     return file_judge_all(job, &call);
 }
