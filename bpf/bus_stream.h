@@ -9,7 +9,7 @@ struct bus_carry {
     u64 copy;
 };
 
-/* Only a socket in the middle of a message has an entry. */
+/* Only a socket on which a message was ever split has an entry. */
 MAP(bus_carries, BPF_MAP_TYPE_LRU_HASH, u64, struct bus_carry, 1024, 0);
 
 struct send_cursor {
@@ -23,7 +23,10 @@ struct bus_scan {
     struct bus_carry carry;
     struct send_cursor cursor;
     u32 guard;
-    u32 result;
+    u8 result;
+    u8 lets_pass;
+    u8 has_begun;
+    u8 padding;
 };
 
 INLINE bool cursor_open(struct send_cursor *cursor, u64 message)
@@ -63,7 +66,7 @@ GLOBAL int cursor_next_segment(struct send_cursor *cursor)
     return true;
 }
 
-GLOBAL int bus_scan_advance(struct bus_scan *scan, u32 index)
+GLOBAL int bus_scan_advance(struct bus_scan *scan)
 {
     if (!scan)
         return LOOP_STOP;
@@ -83,22 +86,24 @@ GLOBAL int bus_scan_advance(struct bus_scan *scan, u32 index)
     }
 
     int byte = user_byte(&cursor->reader);
+    bool is_first = !scan->has_begun;
 
+    scan->has_begun = true;
     cursor->left--;
     /* A connection opens with one NUL. */
-    if (byte == 0 && index == 0 && parser->offset == 0)
+    if (byte == 0 && is_first && parser->offset == 0)
         return LOOP_GO_ON;
     scan->result = byte < 0 ? BUS_FOREIGN : bus_read(parser, byte);
-    if (scan->result == BUS_CALL && concerns_own_scope(parser, scan->guard)) {
+    if (scan->result == BUS_CALL && (scan->lets_pass || concerns_own_scope(parser, scan->guard))) {
         bus_skip_message(parser);
         scan->result = BUS_MORE;
     }
     return scan->result != BUS_MORE;
 }
 
-static long bus_scan_step(u32 index, struct bus_scan *scan)
+static long bus_scan_step(u32 index __attribute__((unused)), struct bus_scan *scan)
 {
-    return bus_scan_advance(scan, index) != 0;
+    return bus_scan_advance(scan) != 0;
 }
 
 struct bus_call {
@@ -106,13 +111,31 @@ struct bus_call {
     char argument[BUS_TEXT_BYTES];
 };
 
-/* Whether the send completes a call that changes systemd or logind. If so, fills `call`. */
-GLOBAL int bus_find_change(u64 sock, u64 message, u32 guard, struct bus_call *call)
+INLINE void bus_keep_place(u64 sock, struct bus_scan *scan)
 {
-    struct bus_scan scan = {.guard = guard};
+    if (scan->result == BUS_FOREIGN)
+        scan->carry.parser.offset = scan->carry.parser.skip = 0;
+    scan->carry.fingerprint = syscall_fingerprint();
+    scan->carry.copy = copy_number;
+    bpf_map_update_elem(&bus_carries, &sock, &scan->carry, BPF_ANY);
+}
+
+/* A new socket may have the address of one that was closed in the middle of a message. */
+INLINE void bus_forget(u64 sock)
+{
+    bpf_map_delete_elem(&bus_carries, &sock);
+}
+
+/*
+ * Whether the send completes a call that changes systemd or logind. If so, fills `call` and keeps
+ * the old place, so that a refused send is refused again. Without `call`, reads past such calls.
+ */
+GLOBAL int bus_read_send(u64 sock, u64 message, u32 guard, struct bus_call *call)
+{
+    struct bus_scan scan = {.guard = guard, .lets_pass = !call};
     struct bus_carry *carried = bpf_map_lookup_elem(&bus_carries, &sock);
 
-    if (!call || !cursor_open(&scan.cursor, message))
+    if (!cursor_open(&scan.cursor, message))
         return false;
     if (!scan.cursor.left)
         cursor_next_segment(&scan.cursor);
@@ -123,17 +146,12 @@ GLOBAL int bus_find_change(u64 sock, u64 message, u32 guard, struct bus_call *ca
         bus_resynchronize(&scan);
     }
     bpf_loop(LOOP_MAX, bus_scan_step, &scan, 0);
-    /* The carry stays as it was, so that sending the rest again is refused again. */
-    if (scan.result == BUS_CALL) {
+    if (scan.result == BUS_CALL && call) {
         bpf_probe_read_kernel(call, sizeof(*call), scan.carry.parser.member);
         return true;
     }
-    if (scan.result == BUS_MORE && (scan.carry.parser.offset || scan.carry.parser.skip)) {
-        scan.carry.fingerprint = syscall_fingerprint();
-        scan.carry.copy = copy_number;
-        bpf_map_update_elem(&bus_carries, &sock, &scan.carry, BPF_ANY);
-    } else if (carried) {
-        bpf_map_delete_elem(&bus_carries, &sock);
-    }
+    if (carried ||
+        (scan.result == BUS_MORE && (scan.carry.parser.offset || scan.carry.parser.skip)))
+        bus_keep_place(sock, &scan);
     return false;
 }

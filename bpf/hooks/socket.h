@@ -79,6 +79,7 @@ int lg_connect(u64 *arguments)
         return 0;
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
+    bus_forget(address_of((void *)arguments[0]));
 
     struct act act = {
         .task = pid_task(FOLLOW(sock, listener, sk_peer_pid)),
@@ -105,6 +106,7 @@ GLOBAL int bus_judge(u32 id, u64 pid, struct act *act)
     return verdict(id, LG_RULE_SERVICE_CONTROL, act, LG_KIND_BUS_CALL);
 }
 
+/* Returns true if the call is refused. */
 GLOBAL int bus_judge_all(const struct lg_task *job, u64 sock, const struct bus_call *call)
 {
     if (!job || !call)
@@ -123,7 +125,7 @@ GLOBAL int bus_judge_all(const struct lg_task *job, u64 sock, const struct bus_c
 
     for_each_guard(id, job)
         bus_judge(id, pid, &act);
-    return act.refused ? -EPERM : 0;
+    return act.refused;
 }
 
 SEC("lsm/socket_sendmsg")
@@ -141,11 +143,14 @@ int lg_send(u64 *arguments)
 
     u64 address = address_of(sock);
     u64 peer = FOLLOW(unix_sock, address, peer);
+    u64 message = address_of((void *)arguments[1]);
     struct bus_call call = {0};
 
     /* The peer of a socketpair or of a server has no address. */
-    if (!FOLLOW(unix_sock, peer, addr) ||
-        !bus_find_change(address, address_of((void *)arguments[1]), job.guards[0], &call))
+    if (!FOLLOW(unix_sock, peer, addr) || !bus_read_send(address, message, job.guards[0], &call))
         return 0;
-    return hook_result(bus_judge_all(&job, address, &call));
+    if (bus_judge_all(&job, address, &call))
+        return -EPERM;
+    bus_read_send(address, message, job.guards[0], NULL);
+    return 0;
 }

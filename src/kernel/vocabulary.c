@@ -25,10 +25,9 @@ static const struct word_list {
      "Subscribe Unsubscribe RefUnit UnrefUnit Ref Unref "
      /* Questions to logind. */
      "GetSession GetSessionByPID GetUser GetUserByPID GetSeat ListSessions ListSessionsEx "
-     "ListUsers "
-     "ListSeats ListInhibitors CanPowerOff CanReboot CanHalt CanSleep CanSuspend CanHibernate "
-     "CanHybridSleep CanSuspendThenHibernate CanRebootParameter CanRebootToFirmwareSetup "
-     "CanRebootToBootLoaderMenu CanRebootToBootLoaderEntry "
+     "ListUsers ListSeats ListInhibitors CanPowerOff CanReboot CanHalt CanSleep CanSuspend "
+     "CanHibernate CanHybridSleep CanSuspendThenHibernate CanRebootParameter "
+     "CanRebootToFirmwareSetup CanRebootToBootLoaderMenu CanRebootToBootLoaderEntry "
      /* Inhibitor locks, and pam_systemd. */
      "Inhibit CreateSession CreateSessionWithPIDFD ReleaseSession"},
     {LG_MARK_BUS_MEMBER, LG_BUS_STARTS_UNIT, "StartTransientUnit"},
