@@ -4,6 +4,9 @@
 #include "pid.h"
 #include "verdict.h"
 
+/* Stands for a task whose number does not pass through the writer's memory. */
+#define TASK_UNSEEN 1
+
 struct cgroup_file {
     u64 cgroup;
     u64 name;
@@ -45,6 +48,10 @@ GLOBAL int cgroup_judge(u32 id, const struct cgroup_file *file, u64 annex, struc
 
     if (!guard || !file || !act || !rule_on(guard, LG_RULE_CGROUP_CONTROL))
         return 0;
+    if (act->task == TASK_UNSEEN) {
+        act->refused |= !(guard->flags & LG_GUARD_AUDIT);
+        return 0;
+    }
     if (!act->task && may_open(id, guard, file, annex))
         return 0;
     if (act->task && task_in_guard(act->task, id) && !task_protected(act->task, id))
@@ -69,25 +76,68 @@ GLOBAL int cgroup_file_judge(u64 dentry, u64 moved, const struct lg_task *job)
         return 0;
     for_each_guard(id, job)
         cgroup_judge(id, &file, job->annex, &act);
-    return act.refused ? -EPERM : 0;
+    if (!act.refused)
+        return 0;
+    /* "This file cannot be spliced": callers then fall back to write(), which can be judged. */
+    return moved == TASK_UNSEEN ? -EINVAL : -EPERM;
 }
+
+#define NUMBER_STEPS_MAX 4096
 
 struct number_scan {
     struct user_reader reader;
+    u64 left;     /* in this segment */
+    u64 segments; /* the caller's iovec array */
+    u64 segments_left;
+    u64 base; /* 0 until the first digit */
     u64 number;
 };
 
-static long number_step(u32 index __attribute__((unused)), struct number_scan *scan)
+/* The kernel takes blanks and a sign, and then a number as C spells it: 26, 032 or 0x1a. */
+INLINE bool number_takes(struct number_scan *scan, int byte)
 {
-    int byte = user_byte(&scan->reader);
+    int letter = byte | ('a' - 'A');
+    u32 digit = byte > '9' ? letter - 'a' + 10 : byte - '0';
 
-    if (byte < '0' || byte > '9')
-        return scan->number || (byte != ' ' && byte != '\t' && byte != '\n' && byte != '+');
-    scan->number = scan->number * 10 + byte - '0';
+    if (!scan->base && (byte == '+' || (byte > 0 && byte <= ' ')))
+        return true;
+    if (!scan->base)
+        scan->base = byte == '0' ? 8 : 10;
+    if (letter == 'x' && !scan->number)
+        scan->base = 16;
+    else if (digit < scan->base)
+        scan->number = scan->number * scan->base + digit;
+    else
+        return false;
+    return true;
+}
+
+GLOBAL int number_advance(struct number_scan *scan)
+{
+    struct iovec segment = {0};
+
+    if (!scan)
+        return LOOP_STOP;
+    if (scan->left) {
+        scan->left--;
+        return !number_takes(scan, user_byte(&scan->reader));
+    }
+    if (!scan->segments_left)
+        return LOOP_STOP;
+    bpf_probe_read_user(&segment, sizeof(segment), (void *)scan->segments);
+    scan->reader.address = segment.base;
+    scan->left = segment.length;
+    scan->segments += sizeof(segment);
+    scan->segments_left--;
     return LOOP_GO_ON;
 }
 
-/* The task whose number the current system call writes, or 0. */
+static long number_step(u32 index __attribute__((unused)), struct number_scan *scan)
+{
+    return number_advance(scan) != 0;
+}
+
+/* The task whose number the current system call writes, TASK_UNSEEN, or 0. */
 GLOBAL u64 task_being_written(void)
 {
     struct syscall call;
@@ -95,14 +145,17 @@ GLOBAL u64 task_being_written(void)
 
     syscall_read(&call);
 
-    struct iovec data = {call.arguments[1], call.arguments[2]};
     u32 number = call.compat ? (call.number == NR_WRITE_32 ? NR_WRITE : 0) : call.number;
 
-    if (number == NR_WRITEV || number == NR_PWRITEV || number == NR_PWRITEV2)
-        bpf_probe_read_user(&data, sizeof(data), (void *)data.base);
-    else if (number != NR_WRITE && number != NR_PWRITE)
-        return 0;
-    scan.reader.address = data.base;
-    bpf_loop(data.length < 64 ? data.length : 64, number_step, &scan, 0);
+    if (number == NR_WRITE || number == NR_PWRITE) {
+        scan.reader.address = call.arguments[1];
+        scan.left = call.arguments[2];
+    } else if (number == NR_WRITEV || number == NR_PWRITEV || number == NR_PWRITEV2) {
+        scan.segments = call.arguments[1];
+        scan.segments_left = call.arguments[2];
+    } else {
+        return number == NR_SENDFILE || number == NR_SPLICE ? TASK_UNSEEN : 0;
+    }
+    bpf_loop(NUMBER_STEPS_MAX, number_step, &scan, 0);
     return scan.number ? task_by_number(scan.number) : 0;
 }
