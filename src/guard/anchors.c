@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -109,8 +110,7 @@ static void add_mounts_below(struct anchors *anchors, const char *path, unsigned
     }
 }
 
-/* Resolves the first symlink in `path`. Returns NULL if there is none, and `plain` is the answer.
- */
+/* Resolves the first symlink in `path`. If there is none, returns NULL and sets `plain`. */
 static char *step_through_link(struct anchors *anchors, const char *path, unsigned flags,
                                char **plain)
 {
@@ -185,8 +185,7 @@ static void add_checkout(struct anchors *anchors, const char *root, json_object 
     }
 }
 
-/* Git data that lies outside the root belongs to the checkout too, unless it is protected itself.
- */
+/* Git data outside the root belongs to the checkout too, unless it is protected itself. */
 static void add_own_checkout(struct anchors *anchors, const char *root)
 {
     AUTO_CHECKOUT struct checkout checkout = {0};
@@ -219,11 +218,25 @@ static void add_all(struct anchors *anchors, json_object *record)
     }
 }
 
+/* An automounted file system is listed only once something has looked into it. */
+static void trigger_automounts(json_object *paths)
+{
+    json_for_each(path, paths) {
+        AUTO_FREE char *inside = path_join(json_object_get_string(path), ".");
+        struct stat status;
+
+        stat(inside, &status);
+    }
+}
+
 int anchors_install(const struct engine *engine, __u32 guard, json_object *record,
                     struct error *error)
 {
     CLEANUP(anchors_free)
     struct anchors anchors = {.guard = guard, .paths = json_object_new_object()};
+
+    trigger_automounts(json_get(record, "paths"));
+
     int r = mounts_read(&anchors.mounts, error);
 
     if (r < 0)

@@ -1,8 +1,6 @@
 #include "guard/mounts.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -49,10 +47,19 @@ static void add_line(struct mounts *mounts, char *line)
 
     *ARRAY_PUSH(mounts->items, mounts->count) = (struct mount){
         .id = strtoull(fields[ID], NULL, 10),
+        .parent = strtoull(fields[PARENT], NULL, 10),
         .device = major << MINOR_BITS | strtoul(minor + (*minor == ':'), NULL, 10),
         .root = unescape(fields[ROOT]),
         .point = unescape(fields[POINT]),
     };
+}
+
+void mounts_parse(struct mounts *mounts, const char *mountinfo)
+{
+    AUTO_FREE char *lines = xstrdup(mountinfo);
+
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
+        add_line(mounts, line);
 }
 
 int mounts_read(struct mounts *mounts, struct error *error)
@@ -62,8 +69,7 @@ int mounts_read(struct mounts *mounts, struct error *error)
 
     if (r < 0)
         return error_set(error, r, "cannot read %s: %s", MOUNTINFO, strerror(-r));
-    for (char *rest = content.data, *line; (line = strsep(&rest, "\n"));)
-        add_line(mounts, line);
+    mounts_parse(mounts, text_string(&content));
     return 0;
 }
 
@@ -76,23 +82,52 @@ void mounts_free(struct mounts *mounts)
     free(mounts->items);
 }
 
+static bool has_visible_parent(const struct mounts *mounts, const struct mount *mount)
+{
+    for (size_t i = 0; i < mounts->count; i++)
+        if (mounts->items[i].id == mount->parent && &mounts->items[i] != mount)
+            return true;
+    return false;
+}
+
+/* A walk starts below anything that was mounted on "/" later. */
+static bool is_entered_from(const struct mounts *mounts, const struct mount *mount,
+                            const struct mount *from)
+{
+    if (!from)
+        return !has_visible_parent(mounts, mount);
+    return mount->parent == from->id && !same_string(mount->point, "/");
+}
+
+/* Of two mounts on the way, the one with the shorter path hides the other. */
+static const struct mount *next_mount(const struct mounts *mounts, const struct mount *from,
+                                      const char *path)
+{
+    const struct mount *next = NULL;
+
+    for (size_t i = 0; i < mounts->count; i++) {
+        const struct mount *mount = &mounts->items[i];
+
+        if (path_within(path, mount->point) && is_entered_from(mounts, mount, from) &&
+            (!next || strlen(mount->point) < strlen(next->point)))
+            next = mount;
+    }
+    return next;
+}
+
+/* Asks no file system, as even root may be refused by NFS or FUSE. */
 const struct mount *mounts_find(const struct mounts *mounts, const char *path)
 {
-    AUTO_FREE char *existing = xstrdup(path);
-    struct statx status;
+    const struct mount *found = NULL;
 
-    while (statx(AT_FDCWD, existing, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
-                 STATX_MNT_ID, &status) < 0) {
-        AUTO_FREE char *missing = existing;
+    for (size_t depth = 0; depth < mounts->count; depth++) {
+        const struct mount *next = next_mount(mounts, found, path);
 
-        existing = path_parent(missing);
-        if (same_string(missing, "/"))
-            return NULL;
+        if (!next)
+            break;
+        found = next;
     }
-    for (size_t i = 0; i < mounts->count; i++)
-        if (mounts->items[i].id == status.stx_mnt_id && path_within(path, mounts->items[i].point))
-            return &mounts->items[i];
-    return NULL;
+    return found;
 }
 
 char *mount_inner_path(const struct mount *mount, const char *path)

@@ -8,6 +8,7 @@
 
 struct mount {
     uint64_t id;
+    uint64_t parent;
     uint32_t device; /* as the kernel encodes it */
     char *root;      /* the directory of the file system that is mounted */
     char *point;
@@ -20,10 +21,11 @@ struct mounts {
 
 #define AUTO_MOUNTS CLEANUP(mounts_free)
 
+void mounts_parse(struct mounts *mounts, const char *mountinfo);
 int mounts_read(struct mounts *mounts, struct error *error);
 void mounts_free(struct mounts *mounts);
 
-/* The mount that holds a path without symlinks, or would hold it if it existed. */
+/* The mount that holds a path, or would if it existed. Symlinks are not followed. */
 const struct mount *mounts_find(const struct mounts *mounts, const char *path);
 /* The path from the root of the mount's file system. */
 char *mount_inner_path(const struct mount *mount, const char *path);
