@@ -17,10 +17,11 @@ INLINE bool refreshes_index(const struct file_change *change)
            name == WORD('s', 'h', 'a', 'r', 'e', 'd', 'i', 'n');
 }
 
-enum repository_sign {
+enum directory_sign {
     SIGN_DOT_GIT = 1 << 0,
     SIGN_HEAD = 1 << 1,
     SIGN_OBJECTS = 1 << 2,
+    SIGN_NOT_EMPTY = 1 << 3,
     SIGNS_OF_BARE = SIGN_HEAD | SIGN_OBJECTS,
 };
 
@@ -41,9 +42,9 @@ struct sign_search {
     u64 signs;
 };
 
-INLINE bool signs_suffice(u64 signs)
+INLINE bool shows_repository(u64 signs)
 {
-    return signs & SIGN_DOT_GIT || signs == SIGNS_OF_BARE;
+    return signs & SIGN_DOT_GIT || (signs & SIGNS_OF_BARE) == SIGNS_OF_BARE;
 }
 
 /* Both generations of the list of children start with the pointer to the next one. */
@@ -60,12 +61,12 @@ static long sign_search_step(u32 index __attribute__((unused)), struct sign_sear
         child = link - OFFSET_OF(dentry, d_child);
     search->at = link;
     if (FOLLOW(dentry, child, d_inode))
-        search->signs |= repository_sign(child);
-    return signs_suffice(search->signs);
+        search->signs |= SIGN_NOT_EMPTY | repository_sign(child);
+    return shows_repository(search->signs);
 }
 
 /* Searches the cached children, among which are the names that git has just looked up. */
-GLOBAL int is_repository(u64 directory)
+GLOBAL u32 directory_signs(u64 directory)
 {
     struct sign_search search = {.signs = unknown_zero()};
 
@@ -75,7 +76,7 @@ GLOBAL int is_repository(u64 directory)
         search.at = directory + OFFSET_OF(dentry, d_subdirs);
     search.end = search.at;
     bpf_loop(1 << 20, sign_search_step, &search, 0);
-    return signs_suffice(search.signs);
+    return search.signs;
 }
 
 /* Git moves to the top of its repository. One that the job put over older files does not count. */
@@ -84,7 +85,7 @@ INLINE bool works_in_older_repository(u32 guard, const struct anchor *cwd)
     u64 dot_git = lg_place_child(cwd->hash, lg_name_step(LG_TEXT_SEED, DOT_GIT));
 
     return cwd->dentry && made_get(guard, MADE_PLACE, dot_git) != ORIGIN_JOB &&
-           is_repository(cwd->dentry);
+           shows_repository(directory_signs(cwd->dentry));
 }
 
 /*
@@ -93,11 +94,11 @@ INLINE bool works_in_older_repository(u32 guard, const struct anchor *cwd)
  */
 INLINE bool touches_content(const struct file_change *change)
 {
-    u64 inode = FOLLOW(dentry, change->dentry, d_inode);
+    u64 inode = former_inode(change);
 
     if (change->op == LG_OP_WRITE)
         return (READ_AT(inode, inode, i_mode) & S_IFMT) == S_IFREG;
-    return inode && change->op != LG_OP_RMDIR;
+    return inode && (change->op != LG_OP_RMDIR || !directory_signs(change->dentry));
 }
 
 INLINE bool moves(u32 op)

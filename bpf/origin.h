@@ -12,8 +12,13 @@ struct file_change {
     u8 by_git;
     u8 git_refreshes;
     u8 source_origin; /* of what is being moved or linked to this name */
-    u8 padding;
+    u8 is_new;        /* the open that is judged has just made it */
 };
+
+INLINE u64 former_inode(const struct file_change *change)
+{
+    return change->is_new ? 0 : FOLLOW(dentry, change->dentry, d_inode);
+}
 
 /* Names that the job took from another's file. Apart from `made`, which `rm -r` would flood. */
 #define VACATED_BITS 12
@@ -75,7 +80,8 @@ GLOBAL int checkout_note(u32 guard, struct file_change *change, const struct pla
     }
     if (change->source_origin == ORIGIN_OTHER)
         return made_set(guard, MADE_PLACE, place->hash, ORIGIN_OTHER);
-    if (origin == ORIGIN_JOB || FOLLOW(dentry, change->dentry, d_inode))
+    /* open() asks to create an uncached name before it looks whether the file exists. */
+    if (origin == ORIGIN_JOB || change->op == LG_OP_CREATE || former_inode(change))
         return 0;
     /* `sed -i.bak` and `install` clear a name and then fill it, and so does a move back. */
     if (!change->by_git && change->op != LG_OP_MKDIR &&

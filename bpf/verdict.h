@@ -13,6 +13,7 @@ struct last_call {
     u64 fingerprint;
     u64 first_target;
     u64 step;
+    u64 unmade; /* a dentry whose creation was refused: open() goes on if the file exists */
 };
 
 #define LAST_CALL_BITS 12
@@ -42,9 +43,12 @@ GLOBAL int is_new_call(u32 guard, const struct act *act, u32 refusing)
     if (!other_call && target != last->first_target)
         return false;
 
-    bool is_new = other_call || refusing || step <= last->step;
+    bool goes_on = last->unmade && last->unmade == act->source && act->stage > 0;
+    bool is_new = other_call || (!goes_on && (refusing || step <= last->step));
+    bool unmade = refusing && act->kind == LG_KIND_FILE && act->detail == LG_OP_CREATE;
 
-    *last = (struct last_call){fingerprint, target, refusing ? ~0ULL : step};
+    *last =
+        (struct last_call){fingerprint, target, refusing ? ~0ULL : step, unmade ? act->source : 0};
     return is_new;
 }
 

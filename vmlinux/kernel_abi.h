@@ -51,6 +51,7 @@ enum {
 
 enum {
     FMODE_WRITE = 0x2,
+    FMODE_CREATED = 0x100000,
     MAY_WRITE = 0x2,
     ATTR_MODE = 0x1,
     ATTR_UID = 0x2,

@@ -66,7 +66,8 @@ struct file_call {
     u64 first;
     u64 second;
     u32 op;
-    u32 by_git;
+    u16 by_git;
+    u16 is_new;
 };
 
 GLOBAL int file_judge_call(u32 guard, const struct file_call *call, u32 task_flags, struct act *act)
@@ -78,6 +79,7 @@ GLOBAL int file_judge_call(u32 guard, const struct file_call *call, u32 task_fla
         .dentry = call->first,
         .op = call->op,
         .by_git = call->by_git,
+        .is_new = call->is_new,
         .git_refreshes = task_flags & LG_TASK_GIT_REFRESH,
     };
 
@@ -117,7 +119,6 @@ INLINE bool current_is_git(void)
 INLINE u32 filter_bits_for(enum lg_file_op op)
 {
     switch (op) {
-    case LG_OP_CREATE:
     case LG_OP_MKDIR:
     case LG_OP_LINK_FROM:
         return LG_FILTER_CLOSED | LG_FILTER_TREE;
@@ -150,7 +151,7 @@ INLINE int judge_names(const struct lg_task *job, u32 op, u32 bits, u64 first, u
         return 0;
 
     struct file_call call = {address_of((void *)first), address_of((void *)second), op,
-                             current_is_git()};
+                             current_is_git(), op == LG_OP_WRITE && bits & LG_FILTER_TREE};
 
     if ((!(seen & bits) && !call.by_git) || (op == LG_OP_MOVE_FROM && mirrors_exchange(&call)))
         return 0;
@@ -188,7 +189,11 @@ int lg_open(u64 *arguments)
         return 0;
     if (dentry->d_sb->s_magic == CGROUP2_SUPER_MAGIC)
         return hook_result(cgroup_file_judge(address_of(dentry), 0, &job));
-    return judge_names(&job, LG_OP_WRITE, LG_FILTER_CLOSED, (u64)dentry, 0);
+
+    /* Work trees matter only to a file that this call has made. */
+    u32 bits = LG_FILTER_CLOSED | (file->f_mode & FMODE_CREATED ? LG_FILTER_TREE : 0);
+
+    return judge_names(&job, LG_OP_WRITE, bits, (u64)dentry, 0);
 }
 
 /* Only the write itself shows which process is being pulled into one of the job's cgroups. */

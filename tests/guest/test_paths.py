@@ -76,6 +76,15 @@ def test_every_change_is_refused_with_one_event(file_system, scratch, mounts):
     assert calls_in(guard.events(), "denied") == calls
 
 
+def test_a_file_that_nobody_has_looked_up_gives_one_event_too(scratch, mounts):
+    furnish(scratch / "lower")
+    place = mounts.overlay(scratch / "lower", scratch / "merged")
+    guard = attach(*protecting(place))
+
+    assert call(guard.execute, "overwrite live/deep/file", place) == errno.EPERM
+    assert calls_in(guard.events(), "denied") == ["overwrite live/deep/file"]
+
+
 def test_under_audit_every_change_succeeds_with_one_event(scratch):
     places = {words: scratch / str(number) for number, words in enumerate(CALLS)}
     for place in places.values():
