@@ -17,11 +17,10 @@ INLINE bool refreshes_index(const struct file_change *change)
            name == WORD('s', 'h', 'a', 'r', 'e', 'd', 'i', 'n');
 }
 
-enum directory_sign {
+enum repository_sign {
     SIGN_DOT_GIT = 1 << 0,
     SIGN_HEAD = 1 << 1,
     SIGN_OBJECTS = 1 << 2,
-    SIGN_NOT_EMPTY = 1 << 3,
     SIGNS_OF_BARE = SIGN_HEAD | SIGN_OBJECTS,
 };
 
@@ -44,7 +43,7 @@ struct sign_search {
 
 INLINE bool shows_repository(u64 signs)
 {
-    return signs & SIGN_DOT_GIT || (signs & SIGNS_OF_BARE) == SIGNS_OF_BARE;
+    return signs & SIGN_DOT_GIT || signs == SIGNS_OF_BARE;
 }
 
 /* Both generations of the list of children start with the pointer to the next one. */
@@ -61,12 +60,12 @@ static long sign_search_step(u32 index __attribute__((unused)), struct sign_sear
         child = link - OFFSET_OF(dentry, d_child);
     search->at = link;
     if (FOLLOW(dentry, child, d_inode))
-        search->signs |= SIGN_NOT_EMPTY | repository_sign(child);
+        search->signs |= repository_sign(child);
     return shows_repository(search->signs);
 }
 
 /* Searches the cached children, among which are the names that git has just looked up. */
-GLOBAL u32 directory_signs(u64 directory)
+GLOBAL int is_repository(u64 directory)
 {
     struct sign_search search = {.signs = unknown_zero()};
 
@@ -76,7 +75,7 @@ GLOBAL u32 directory_signs(u64 directory)
         search.at = directory + OFFSET_OF(dentry, d_subdirs);
     search.end = search.at;
     bpf_loop(1 << 20, sign_search_step, &search, 0);
-    return search.signs;
+    return shows_repository(search.signs);
 }
 
 /* Git moves to the top of its repository. One that the job put over older files does not count. */
@@ -85,20 +84,20 @@ INLINE bool works_in_older_repository(u32 guard, const struct anchor *cwd)
     u64 dot_git = lg_place_child(cwd->hash, lg_name_step(LG_TEXT_SEED, DOT_GIT));
 
     return cwd->dentry && made_get(guard, MADE_PLACE, dot_git) != ORIGIN_JOB &&
-           shows_repository(directory_signs(cwd->dentry));
+           is_repository(cwd->dentry);
 }
 
 /*
  * Whether the change can destroy anything. Git opens /dev/null to write, and after deleting a file
  * it tries to remove the directory, full or not.
  */
-INLINE bool touches_content(const struct file_change *change)
+INLINE bool touches_content(u32 guard, const struct file_change *change, u64 place)
 {
     u64 inode = former_inode(change);
 
     if (change->op == LG_OP_WRITE)
         return (READ_AT(inode, inode, i_mode) & S_IFMT) == S_IFREG;
-    return inode && (change->op != LG_OP_RMDIR || !directory_signs(change->dentry));
+    return inode && (change->op != LG_OP_RMDIR || !was_vacated(guard, inside(place)));
 }
 
 INLINE bool moves(u32 op)
@@ -120,5 +119,6 @@ GLOBAL int checkout_objects(u32 guard, const struct file_change *change, const s
     if (place->git_flags & LG_ANCHOR_GIT_DATA)
         return !refreshes_index(change);
     return place->git_flags && change->by_git && place->origin != ORIGIN_JOB &&
-           touches_content(change) && !works_in_older_repository(guard, &place->cwd);
+           touches_content(guard, change, place->hash) &&
+           !works_in_older_repository(guard, &place->cwd);
 }

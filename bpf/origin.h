@@ -52,10 +52,16 @@ GLOBAL int was_vacated(u32 guard, u64 place)
     return slot && *slot == key;
 }
 
-/* A name of the job's becomes free for anyone. A second copy would take it for another's. */
-INLINE int note_deletion(u32 guard, const struct file_change *change, const struct place *place)
+/* Stands for "some name in this directory". */
+INLINE u64 inside(u64 directory)
 {
-    if (change->by_git || copy_number > 0)
+    return lg_place_child(directory, 0);
+}
+
+/* A name of the job's becomes free for anyone. A second copy would take it for another's. */
+INLINE int note_deletion(u32 guard, const struct place *place)
+{
+    if (copy_number > 0)
         return 0;
     if (place->own_origin)
         bpf_map_delete_elem(&made, &(struct lg_mark_key){guard, MADE_PLACE, place->hash});
@@ -70,8 +76,13 @@ GLOBAL int checkout_note(u32 guard, struct file_change *change, const struct pla
 
     u32 origin = place->origin == ORIGIN_JOB ? ORIGIN_JOB : ORIGIN_OTHER;
 
+    if (change->by_git && (change->op == LG_OP_UNLINK || change->op == LG_OP_RMDIR)) {
+        u64 directory = lg_place_parent(place->hash, name_hash(dentry_name(change->dentry)));
+
+        return vacate(guard, inside(directory));
+    }
     if (change->op == LG_OP_UNLINK)
-        return note_deletion(guard, change, place);
+        return note_deletion(guard, place);
     if (change->op == LG_OP_MOVE_FROM || change->op == LG_OP_LINK_FROM) {
         change->source_origin = origin;
         if (change->op == LG_OP_MOVE_FROM && origin == ORIGIN_OTHER)
