@@ -1,5 +1,6 @@
 """What a D-Bus client sends, byte for byte."""
 
+import itertools
 import struct
 
 GREETING = b"\0AUTH EXTERNAL 30\r\nNEGOTIATE_UNIX_FD\r\nBEGIN\r\n"
@@ -7,6 +8,8 @@ SYSTEMD, LOGIND = "org.freedesktop.systemd1", "org.freedesktop.login1"
 METHOD_CALL, SIGNAL = 1, 4
 FIELDS = {"path": (1, "o"), "interface": (2, "s"), "member": (3, "s"), "destination": (6, "s"),
           "signature": (8, "g")}
+
+serials = itertools.count(1)
 
 
 def padded(data, alignment):
@@ -33,8 +36,8 @@ def call(member, *strings, service=SYSTEMD, order="<", kind=METHOD_CALL, backwar
             header = padded(header, 8) + field(name, fields[name], order)
     for text in strings:
         body = padded(body, 4) + string(text, order)
-    start = struct.pack(f"{order}cBBBIII", b"l" if order == "<" else b"B", kind, 0, 1, len(body), 1,
-                        len(header))
+    start = struct.pack(f"{order}cBBBIII", b"l" if order == "<" else b"B", kind, 0, 1, len(body),
+                        next(serials), len(header))
     return padded(start + header, 8) + body
 
 

@@ -91,7 +91,7 @@ def test_a_raw_client_cannot_stop_a_unit(unitctl, address, hello, order, size):
     attach().execute(*act).expect(errno.EPERM)
     assert is_running(decoy)
 
-    execute(*act).expect(0)
+    execute(*act, timeout=30).expect(0)
     wait_for(lambda: not is_running(decoy), "the decoy to stop")
 
 
