@@ -12,6 +12,7 @@ from harness import USER, attach, execute, is_running, program, wait_for
 pytestmark = pytest.mark.systemd
 
 UNIT = "bus-decoy.service"
+NO_PERMISSION = 4  # an exit status of systemctl
 UNIT_FILE = "[Unit]\nDefaultDependencies=no\nStartLimitIntervalSec=0\n" \
             "[Service]\nExecStart=/bin/sleep 3600\n"
 OBJECT = "/org/freedesktop/systemd1"
@@ -31,7 +32,10 @@ def unitctl(module_scratch):
         file.parent.mkdir(exist_ok=True)
         file.write_text(UNIT_FILE)
     execute("systemctl", "start", "systemd-logind", f"user@{USER.uid}", UNIT).expect(0)
+    # Or logind stops the user's manager once a session of theirs has ended.
+    execute("loginctl", "enable-linger", USER.name).expect(0)
     yield shutil.copy(shutil.which("systemctl"), module_scratch / "unitctl")
+    execute("loginctl", "disable-linger", USER.name).expect(0)
     execute("systemctl", "stop", f"user@{USER.uid}", UNIT).expect(0)
     for file in files:
         file.unlink()
@@ -149,7 +153,7 @@ def test_su_and_sudo_open_a_session_and_stay_guarded(unitctl):
         for login in (["su", USER.name, "-c"], ["sudo", "sh", "-c"]):
             assert "/session-" in guard.execute(*login, "cat /proc/self/cgroup").expect(0).stdout
         assert guard.events() == []
-        guard.execute("sudo", unitctl, "stop", UNIT).expect(1)
+        guard.execute("sudo", unitctl, "stop", UNIT).expect(NO_PERMISSION)
     finally:
         sudo_settings.write_text(original)
     assert is_running(decoy) and guard.status()["denied"] == 1
