@@ -3,7 +3,6 @@
 
 #include "exec_call.h"
 #include "memory.h"
-#include "mount_types.h"
 
 #include "match/table.h"
 
@@ -16,7 +15,9 @@ struct lg_source {
     u32 compat : 1;
     u64 argv;
     u64 bprm;
-    u64 dentry; /* where lg_source_component() stands */
+    u64 filename;
+    u64 name;
+    u64 dentry; /* where lg_source_component() stands; 0 if it has only given out `name` */
     u64 mount;
 };
 
@@ -42,7 +43,7 @@ INLINE u64 lg_source_argument(const struct lg_source *source, u32 index)
 
 INLINE u64 lg_source_filename(const struct lg_source *source)
 {
-    return FOLLOW(linux_binprm, source->bprm, filename);
+    return source->filename;
 }
 
 INLINE u64 lg_source_header(const struct lg_source *source)
@@ -56,10 +57,10 @@ INLINE bool leave_mount_roots(struct lg_source *source)
     for (int i = 0; i < STACKED_MOUNTS_MAX; i++) {
         u64 mount = source->mount;
 
-        if (source->dentry != FOLLOW(mount___walk, mount, mnt.mnt_root))
+        if (source->dentry != FOLLOW(mount, mount, mnt.mnt_root))
             return true;
-        source->dentry = FOLLOW(mount___walk, mount, mnt_mountpoint);
-        source->mount = FOLLOW(mount___walk, mount, mnt_parent);
+        source->dentry = FOLLOW(mount, mount, mnt_mountpoint);
+        source->mount = FOLLOW(mount, mount, mnt_parent);
         if (source->mount == mount)
             return false;
     }
@@ -70,14 +71,18 @@ GLOBAL u64 lg_source_component(struct lg_source *source, u32 first)
 {
     if (!source)
         return 0;
-    if (first) {
+    if (first && source->name) {
+        source->dentry = 0;
+        return source->name;
+    }
+    if (first || !source->dentry) {
         u64 path = FOLLOW(linux_binprm, source->bprm, file) + OFFSET_OF(file, f_path);
 
         source->dentry = FOLLOW(path, path, dentry);
-        source->mount = FOLLOW(path___walk, path, mnt) - OFFSET_OF(mount___walk, mnt);
-    } else {
-        source->dentry = dentry_parent(source->dentry);
+        source->mount = FOLLOW(path, path, mnt) - OFFSET_OF(mount, mnt);
     }
+    if (!first)
+        source->dentry = dentry_parent(source->dentry);
     return source->dentry && leave_mount_roots(source) ? dentry_name(source->dentry) : 0;
 }
 
@@ -87,12 +92,6 @@ INLINE bool lg_source_waived(const struct lg_source *source, u32 rule)
 }
 
 #include "match/command.h"
-
-/* A function of its own, so that its temporary does not add to the deepest call chain. */
-GLOBAL u32 exec_argc(u64 bprm)
-{
-    return READ_AT(linux_binprm, bprm, argc);
-}
 
 /* Returns the number of the rule that matches, or -1. */
 GLOBAL int command_match(const struct exec_call *call, u32 guard)
@@ -106,8 +105,10 @@ GLOBAL int command_match(const struct exec_call *call, u32 guard)
         .source.compat = call->compat != 0,
         .source.argv = call->argv,
         .source.bprm = call->bprm,
+        .source.argc = call->argc,
+        .source.filename = call->filename,
+        .source.name = call->name,
     };
 
-    match.source.argc = exec_argc(call->bprm);
     return lg_match_command(&match);
 }

@@ -44,6 +44,7 @@ int lg_exec(u64 *arguments)
         return 0;
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
+    bprm = UNTRUSTED(linux_binprm, bprm);
     exec_call_read(&call, bprm);
 
     struct act act = {.scope = job.scope, .stage = call.interpreter, .compat = call.compat};
@@ -53,7 +54,7 @@ int lg_exec(u64 *arguments)
     /* Not EACCES: execvp() would go on through PATH, and try the same program again. */
     if (act.refused)
         return -EPERM;
-    if (UNTRUSTED(linux_binprm, bprm)->file->f_path.dentry->d_name.len == sizeof("git") - 1)
+    if (bprm->file->f_path.dentry->d_name.len == sizeof("git") - 1)
         git_note_exec(&call);
     return 0;
 }

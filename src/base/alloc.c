@@ -1,6 +1,5 @@
 #include "base/alloc.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,16 +33,22 @@ char *xstrndup(const char *text, size_t length)
     return must_exist(strndup(text, length));
 }
 
+char *xvasprintf(const char *format, va_list arguments)
+{
+    char *text;
+
+    return must_exist(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
     va_list arguments;
     char *text;
 
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        text = NULL;
+    text = xvasprintf(format, arguments);
     va_end(arguments);
-    return must_exist(text);
+    return text;
 }
 
 void *array_grow(void *items, size_t count, size_t size)

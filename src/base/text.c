@@ -55,10 +55,9 @@ void text_addf(struct text *text, const char *format, ...)
     char *string;
 
     va_start(arguments, format);
-    if (vasprintf(&string, format, arguments) < 0)
-        string = NULL;
+    string = xvasprintf(format, arguments);
     va_end(arguments);
-    text_add(text, must_exist(string));
+    text_add(text, string);
     free(string);
 }
 

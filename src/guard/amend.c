@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "guard/checkout.h"
 #include "guard/guard.h"
 #include "guard/protect.h"
 #include "guard/spec.h"
@@ -82,7 +81,7 @@ static int amend_path(json_object *record, bool protects, const char *path, stru
 
 static int amend_checkout(json_object *record, bool protects, const char *path, struct error *error)
 {
-    AUTO_FREE char *root = checkout_root(path);
+    AUTO_FREE char *root = policy_checkout_root(path);
     bool follows_names = !json_get_bool(record, "supervised");
 
     if (!protects) {

@@ -44,23 +44,6 @@ static char *git_directory(const char *tree)
     return elsewhere ? elsewhere : resolve_from(tree, ".git");
 }
 
-char *checkout_root(const char *path)
-{
-    AUTO_FREE char *directory = realpath(path, NULL);
-
-    while (directory) {
-        AUTO_FREE char *dot_git = path_join(directory, ".git");
-
-        if (access(dot_git, F_OK) == 0)
-            return TAKE(directory);
-
-        AUTO_FREE char *below = directory;
-
-        directory = same_string(below, "/") ? NULL : path_parent(below);
-    }
-    return NULL;
-}
-
 static void add_once(struct strlist *list, const char *path)
 {
     if (path && !strlist_has(list, path))

@@ -10,8 +10,5 @@ struct checkout {
 
 #define AUTO_CHECKOUT CLEANUP(checkout_free)
 
-/* The real path of the nearest directory at or above `path` that holds a .git, or NULL. */
-char *checkout_root(const char *path);
-
 void checkout_survey(const char *root, struct checkout *checkout);
 void checkout_free(struct checkout *checkout);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "guard/checkout.h"
 #include "kernel/marks.h"
+#include "policy/paths.h"
 
 static json_object *list_of(json_object *record, const char *key)
 {
@@ -81,7 +81,7 @@ static void set_bindings(json_object *record, const struct strlist *bindings)
 static int set_checkouts(json_object *record, const struct policy *policy, bool supervised,
                          struct error *error)
 {
-    AUTO_FREE char *current = supervised ? checkout_root(".") : NULL;
+    AUTO_FREE char *current = supervised ? policy_checkout_root(".") : NULL;
 
     list_of(record, "checkouts");
     if (current)
@@ -89,7 +89,7 @@ static int set_checkouts(json_object *record, const struct policy *policy, bool 
     if (current && policy->own_checkout)
         spec_list_add(record, "checkouts", current);
     strlist_for_each(path, &policy->checkouts) {
-        AUTO_FREE char *root = checkout_root(path);
+        AUTO_FREE char *root = policy_checkout_root(path);
 
         if (!root)
             return error_set(error, ENOENT, "%s is not in a git checkout", path);

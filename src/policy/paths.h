@@ -10,7 +10,7 @@
 int policy_path(const char *path, const char *dir, const char *home, char **absolute,
                 struct error *error);
 
-/* The nearest directory at or above an absolute one that holds ".git", or NULL. */
+/* The nearest directory at or above this one that holds ".git", or NULL. */
 char *policy_checkout_root(const char *dir);
 
 /* Finds the nearest .liveguard.yaml up to the checkout's root. Gives NULL if there is none. */

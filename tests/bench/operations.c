@@ -166,7 +166,7 @@ static const struct operation {
 } operations[] = {
     {"kill", prepare_child, do_kill, 100},           {"open-read", prepare_file, do_open_read, 50},
     {"open-write", prepare_file, do_open_write, 50}, {"create", prepare_new_file, do_create, 20},
-    {"write", prepare_file, do_write, 100},          {"spawn", prepare_spawn, do_spawn, 32},
+    {"write", prepare_file, do_write, 100},          {"spawn", prepare_spawn, do_spawn, 64},
     {"send", prepare_socket, do_send, 50},
 };
 
