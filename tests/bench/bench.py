@@ -94,6 +94,9 @@ def has_landlock_scopes():
 def calls():
     base = costs([], *CALLS)
     peer = {"Landlock": costs([], "--landlock", *CALLS)} if has_landlock_scopes() else {}
+    (CGROUPS / "bare").mkdir()
+    enter = ["sh", "-c", f'echo 0 >{CGROUPS}/bare/cgroup.procs; exec "$@"', "sh"]
+    peer["a cgroup alone"] = costs(enter, *CALLS)
     with loaded():
         print_costs("Call", base,
                     {"bystander": costs([], *CALLS), "in the job": costs(RUN, *CALLS), **peer})
