@@ -50,7 +50,8 @@ enum {
 };
 
 enum {
-    FMODE_WRITE = 0x2,
+    O_ACCMODE = 0x3,
+    O_TRUNC = 0x200,
     FMODE_CREATED = 0x100000,
     MAY_WRITE = 0x2,
     ATTR_MODE = 0x1,

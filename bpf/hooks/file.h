@@ -175,7 +175,8 @@ int lg_open(u64 *arguments)
     struct file *file = (struct file *)arguments[0];
     struct lg_task job;
 
-    if (!(file->f_mode & FMODE_WRITE) || !job_of_current(&job))
+    /* Overlayfs truncates as it opens, even to read. */
+    if (!(file->f_flags & (O_ACCMODE | O_TRUNC)) || !job_of_current(&job))
         return 0;
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
