@@ -29,9 +29,13 @@ INLINE bool is_kernel_address(u64 address)
 INLINE bool lg_source_read(const struct lg_source *source __attribute__((unused)), u64 address,
                            u64 *chunk)
 {
-    if (is_kernel_address(address))
+    if (!is_kernel_address(address))
+        return bpf_probe_read_user(chunk, sizeof(*chunk), (void *)address) == 0;
+    if (!has_rdonly_cast)
         return bpf_probe_read_kernel(chunk, sizeof(*chunk), (void *)address) == 0;
-    return bpf_probe_read_user(chunk, sizeof(*chunk), (void *)address) == 0;
+    /* A load is cheaper than a probe, but needs a kernel type: this one starts with a word. */
+    *chunk = UNTRUSTED(pt_regs, address)->r15;
+    return true;
 }
 
 INLINE u64 lg_source_argument(const struct lg_source *source, u32 index)

@@ -22,8 +22,7 @@ INLINE char *event_end(struct event_buffer *event)
     return &event->text[used % EVENT_TEXT_BYTES];
 }
 
-/* Appends a string of at most `limit` bytes to the target's text. Returns true once that is full.
- */
+/* Appends at most `limit` bytes of a string to the target's text. True once that is full. */
 GLOBAL int target_append(u32 buffer, u64 string, u64 limit, u32 from_user)
 {
     struct scratch *scratch = scratch_get(buffer);

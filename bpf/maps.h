@@ -87,15 +87,25 @@ GLOBAL int made_set(u32 guard, u32 kind, u64 hash, u32 value)
     return (int)bpf_map_update_elem(&made, &key, &value, BPF_ANY);
 }
 
-/* 0 past the end of the table. */
-GLOBAL u32 table_word(u32 guard, u32 table, u32 index)
+/* The page that holds a table's word. NULL past the end, which reads as zeros. */
+INLINE const struct lg_page *table_page(u32 guard, u32 table, u32 index)
 {
     struct lg_page_key key = {guard, table, index / LG_PAGE_WORDS};
-    struct lg_page *page = bpf_map_lookup_elem(&pages, &key);
+
+    return bpf_map_lookup_elem(&pages, &key);
+}
+
+INLINE u32 page_word(const struct lg_page *page, u32 index)
+{
     u64 offset = index % LG_PAGE_WORDS;
 
     barrier_var(offset);
     return page && offset < LG_PAGE_WORDS ? page->words[offset] : 0;
+}
+
+GLOBAL u32 table_word(u32 guard, u32 table, u32 index)
+{
+    return page_word(table_page(guard, table, index), index);
 }
 
 #define RULE_WORD(guard, rule, field, word)                                                        \

@@ -1,5 +1,4 @@
-/* What follows when an act breaks a rule: a refusal, or a mere record, and one event for the call.
- */
+/* What follows when an act breaks a rule: a refusal or a mere record, and one event a call. */
 #pragma once
 
 #include "emit.h"

@@ -32,16 +32,19 @@ LG_INLINE __u32 lg_row_field(__u32 range, __u8 byte)
     return position < range >> 8 ? LG_ROW_BYTES + position : LG_ROW_OTHER;
 }
 
-/* Defines the step function for one table. Flags stay set once they are. */
-#define LG_DEFINE_STEP(name, read_word)                                                            \
-    LG_INLINE __u32 name(lg_table table, __u32 state, __u8 byte)                                   \
-    {                                                                                              \
-        __u32 row = LG_ROW(state);                                                                 \
-        __u32 field = LG_ROW_END;                                                                  \
-                                                                                                   \
-        if (!row)                                                                                  \
-            return state;                                                                          \
-        if (byte)                                                                                  \
-            field = lg_row_field(read_word(table, row + LG_ROW_RANGE), byte);                      \
-        return read_word(table, row + field) | LG_FLAGS(state);                                    \
-    }
+/* Finding a page is most of a step's cost, so it is done once unless the row crosses its end. */
+LG_FUNCTION __u32 lg_row_state(lg_table table, __u32 kind, __u32 row, __u32 byte)
+{
+    lg_words page = lg_table_page(table, kind, row);
+    __u32 at = row + (byte ? lg_row_field(lg_page_word(page, row), byte) : LG_ROW_END);
+
+    if (at / LG_PAGE_WORDS != row / LG_PAGE_WORDS)
+        page = lg_table_page(table, kind, at);
+    return lg_page_word(page, at);
+}
+
+/* Flags stay set once they are. */
+LG_INLINE __u32 lg_next_state(lg_table table, __u32 kind, __u32 state, __u8 byte)
+{
+    return LG_ROW(state) ? lg_row_state(table, kind, LG_ROW(state), byte) | LG_FLAGS(state) : state;
+}

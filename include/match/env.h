@@ -8,11 +8,14 @@
 
 LG_INLINE __u32 lg_env_start(lg_table table)
 {
-    return lg_env_word(table, 0);
+    return lg_table_word(table, LG_TABLE_ENV, 0);
 }
 
-/* lg_env_step(table, state, byte) returns 0 once no name that starts this way has a class. */
-LG_DEFINE_STEP(lg_env_step, lg_env_word)
+/* Returns 0 once no name that starts this way has a class. */
+LG_INLINE __u32 lg_env_step(lg_table table, __u32 state, __u8 byte)
+{
+    return lg_next_state(table, LG_TABLE_ENV, state, byte);
+}
 
 /* The LG_ENV_ bits of the name that led to `state`. */
 LG_INLINE __u32 lg_env_class(lg_table table, __u32 state)

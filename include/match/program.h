@@ -70,8 +70,9 @@ LG_DEFINE_PHASE(lg_phase_next_name)
         program->automaton++;
         program->name = LG_NAME_NONE;
     }
-    program->name++;
-    match->path.state = lg_table_at(match, program->automaton);
+    if (program->name++ == LG_NAME_NONE)
+        program->start = lg_table_at(match, program->automaton);
+    match->path.state = program->start;
     if (!match->path.state)
         lg_end_program(match);
     else if (program->name == LG_NAME_CALLED)

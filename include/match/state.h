@@ -64,6 +64,7 @@ struct lg_program {
     __u32 base;   /* where the last component starts in that */
     __s32 first_argument;
     __u32 automaton; /* the place in the list of program automata */
+    __u32 start;     /* the first state of that one */
     __u32 judged;    /* the latest list of patterns, which the next name often yields again */
     __u32 interpreter;
     __u8 name;   /* enum lg_name */
@@ -132,14 +133,12 @@ struct lg_match {
     }                                                                                              \
     LG_INLINE void name##_body(struct lg_match *match)
 
-LG_DEFINE_STEP(lg_command_step, lg_command_word)
-
 LG_INLINE __u32 lg_step(const struct lg_match *match, __u32 state, __u8 byte)
 {
-    return lg_command_step(match->source.table, state, byte);
+    return lg_next_state(match->source.table, LG_TABLE_COMMANDS, state, byte);
 }
 
 LG_INLINE __u32 lg_table_at(const struct lg_match *match, __u32 index)
 {
-    return lg_command_word(match->source.table, index);
+    return lg_table_word(match->source.table, LG_TABLE_COMMANDS, index);
 }

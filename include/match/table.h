@@ -3,15 +3,17 @@
 
 #ifdef __bpf__
 
-/* The includer has declared table_word(), the LG_TABLE_ numbers and the BPF helpers. */
+/* The includer has declared the functions of bpf/maps.h. */
 typedef __u32 lg_table; /* the guard's id */
+typedef const struct lg_page *lg_words;
 
 /* A global function is verified once, however often and with whatever values it is called. */
 #define LG_FUNCTION __noinline
 #define LG_INLINE static __always_inline
 
-#define lg_command_word(table, index) table_word((table), LG_TABLE_COMMANDS, (index))
-#define lg_env_word(table, index) table_word((table), LG_TABLE_ENV, (index))
+#define lg_table_word table_word
+#define lg_table_page table_page
+#define lg_page_word page_word
 #define lg_loop(limit, callback, context) bpf_loop((limit), (callback), (context), 0)
 
 #else
@@ -19,20 +21,22 @@ typedef __u32 lg_table; /* the guard's id */
 #include <linux/types.h>
 #include <stdbool.h>
 
+#include "../layout.h"
 #include "policy/policy.h"
 
 typedef const struct policy_table *lg_table;
+typedef lg_table lg_words; /* a process has the whole table in one piece */
 
 #define LG_FUNCTION static
 #define LG_INLINE static inline
 
-LG_INLINE __u32 lg_table_word(lg_table table, __u32 index)
+LG_INLINE __u32 lg_page_word(lg_words page, __u32 index)
 {
-    return index < table->count ? table->words[index] : 0;
+    return index < page->count ? page->words[index] : 0;
 }
 
-#define lg_command_word lg_table_word
-#define lg_env_word lg_table_word
+#define lg_table_page(table, kind, index) ((void)(kind), (table))
+#define lg_table_word(table, kind, index) lg_page_word((table), (index))
 
 LG_INLINE void lg_loop(__u32 limit, long (*callback)(__u32, void *), void *context)
 {

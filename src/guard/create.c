@@ -209,7 +209,6 @@ static int validate(const struct engine *engine, json_object *record, struct new
     if (json_get_bool(record, "supervised")) {
         name_job_cgroup(record);
     } else {
-
         created->cgroup = open_target(engine, json_get_text(record, "cgroup"), error);
         if (created->cgroup < 0)
             return created->cgroup;

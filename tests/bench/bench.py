@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -20,6 +21,7 @@ RUN = [GUARD, "run", "--profile", "hermes", "--"]
 CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", "send"]
 GROWTH = [f"open-write={depth}" for depth in (2, 16, 64)] + [f"spawn={k}" for k in (4, 16, 64)]
 PARTS = ["calls", "growth", "startup", "memory", "suites", "scale"]
+PROCESSES = 5
 
 
 def output(*argv):
@@ -30,8 +32,10 @@ def output(*argv):
 
 
 def costs(prefix, *words):
-    lines = output(*prefix, OPERATIONS, *words).splitlines()
-    return {name: int(cost) for name, cost in map(str.split, lines)}
+    """The median of several processes: where one's memory happens to lie shifts all its batches."""
+    runs = [dict(map(str.split, output(*prefix, OPERATIONS, *words).splitlines()))
+            for _ in range(PROCESSES)]
+    return {name: statistics.median(int(run[name]) for run in runs) for name in runs[0]}
 
 
 def print_table(title, header, rows):
@@ -190,6 +194,9 @@ def prepare(build):
         sys.exit("the benchmark runs only in a throwaway guest: use `make bench`")
     # A random layout changes how many page tables a fork copies.
     Path("/proc/sys/kernel/randomize_va_space").write_text("0")
+    # The kernel's tree of PIDs has the same height from 64**2 up to 64**3.
+    Path("/proc/sys/kernel/pid_max").write_text(str(64**3))
+    Path("/proc/sys/kernel/ns_last_pid").write_text(str(64**2))
     for folder in WORK, TOOLS:
         folder.mkdir()
         output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
