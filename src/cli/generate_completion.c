@@ -1,5 +1,4 @@
-/* Both shells get the bare tables. What a value such as FILE completes to is up to their scripts.
- */
+/* Both shells get the bare tables. Their scripts decide what a value such as FILE completes to. */
 #include <string.h>
 
 #include "cli/cli.h"

@@ -41,8 +41,7 @@ static void wait_for_hangup(int channel)
         continue;
 }
 
-/* The orphan lives until the probe hangs up, so its pid is still its own when the probe opens it.
- */
+/* The orphan lives until the probe hangs up, so that the probe cannot open a reused pid. */
 static void be_orphan(int channel, unsigned seconds)
 {
     int64_t deadline = deadline_after(seconds);
