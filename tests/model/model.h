@@ -46,15 +46,16 @@ struct model_command {
 
 static const struct model_file model_files[] = {
     {"d/ab", "d/ab", NULL, NULL},   {"./d//plain", "d/plain", NULL, NULL},
-    {"e/link", "d/ab", NULL, NULL}, {"d/py", "d/py", NULL, NULL},
-    {"e/ba", "d/box", NULL, NULL},  {"e/script", "e/script", "d/py", "-a"},
+    {"e/link", "d/ab", NULL, NULL}, {"d/px", "d/px", NULL, NULL},
+    {"e/ba", "d/box", NULL, NULL},  {"e/script", "e/script", "d/px", "-a"},
     {"e/b", "e/b", "d/ab", NULL},   {"d/plain", "d/plain", NULL, NULL},
 };
 
+/* No word of the model can spell a built-in interpreter, which the reference does not know. */
 #define MODEL_HEAD                                                                                 \
     "extends: none\n"                                                                              \
     "interpreters:\n"                                                                              \
-    "  - {program: py, value-options: -n, module-options: -m, code-options: -c}\n"                 \
+    "  - {program: px, value-options: -n, module-options: -m, code-options: -c}\n"                 \
     "  - {program: box, multi-call: true}\n"                                                       \
     "commands:\n"
 
@@ -80,7 +81,7 @@ static inline void append(char *word, const char *piece)
 static inline void make_plain_glob(struct dice *dice, char *glob)
 {
     static const char *const pieces[] = {"a", "b",    "a",    "b",     "B",   "*", "*",
-                                         "?", "[ab]", "[!a]", "[a-c]", "\\*", "1", "py"};
+                                         "?", "[ab]", "[!a]", "[a-c]", "\\*", "1", "px"};
 
     for (size_t count = 1 + roll(dice, 3); count > 0; count--)
         append(glob, PICK(dice, pieces));
@@ -158,7 +159,7 @@ static inline void make_argument(struct dice *dice, char *word)
     static const char *const heads[] = {"",   "",     "",      "",   "",   "-",    "-", "--",
                                         "-n", "--no", "--no=", "-m", "d/", "e/./", "+n"};
     static const char *const pieces[] = {"a", "b", "a", "b", "a", "b",  "A",   "B",    "c",
-                                         "n", "1", "0", "=", "*", "py", "box", "\xff", " "};
+                                         "n", "1", "0", "=", "*", "px", "box", "\xff", " "};
 
     append(word, PICK(dice, heads));
     for (size_t count = (roll(dice, 7) + 1) / 2; count > 0; count--)
@@ -167,7 +168,7 @@ static inline void make_argument(struct dice *dice, char *word)
 
 static inline void make_command(struct dice *dice, struct model_command *command)
 {
-    static const char *const names[] = {"py", "box", "/d/box", "a", "/long/way/to/d//./b"};
+    static const char *const names[] = {"px", "box", "/d/box", "a", "/long/way/to/d//./b"};
 
     memset(command, 0, sizeof(*command));
     command->file = &PICK(dice, model_files);

@@ -209,9 +209,9 @@ static inline bool is_named(const struct model_rule *rule, const char *const *na
 /* What the interpreters of MODEL_HEAD run, or NULL. Leaves `*words` at that one's arguments. */
 static inline const char *next_program(bool multi_call, const char *const **words)
 {
-    static const struct model_rule py = {.value_options = {{"-n", "-m", "-c"}, 3}, .clusters = 1};
+    static const struct model_rule px = {.value_options = {{"-n", "-m", "-c"}, 3}, .clusters = 1};
     static const struct model_rule box = {.clusters = true};
-    struct reading reading = {.rule = multi_call ? &box : &py};
+    struct reading reading = {.rule = multi_call ? &box : &px};
 
     while (**words && !reading.operand_count) {
         const char *word = *(*words)++;
@@ -244,7 +244,7 @@ static inline unsigned matching_rules(const struct model_rule *rules, const char
                 arguments_fit(&rules[i], arguments))
                 matching |= 1U << i;
         for (size_t i = 0; names[i]; i++)
-            interpreter |= strcmp(base_name(names[i]), "py") == 0;
+            interpreter |= strcmp(base_name(names[i]), "px") == 0;
         names[0] = interpreter ? next_program(multi_call, &arguments) : NULL;
         names[1] = NULL;
         script |= !multi_call;
