@@ -212,7 +212,7 @@ def test_a_thousand_rules_load():
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 4])
 def test_the_kernel_agrees_with_the_reference(seed):
-    for name in ("d/ab", "d/plain", "d/py", "d/box"):
+    for name in ("d/ab", "d/plain", "d/px", "d/box"):
         put(name)
     Path("e").mkdir()
     link("e/link", "../d/ab")
