@@ -54,6 +54,15 @@ INLINE u64 address_of(const void *pointer)
     return address;
 }
 
+/*
+ * Newer verifiers hold that no argument of an LSM hook is NULL, and cut out the branch for one that
+ * is. So a test for NULL must be made on the address.
+ */
+INLINE bool is_null(u64 pointer)
+{
+    return !address_of((void *)pointer);
+}
+
 /* The address goes through a variable, or CO-RE would relocate our own fields in it too. */
 #define READ_VIA(variable, type, address, ...)                                                     \
     ({                                                                                             \

@@ -40,8 +40,7 @@ static long filter_step(u32 index __attribute__((unused)), struct filter_walk *w
     return LOOP_GO_ON;
 }
 
-/* The fast path: the enum lg_filter_bit that might hold here, in any guard. Ask for ABOVE to get
- * it. */
+/* The fast path: each lg_filter_bit that might hold here in any guard; ABOVE only if wanted. */
 INLINE u32 place_filter(struct dentry *dentry, u32 wanted)
 {
     struct filter_walk walk = {dentry, shared_state(), 0};

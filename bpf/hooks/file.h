@@ -178,9 +178,6 @@ int lg_open(u64 *arguments)
     /* Overlayfs truncates as it opens, even to read. */
     if (!(file->f_flags & (O_ACCMODE | O_TRUNC)) || !job_of_current(&job))
         return 0;
-    if (job.flags & LG_TASK_PROOF)
-        return -LG_PROOF_ERRNO;
-
     file = UNTRUSTED(file, file);
 
     struct dentry *dentry = file->f_path.dentry;
@@ -188,6 +185,8 @@ int lg_open(u64 *arguments)
     /* Overlayfs opens the real file under the name that has just been judged. */
     if (file->f_inode != dentry->d_inode)
         return 0;
+    if (job.flags & LG_TASK_PROOF)
+        return -LG_PROOF_ERRNO;
     if (dentry->d_sb->s_magic == CGROUP2_SUPER_MAGIC)
         return hook_result(cgroup_file_judge(address_of(dentry), 0, &job));
 

@@ -126,17 +126,18 @@ int lg_signal(u64 *arguments)
     struct task_struct *target = UNTRUSTED(task_struct, arguments[0]);
     u32 signal = arguments[2];
 
-    if (job.flags & LG_TASK_PROOF)
-        return -LG_PROOF_ERRNO;
     if (signal == 0)
         return hook_result(scope_control(address_of((void *)arguments[1]), &job));
 
     enum signal_reach reach = signal_reach(current);
+    bool proof = job.flags & LG_TASK_PROOF;
 
-    if (reach != REACH_ALL && plainly_own(&job, target))
+    if (!proof && reach != REACH_ALL && plainly_own(&job, target))
         return 0;
     /* With credentials, or from an exiting task, the kernel is the sender. */
-    if (target->tgid == current->tgid || arguments[3] || current->flags & PF_EXITING)
+    if (target->tgid == current->tgid || !is_null(arguments[3]) || current->flags & PF_EXITING)
         return 0;
+    if (proof)
+        return -LG_PROOF_ERRNO;
     return hook_result(signal_judge_all(&job, address_of(target), signal, reach));
 }

@@ -14,10 +14,11 @@
 /* Under preemption, the kernel may skip every copy of a program once. */
 #define ATTEMPTS 3
 
+/* To another process, as an accident would go. If it gets through, it is ignored. */
 static int try_signal(int peer)
 {
     (void)peer;
-    return kill(getpid(), SIGURG);
+    return kill(getppid(), SIGURG);
 }
 
 static int try_open(int peer)
