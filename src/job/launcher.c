@@ -44,8 +44,8 @@ static int run_sudo(char **argv, struct error *error)
     AUTO_STRLIST struct strlist environment = {0};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
+    sigset_t none, keys, before;
     int status = 0;
-    sigset_t none;
     pid_t sudo;
 
     for (char **variable = environ; variable && *variable; variable++)
@@ -59,14 +59,21 @@ static int run_sudo(char **argv, struct error *error)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    /* Ctrl-C at the password prompt ends us only after sudo has put the terminal back. */
+    sigemptyset(&keys);
+    sigaddset(&keys, SIGINT);
+    sigaddset(&keys, SIGQUIT);
+    sigprocmask(SIG_BLOCK, &keys, &before);
 
     int r = posix_spawnp(&sudo, argv[0], &actions, &attributes, argv, environment.items);
 
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
+    if (r == 0)
+        TEMP_FAILURE_RETRY(waitpid(sudo, &status, 0));
+    sigprocmask(SIG_SETMASK, &before, NULL);
     if (r != 0)
         return error_set(error, r, "sudo cannot be run (%s)", strerror(r));
-    TEMP_FAILURE_RETRY(waitpid(sudo, &status, 0));
     return status == 0 ? 0 : error_set(error, EPERM, "sudo did not start the helper");
 }
 

@@ -213,7 +213,7 @@ def test_helper_clears_up_after_a_killed_supervisor():
 @pytest.mark.both_backends
 def test_job_stays_guarded_when_all_our_processes_are_killed():
     decoy, job = Decoy(), Shell()
-    for pid in job.pid, job.child_named("liveguard-help"), job.child_named("lg-witness"):
+    for pid in job.child_named("lg-witness"), job.pid, job.child_named("liveguard-help"):
         os.kill(pid, SIGKILL)
     assert stands(job.name)
     assert job.send(decoy.pid) == "refused"

@@ -4,6 +4,7 @@ import os
 import re
 import select
 import signal
+import termios
 from pathlib import Path
 
 import pytest
@@ -114,14 +115,15 @@ def test_sudo_takes_nothing_that_was_typed_ahead(terminal):
 
 
 @pytest.mark.parametrize("terminal", ["user"], indirect=True)
-def test_sudo_can_ask_for_a_password(terminal):
+def test_ctrl_c_at_the_password_prompt_leaves_a_working_terminal(terminal):
     rule = Path("/etc/sudoers.d/ask")
     rule.write_text(f"{USER.name} ALL=(ALL:ALL) PASSWD: ALL\n")
     try:
         terminal.type(f"{terminal.run} touch ran\n")
         terminal.expect("password for")
         terminal.type(CTRL_C)
-        assert terminal.status() != 0
+        assert terminal.status() == 128 + signal.SIGINT
+        assert termios.tcgetattr(terminal.master)[3] & termios.ECHO
     finally:
         rule.unlink()
     assert not Path("ran").exists()
