@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import USER, program, spawn, wait_for
+from harness.jobs import children
 from harness.processes import process_status
 
 PROMPT = "prompt> "
@@ -121,6 +122,9 @@ def test_ctrl_c_at_the_password_prompt_leaves_a_working_terminal(terminal):
     try:
         terminal.type(f"{terminal.run} touch ran\n")
         terminal.expect("password for")
+        # Sudo misses a signal that comes between its prompt and its read.
+        [sudo] = children(os.tcgetpgrp(terminal.master))
+        wait_for(lambda: state(sudo) == "S")
         terminal.type(CTRL_C)
         assert terminal.status() == 128 + signal.SIGINT
         assert termios.tcgetattr(terminal.master)[3] & termios.ECHO
