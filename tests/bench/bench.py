@@ -1,4 +1,4 @@
-"""Counts the instructions that a guard adds. Runs in `guest -i`: bench.py BUILD [PART]..."""
+"""Counts the instructions that a guard adds. Runs in `guest -i`: bench.py BUILD PART"""
 
 import json
 import os
@@ -69,7 +69,6 @@ def loaded():
     attach("sentinel")
     yield
     output(GUARD, "detach", "--all")
-    await_unloaded()
 
 
 def await_unloaded():
@@ -152,18 +151,16 @@ def memory():
             attach(f"further-{number}")
         print_table("Kernel memory", ["KiB"],
                     [["one guard", one - before], ["each further", (kernel_kib() - one) // 8]])
-    output(GUARD, "detach", "--all")
-    await_unloaded()
 
 
 def suite_costs(prefix):
-    return {name: int(output(*prefix, sys.executable, "-B", workloads.__file__, name))
+    command = [*prefix, sys.executable, "-B", workloads.__file__]
+    return {name: statistics.median(int(output(*command, name)) for _ in range(PROCESSES))
             for name in workloads.COMMANDS}
 
 
 def suites():
     workloads.write_files()
-    suite_costs([])
     base = suite_costs([])
     with loaded():
         print_costs("Suite", base, {"in the job": suite_costs(RUN)})
@@ -207,14 +204,13 @@ def prepare(build):
     os.chdir(WORK / "checkout")
 
 
-def main(build, *parts):
-    if unknown := set(parts) - set(PARTS):
-        sys.exit(f"no such part: {' '.join(unknown)}; there are {' '.join(PARTS)}")
+def main(build, part):
+    if part not in PARTS:
+        sys.exit(f"no such part: {part}; there are {' '.join(PARTS)}")
     prepare(Path(build))
     backend = json.loads(output(GUARD, "status", "--json"))["backend"]
-    print(f"## Linux {os.uname().release}, {backend}", flush=True)
-    for part in parts or PARTS:
-        globals()[part]()
+    print(f"\n## {part}: Linux {os.uname().release}, {backend}", flush=True)
+    globals()[part]()
 
 
 if __name__ == "__main__":

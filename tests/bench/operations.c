@@ -1,10 +1,9 @@
 /*
- * Times one system call at a time. In a guest that counts instructions, a nanosecond is one of
- * them.
+ * Times calls in the current folder. In `guest -i`, a nanosecond is one instruction.
  *
- *   operations [--landlock] NAME[=SIZE]...   prints "NAME COST" for each; works in the current
- * folder operations --crowd COUNT                 prints the PIDs of that many idle processes, and
- * waits operations                               exits at once: the small static program to spawn
+ *   operations [--landlock] NAME[=SIZE]...   prints "NAME COST" for each
+ *   operations --crowd COUNT                 prints the PIDs of that many idle children, and waits
+ *   operations                               exits at once: the small static program to spawn
  */
 #include <err.h>
 #include <fcntl.h>
