@@ -27,7 +27,8 @@ static int print_libbpf(enum libbpf_print_level level, const char *format, va_li
 static bool has_copy(const struct liveguard_bpf *skeleton, const struct bpf_program *program,
                      unsigned copy)
 {
-    if (program == skeleton->progs.lg_signal || program == skeleton->progs.lg_open)
+    if (program == skeleton->progs.lg_signal || program == skeleton->progs.lg_open ||
+        program == skeleton->progs.lg_exec || program == skeleton->progs.lg_task_alloc)
         return true;
     return copy < (targets_is_lsm_hook(program) ? LG_COPIES_MAX / 2 : 1);
 }
