@@ -1,5 +1,5 @@
 # make bench [BENCH="calls startup"] [BENCH_KERNEL=6.1] [BENCH_BACKENDS=lsm]
-BENCH ?= calls growth startup memory suites scale
+BENCH_PARTS = $(or $(BENCH),$(shell $(PYTHON) -B tests/bench/bench.py --parts))
 BENCH_KERNEL ?= 6.12
 BENCH_BACKENDS ?= lsm fmod_ret
 BENCH_LSMS := lockdown,capability,landlock,yama,apparmor
@@ -15,6 +15,6 @@ bench:
 
 # Each part has a fresh guest, since what one leaves behind in the kernel shifts the next.
 bench-lsm bench-fmod_ret: bench-%: $(BINARY) $(BUILD)/tests/bench/operations
-	@for part in $(BENCH); do tests/tools/guest -i -t 3600 -k $(BENCH_KERNEL) \
+	@for part in $(BENCH_PARTS); do tests/tools/guest -i -t 3600 -k $(BENCH_KERNEL) \
 		-a lsm=$(BENCH_LSMS)$(if $(filter lsm,$*),$(shell echo ,bpf)) \
 		-- "$(PYTHON) -B tests/bench/bench.py $(abspath $(BUILD)) $$part" || exit; done

@@ -1,4 +1,8 @@
-"""Counts the instructions that a guard adds. Runs in `guest -i`: bench.py BUILD PART"""
+"""Counts the instructions that a guard adds.
+
+bench.py BUILD PART   measures one part, in `guest -i`
+bench.py --parts      lists them
+"""
 
 import json
 import os
@@ -214,4 +218,7 @@ def main(build, part):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if sys.argv[1:] == ["--parts"]:
+        print(*PARTS)
+    else:
+        main(*sys.argv[1:])
