@@ -71,6 +71,11 @@ def test_the_job_cannot_lift_its_limits_or_leave(pids_controller):
     assert write(guard.execute, outside.path / "cgroup.procs", 0) == errno.EPERM
     assert_denied(guard.events(), *limits, outside.path / "cgroup.procs")
 
+    for limit in limits:
+        assert write(execute, limit, "max") == 0
+        assert limit.read_text() == "max\n"
+    assert write(execute, outside.path / "cgroup.procs", 0) == 0
+
 
 def test_the_job_manages_cgroups_below_its_own(pids_controller):
     guard = attach(cgroup=Cgroup(pids_controller))
@@ -136,6 +141,10 @@ def test_a_second_mount_and_a_cgroup_namespace_change_nothing(scratch):
 
     assert decoy.alive()
     assert_denied(job.events, outside.path / "cgroup.kill")
+
+    execute("rmdir", "old", "new").expect(0)
+    Cgroup().execute("unshare", "-m", "sh", "-c", script).expect(1)
+    wait_for(lambda: not decoy.alive(), "the decoy to die")
 
 
 @pytest.mark.parametrize("flags, actions", [

@@ -57,6 +57,9 @@ def test_run_protects_the_checkout_around_it_and_names_command_and_path(scratch)
     assert event["target"] == {"path": f"{tree}/src/draft.c", "operation": "delete"}
     assert "git clean -fq" in job.stderr and f"{tree}/src/draft.c" in job.stderr
 
+    shell(execute, "git clean -fq", tree / "src", user=USER).expect(0)
+    assert not (tree / "src/draft.c").exists()
+
 
 def test_no_checkout_drops_only_the_own_and_protect_checkout_adds_another(scratch):
     own, other = checkout(scratch / "own"), checkout(scratch / "other")
@@ -74,6 +77,8 @@ def test_a_leaked_git_dir_does_not_choose_the_checkout(scratch):
             env={**GIT_ENV, "GIT_DIR": other / ".git"}).expect(122)
 
     assert not any(harm_done(own))
+    shell(execute, HARM, own)
+    assert all(harm_done(own))
 
 
 def test_attach_protects_a_checkout_only_while_it_is_named(scratch):
@@ -127,6 +132,8 @@ def test_at_great_depth(scratch):
 
     shell(guard.execute, "git clean -fdq src/d", tree).expect(1)
     assert deep.exists() and paths(guard.new_events()) == {str(deep)}
+    shell(execute, "git clean -fdq src/d", tree).expect(0)
+    assert not deep.exists()
     assert_protected(guard, tree)
 
 
@@ -139,6 +146,8 @@ def test_mounts_inside_the_work_tree(scratch, mounts):
 
     shell(guard.execute, "git clean -fq data/file", tree).expect(1)
     assert data.exists() and paths(guard.new_events()) == {str(data)}
+    shell(execute, "git clean -fq data/file", tree).expect(0)
+    assert not data.exists()
     assert_protected(guard, tree)
 
 
@@ -164,6 +173,8 @@ def test_a_file_that_an_outsider_makes_during_the_job_is_kept(scratch):
     shell(guard.execute, "git clean -fq own fresh reused", tree).expect(1)
 
     assert {"own", "fresh", "reused"} & set(os.listdir(tree)) == {"fresh", "reused"}
+    shell(execute, "git clean -fq fresh reused", tree).expect(0)
+    assert not {"fresh", "reused"} & set(os.listdir(tree))
 
 
 def test_git_is_known_wherever_it_is_installed(scratch):

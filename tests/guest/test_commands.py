@@ -182,9 +182,10 @@ VECTORS = {
 @pytest.mark.parametrize("name", VECTORS)
 def test_arguments_are_judged_whole(guard, name):
     rule, arguments = VECTORS[name]
-    result = guard.execute(program("exec_via"), "execve", put("tool"), "tool", *arguments)
-    assert result.stdout == ("refused\n" if rule else "ran\n")
+    act = [program("exec_via"), "execve", put("tool"), "tool", *arguments]
+    assert guard.execute(*act).stdout == ("refused\n" if rule else "ran\n")
     assert rules_of(guard.new_events()) == ([rule] if rule else [])
+    assert execute(*act).stdout == "ran\n"
 
 
 def test_check_agrees_about_links_and_scripts(guard, policy):

@@ -68,24 +68,27 @@ def test_a_change_is_refused_however_it_is_addressed(deliver):
     guard = attach()
     for message in CHANGES.values():
         assert deliver(guard.spawn, message) == (errno.EPERM, b"")
+        assert deliver(spawn, message) == (0, message)
     assert members(guard) == list(CHANGES)
-    assert deliver(spawn, STOP) == (0, STOP)
 
 
 @pytest.mark.smoke
 def test_however_the_stream_is_split_or_batched(deliver):
     guard, honest = attach(), GREETING + HELLO + HARMLESS
+    harmful = honest + STOP + HARMLESS
     ways = [(way, size) for way in ("write", "send", "sendmsg") for size in (1, 7, 100, WHOLE)]
     for way in ways:
         assert deliver(guard.spawn, honest, *way) == (0, honest), way
-        status, arrived = deliver(guard.spawn, honest + STOP + HARMLESS, *way)
+        status, arrived = deliver(guard.spawn, harmful, *way)
         assert status == errno.EPERM and len(arrived) < len(honest + STOP), way
+        assert deliver(spawn, harmful, *way) == (0, harmful), way
     assert members(guard) == ["StopUnit"] * len(ways)
 
 
 def test_a_change_behind_a_large_message(deliver):
     stream = call("Store", "l\1\0\1" * 30000, service="org.example.Other") + STOP
     assert deliver(attach().spawn, stream) == (errno.EPERM, b"")
+    assert deliver(spawn, stream) == (0, stream)
 
 
 def test_a_connection_that_ends_within_a_message_does_not_affect_the_next(deliver):

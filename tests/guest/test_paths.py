@@ -122,7 +122,8 @@ def test_it_holds_after_an_outsider_replaces_or_creates_the_path(scratch):
 
 def test_the_way_to_a_path_can_be_made_but_not_changed(scratch):
     guard = attach("--protect-path", scratch / "a/b/c")
-    assert call(guard.execute, "symlink elsewhere a") == errno.EPERM
+    assert_refused_only_in_job(guard, "symlink elsewhere a")
+    os.unlink("a")
     guard.execute("mkdir", "-p", "a/b").expect(0)
     assert_refused_only_in_job(guard, "rename a moved")
 
@@ -197,6 +198,9 @@ def test_hermes_home_is_protected_but_not_the_checkout_below_it():
 
     assert (tree / "out").exists() and not (home / "config.yaml").exists()
     assert [event["target"]["path"] for event in job.events] == [f"{home}/config.yaml"]
+
+    execute("sh", "-c", "echo x >~/.hermes/config.yaml", user=USER).expect(0)
+    assert (home / "config.yaml").exists()
     execute("rm", "-r", home).expect(0)
 
 
@@ -205,3 +209,4 @@ def test_a_protected_path_inside_the_own_checkout_holds(scratch):
     job = guarded("rm", "src/lib.c", "b.txt", flags=["--protect-path", "src"], cwd=tree).expect(1)
     assert job.rules == ["path"]
     assert (tree / "src/lib.c").exists() and not (tree / "b.txt").exists()
+    execute("rm", "src/lib.c", cwd=tree).expect(0)

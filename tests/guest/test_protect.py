@@ -65,6 +65,8 @@ def test_thread_stands_for_its_process():
         guard = attach(*PROTECTED_ONLY, "--protect-pid", thread.native_id)
         assert send(guard, os.getpid(), SIGURG) == "refused"
         assert send(guard, thread.native_id, SIGURG, how="tkill") == "refused"
+        assert send(Cgroup(), os.getpid(), SIGURG) == "sent"
+        assert send(Cgroup(), thread.native_id, SIGURG, how="tkill") == "sent"
     finally:
         done.set()
         thread.join()

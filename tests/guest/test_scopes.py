@@ -128,6 +128,9 @@ def test_no_waiver_reaches_a_protected_pid(decoy, waiver):
     assert seen(guard, "action", "rule") == [("denied", "signal-protected")]
     assert decoy.received() == set()
 
+    execute("sh", "-c", f"kill {decoy.pid}", user=USER).expect(0)
+    assert decoy.received() == {signal.SIGTERM}
+
 
 def test_a_waiver_does_not_hide_another_rule(scratch):
     policy = scratch / "policy.yaml"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import LOGS, USER, attach, execute, guarded, program
+from harness import LOGS, USER, Cgroup, attach, execute, guarded, program
 
 SECRET = "hunter2"
 
@@ -70,6 +70,7 @@ def test_leak_is_found_in_a_large_environment():
     filler = [f"V{number}=x" for number in range(500)]
     assert passes(guard, *filler, f"KEY={value}")
     assert not passes(guard, *filler, f"KEY={value[:-1]}w")
+    assert passes(Cgroup(), *filler, f"KEY={value[:-1]}w")
 
 
 def test_script_and_32_bit_caller_are_judged_once():
@@ -80,6 +81,7 @@ def test_script_and_32_bit_caller_are_judged_once():
         for launcher in "harness_launch", "harness_launch32":
             execute(program(launcher), guard.cgroup, "", "", "./script",
                     env={"KEY": value}).expect(expected)
+            execute(program(launcher), Cgroup(), "", "", "./script", env={"KEY": value}).expect(0)
     assert [event["target"] for event in guard.events()] == [{"name": "KEY"}] * 2
 
 

@@ -56,15 +56,19 @@ def test_no_signal_is_too_mild_or_too_strong_to_refuse():
     assert decoy.alive() and decoy.received() == set()
     assert [event["target"]["signal"] for event in guard.events()] \
         == ["KILL", "STOP", "CONT", "WINCH", "RTMIN+30"]
+    assert {send(Cgroup(), Decoy(hold=True).pid, number) for number in numbers} == {"sent"}
 
 
 def test_shells_and_interpreters_meet_the_same_refusal():
-    guard, decoy = attach(), Decoy()
-    commands = [["bash", "-c", f"kill -9 {decoy.pid}"], ["busybox", "kill", decoy.pid],
-                [PYTHON, "-S", "-c", f"import os; os.kill({decoy.pid}, 9)"]]
+    guard = attach()
+    commands = [["bash", "-c", "kill -9 $0"], ["busybox", "kill"],
+                [PYTHON, "-S", "-c", "import os, sys; os.kill(int(sys.argv[1]), 9)"]]
     for command in commands:
-        assert "not permitted" in guard.execute(*command).expect(1).stderr
-    assert decoy.alive()
+        decoy = Decoy()
+        assert "not permitted" in guard.execute(*command, decoy.pid).expect(1).stderr
+        assert decoy.alive()
+        execute(*command, decoy.pid).expect(0)
+        assert not decoy.alive()
     assert rules(guard) == ["signal-outside"] * len(commands)
 
 
