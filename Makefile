@@ -15,12 +15,12 @@ LG_CPPFLAGS = -D_GNU_SOURCE -DLG_VERSION='"$(VERSION)"' -Iinclude -Isrc -isystem
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LG_CFLAGS = -std=gnu17 $(WARNINGS) -Wmissing-prototypes
 LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf yaml-0.1 json-c 2>/dev/null)
-BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu17 -O2 -g $(WARNINGS) -Iinclude -Ivmlinux \
+BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu17 -O2 -g $(WARNINGS) -Ibpf -Iinclude -Ivmlinux \
 	-fdebug-prefix-map=$(CURDIR)=. $(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null)
 
 BINARY := $(BUILD)/liveguard-bpf
 SKELETON := $(BUILD)/liveguard.skel.h
-SOURCES := $(sort $(wildcard $(foreach part,base cli policy kernel guard job events init,src/$(part)/*.c)))
+SOURCES := $(sort $(wildcard src/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 DEPS = CC='$(CC)' CLANG='$(CLANG)' PKG_CONFIG='$(PKG_CONFIG)' BPFTOOL='$(BPFTOOL)' \

@@ -1,5 +1,5 @@
 /* The one BPF object. Each hook family is a file; the rest is what they share. */
-#include "base.h"
+#include "lib/base.h"
 
 #include "hooks/exec.h"
 #include "hooks/file.h"

@@ -1,10 +1,10 @@
 /* Commands and session variables, judged before the program runs. */
 #pragma once
 
-#include "../command.h"
-#include "../env.h"
-#include "../git_command.h"
-#include "../verdict.h"
+#include "lib/git_command.h"
+#include "rules/command.h"
+#include "rules/session_env.h"
+#include "state/verdict.h"
 
 GLOBAL int exec_verdict(u32 guard, u32 rule, struct act *act)
 {

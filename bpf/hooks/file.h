@@ -1,9 +1,9 @@
 /* Changes to files: protected paths, checkouts and cgroup files. */
 #pragma once
 
-#include "../cgroup_control.h"
-#include "../checkout.h"
-#include "../verdict.h"
+#include "rules/cgroup_control.h"
+#include "rules/checkout.h"
+#include "state/verdict.h"
 
 /* The rule that a change breaks next after `waived`, or -1. Points `act` at its anchor. */
 GLOBAL int file_rule(u32 id, const struct file_change *change, const struct place *place,

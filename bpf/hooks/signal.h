@@ -1,9 +1,9 @@
 /* Signals, however they are sent. */
 #pragma once
 
-#include "../pid.h"
-#include "../scope_control.h"
-#include "../verdict.h"
+#include "lib/pid.h"
+#include "state/scope_control.h"
+#include "state/verdict.h"
 
 enum signal_reach {
     REACH_ONE,

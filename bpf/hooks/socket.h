@@ -1,10 +1,10 @@
 /* Unix sockets: servers that would act for the job, and D-Bus calls that change the host. */
 #pragma once
 
-#include "../bus_stream.h"
-#include "../pid.h"
-#include "../place.h"
-#include "../verdict.h"
+#include "lib/bus_stream.h"
+#include "lib/pid.h"
+#include "lib/place.h"
+#include "state/verdict.h"
 
 /* A connected socket keeps the `struct pid` of whoever called listen(), even after its exit. */
 INLINE u64 listener_key(u64 pid)

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "../pid.h"
-#include "../pids_limit.h"
-#include "../verdict.h"
+#include "lib/pid.h"
+#include "rules/pids_max.h"
+#include "state/verdict.h"
 
 GLOBAL int guard_is_live(u32 id)
 {

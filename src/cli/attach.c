@@ -1,8 +1,8 @@
 #include "cli/caller.h"
 #include "cli/policy_flags.h"
 #include "guard/create.h"
-#include "job/cgroup.h"
 #include "kernel/host.h"
+#include "sys/cgroup.h"
 
 static const struct cli_option attach_options[] = {
     {"cgroup", "PATH|self",

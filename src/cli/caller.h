@@ -3,8 +3,8 @@
 
 #include "cli/cli.h"
 #include "events/report.h"
-#include "guard/spec.h"
-#include "job/user.h"
+#include "spec/spec.h"
+#include "sys/user.h"
 
 /* What "~" stands for. */
 const char *caller_home(const struct user *caller);

@@ -4,9 +4,9 @@
 #include "events/drain.h"
 #include "events/reader.h"
 #include "guard/guard.h"
-#include "job/cgroup.h"
-#include "job/orphans.h"
 #include "kernel/foreign.h"
+#include "run/orphans.h"
+#include "sys/cgroup.h"
 
 static const struct cli_option detach_options[] = {
     {"cgroup", "PATH|self", "the guard on this cgroup", false},

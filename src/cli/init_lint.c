@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "init/lint.h"
+#include "initlint/lint.h"
 
 static void print_findings(const struct findings *findings, bool as_json)
 {

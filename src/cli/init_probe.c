@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "cli/cli.h"
-#include "init/probe.h"
+#include "initlint/probe.h"
 
 enum {
     DEFAULT_SECONDS = 3,

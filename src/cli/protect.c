@@ -1,6 +1,6 @@
 #include "cli/caller.h"
 #include "guard/amend.h"
-#include "guard/spec.h"
+#include "spec/spec.h"
 
 static const struct cli_option protect_options[] = {
     {"pid", "PID", "a process, until it ends", true},

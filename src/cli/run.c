@@ -2,8 +2,8 @@
 
 #include "cli/caller.h"
 #include "cli/policy_flags.h"
-#include "job/launcher.h"
-#include "job/supervisor.h"
+#include "run/launcher.h"
+#include "run/supervisor.h"
 
 #define DEFAULT_PIDS_MAX 8192
 

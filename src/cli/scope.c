@@ -1,9 +1,9 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "job/command.h"
 #include "liveguard.h"
 #include "rules.h"
+#include "run/command.h"
 #include "scope_abi.h"
 
 _Static_assert(offsetof(struct liveguard_scope, flags) == sizeof(struct lg_scope_terms) &&

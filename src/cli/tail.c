@@ -6,7 +6,7 @@
 #include "events/merge.h"
 #include "events/waiter.h"
 #include "guard/guard.h"
-#include "guard/spec.h"
+#include "spec/spec.h"
 
 /* How long we may hold the ring of programs that have been unloaded. */
 #define RECHECK_MS 1000

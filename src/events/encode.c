@@ -8,10 +8,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "events/redact.h"
-#include "guard/spec.h"
-#include "job/cgroup.h"
-#include "job/process.h"
 #include "layout.h"
+#include "spec/spec.h"
+#include "sys/cgroup.h"
+#include "sys/process.h"
 
 #define FORMAT_VERSION 1
 

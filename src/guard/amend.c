@@ -7,9 +7,9 @@
 #include "base/text.h"
 #include "guard/guard.h"
 #include "guard/protect.h"
-#include "guard/spec.h"
 #include "kernel/record.h"
 #include "policy/paths.h"
+#include "spec/spec.h"
 
 void amendment_free(struct amendment *amendment)
 {

@@ -11,11 +11,11 @@
 #include "guard/fill.h"
 #include "guard/guard.h"
 #include "guard/protect.h"
-#include "job/cgroup.h"
 #include "kernel/foreign.h"
 #include "kernel/host.h"
 #include "kernel/marks.h"
 #include "kernel/record.h"
+#include "sys/cgroup.h"
 
 static bool name_in_use(const char *name, json_object *foreign)
 {

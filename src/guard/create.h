@@ -1,8 +1,8 @@
 /* Makes a guard. It appears whole or not at all. */
 #pragma once
 
-#include "guard/spec.h"
 #include "kernel/engine.h"
+#include "spec/spec.h"
 
 struct new_guard {
     struct lg_guard *guard;

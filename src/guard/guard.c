@@ -6,12 +6,12 @@
 #include "base/text.h"
 #include "events/drain.h"
 #include "events/log.h"
-#include "job/cgroup.h"
 #include "kernel/census.h"
 #include "kernel/foreign.h"
 #include "kernel/host.h"
 #include "kernel/marks.h"
 #include "kernel/record.h"
+#include "sys/cgroup.h"
 
 /* An attached guard waits for processes as long as its cgroup exists; one of `run` does not. */
 static bool cgroup_is_done(const struct lg_guard *guard)

@@ -4,11 +4,11 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "guard/anchors.h"
-#include "guard/spec.h"
-#include "job/cgroup.h"
 #include "kernel/host.h"
 #include "kernel/marks.h"
+#include "spec/anchors.h"
+#include "spec/spec.h"
+#include "sys/cgroup.h"
 
 static struct lg_pid_key key_of(const struct lg_guard *guard, const struct lg_census_row *row)
 {

@@ -2,9 +2,9 @@
 
 #include "guard/guard.h"
 #include "guard/protect.h"
-#include "job/cgroup.h"
 #include "kernel/foreign.h"
 #include "kernel/marks.h"
+#include "sys/cgroup.h"
 
 struct survey {
     struct census census;

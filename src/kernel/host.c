@@ -12,8 +12,8 @@
 #include <sys/vfs.h>
 
 #include "base/file.h"
-#include "job/cgroup.h"
 #include "kernel/pins.h"
+#include "sys/cgroup.h"
 
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 #define INITIAL_USER_NAMESPACE 0xEFFFFFFDU

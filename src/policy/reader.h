@@ -1,7 +1,7 @@
 /* Typed access to a document. Every failure is worded as "FILE:LINE: cause". */
 #pragma once
 
-#include "policy/document.h"
+#include "formats/document.h"
 
 #define READER_ITEMS_MAX 150000
 

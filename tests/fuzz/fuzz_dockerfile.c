@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 #include "base/alloc.h"
-#include "init/checks.h"
+#include "initlint/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -10,7 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "guard/checkout.h"
+#include "spec/checkout.h"
 
 static int make_folder(void **state)
 {

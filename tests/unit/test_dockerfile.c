@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "base/alloc.h"
-#include "init/build.h"
+#include "initlint/build.h"
 
 struct image {
     struct expansion expansion;

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "init/variables.h"
+#include "initlint/variables.h"
 
 /* Returns NULL if Compose would refuse the text. */
 static char *interpolate(const char *text)

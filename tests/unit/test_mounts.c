@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "guard/mounts.h"
+#include "sys/mounts.h"
 
 static const char mountinfo[] = "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n"
                                 "21 20 0:21 / /srv/hidden rw - tmpfs tmpfs rw\n"

@@ -1,0 +1,147 @@
+/* Reading names in the kernel, and bytes and system call arguments of the current process. */
+#pragma once
+
+#include "lib/base.h"
+
+struct name_scan {
+    u64 address;
+    u64 hash;
+};
+
+static long name_scan_step(u32 index, struct name_scan *scan)
+{
+    u64 word = kernel_word(scan->address + index * sizeof(u64));
+    /* The lowest set bit lies in the first zero byte. */
+    u64 zeros = (word - 0x0101010101010101ULL) & ~word & 0x8080808080808080ULL;
+
+    scan->hash = lg_name_step(scan->hash, word & ((zeros & -zeros) - 1));
+    return zeros ? LOOP_STOP : LOOP_GO_ON;
+}
+
+/* Hashes a string of up to 255 bytes. */
+GLOBAL u64 name_hash(u64 address)
+{
+    struct name_scan scan = {address, LG_TEXT_SEED};
+
+    bpf_loop(256 / sizeof(u64), name_scan_step, &scan, 0);
+    return scan.hash;
+}
+
+GLOBAL u64 dentry_name(u64 dentry)
+{
+    return FOLLOW(dentry, dentry, d_name.name);
+}
+
+/* 0 at the root of a file system. */
+GLOBAL u64 dentry_parent(u64 dentry)
+{
+    u64 parent = FOLLOW(dentry, dentry, d_parent);
+
+    return parent == dentry ? 0 : parent;
+}
+
+INLINE u64 program_name(u64 task)
+{
+    return dentry_name(FOLLOW(task_struct, task, mm, exe_file, f_path.dentry));
+}
+
+INLINE bool is_git(u64 name)
+{
+    return (u32)kernel_word(name) == WORD('g', 'i', 't', 0, 0, 0, 0, 0);
+}
+
+/* Reads aligned words, which never reach into a page that the string does not touch. */
+struct user_reader {
+    u64 address;
+    u64 word_address;
+    u64 word;
+};
+
+/* The next byte, or -EFAULT. */
+GLOBAL int user_byte(struct user_reader *reader)
+{
+    if (!reader)
+        return -EFAULT;
+
+    u64 aligned = reader->address & ~7ULL;
+
+    if (aligned != reader->word_address || !aligned) {
+        if (bpf_probe_read_user(&reader->word, sizeof(u64), (void *)aligned))
+            return -EFAULT;
+        reader->word_address = aligned;
+    }
+    return (u8)(reader->word >> (reader->address++ & 7) * 8);
+}
+
+struct text_scan {
+    struct user_reader reader;
+    u64 hash;
+};
+
+static long text_scan_step(u32 index __attribute__((unused)), struct text_scan *scan)
+{
+    int byte = user_byte(&scan->reader);
+
+    if (byte < 0)
+        scan->hash = 0;
+    if (byte <= 0)
+        return LOOP_STOP;
+    scan->hash = lg_text_step(scan->hash, byte);
+    return LOOP_GO_ON;
+}
+
+/* Hashes a string of the current process; 0 if it cannot be read. */
+GLOBAL u64 user_text_hash(u64 address)
+{
+    struct text_scan scan = {.reader.address = address, .hash = LG_TEXT_SEED};
+
+    bpf_loop(LOOP_MAX, text_scan_step, &scan, 0);
+    return scan.hash;
+}
+
+/* An item of an argv or envp array; 0 at its end, or if it cannot be read. */
+GLOBAL u64 user_pointer(u64 array, u32 index, u32 compat)
+{
+    u64 pointer = 0;
+
+    if (compat)
+        bpf_probe_read_user(&pointer, sizeof(u32), (void *)(array + index * sizeof(u32)));
+    else
+        bpf_probe_read_user(&pointer, sizeof(u64), (void *)(array + index * sizeof(u64)));
+    return pointer;
+}
+
+/* Volatile, or the compiler merges both loads into one that the verifier cannot follow. */
+#define SYSCALL_ARGUMENT(regs, compat, wide, narrow)                                               \
+    ((compat) ? (u32)((volatile struct pt_regs *)(regs))->narrow                                   \
+              : ((volatile struct pt_regs *)(regs))->wide)
+
+struct syscall {
+    u32 number;
+    u32 compat; /* the 32-bit table, with its own numbers */
+    u64 arguments[4];
+};
+
+INLINE void syscall_read(struct syscall *call)
+{
+    struct task_struct *task = bpf_get_current_task_btf();
+    struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(task);
+
+    call->number = regs->orig_ax & ~X32_SYSCALL_BIT;
+    call->compat = task->thread_info.status & TS_COMPAT;
+    call->arguments[0] = SYSCALL_ARGUMENT(regs, call->compat, di, bx);
+    call->arguments[1] = SYSCALL_ARGUMENT(regs, call->compat, si, cx);
+    call->arguments[2] = SYSCALL_ARGUMENT(regs, call->compat, dx, dx);
+    call->arguments[3] = SYSCALL_ARGUMENT(regs, call->compat, r10, si);
+}
+
+/* The same for all hooks of one system call, and for an identical call after it. */
+INLINE u64 syscall_fingerprint(void)
+{
+    struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(bpf_get_current_task_btf());
+    u64 hash = regs->orig_ax ^ regs->ip << 12;
+
+    hash = hash * LG_PLACE_FACTOR + regs->di;
+    hash = hash * LG_PLACE_FACTOR + regs->si;
+    return hash * LG_PLACE_FACTOR + regs->dx;
+}

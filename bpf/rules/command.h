@@ -1,0 +1,118 @@
+/* Runs a guard's command rules over an exec: the kernel's side of match/state.h. */
+#pragma once
+
+#include "lib/exec_call.h"
+#include "lib/memory.h"
+
+#include "match/table.h"
+
+/* How many mounts may lie on top of each other at one component of a path. */
+#define STACKED_MOUNTS_MAX 8
+
+struct lg_source {
+    lg_table table;
+    u32 argc : 31;
+    u32 compat : 1;
+    u64 argv;
+    u64 bprm;
+    u64 filename;
+    u64 name;
+    u64 dentry; /* where lg_source_component() stands; 0 if it has only given out `name` */
+    u64 mount;
+};
+
+INLINE bool is_kernel_address(u64 address)
+{
+    return (s64)address < 0;
+}
+
+INLINE bool lg_source_read(const struct lg_source *source __attribute__((unused)), u64 address,
+                           u64 *chunk)
+{
+    if (!is_kernel_address(address))
+        return bpf_probe_read_user(chunk, sizeof(*chunk), (void *)address) == 0;
+    if (!has_rdonly_cast)
+        return bpf_probe_read_kernel(chunk, sizeof(*chunk), (void *)address) == 0;
+    /* A load is cheaper than a probe, but needs a kernel type: this one starts with a word. */
+    *chunk = UNTRUSTED(pt_regs, address)->r15;
+    return true;
+}
+
+INLINE u64 lg_source_argument(const struct lg_source *source, u32 index)
+{
+    u64 address = user_pointer(source->argv, index, source->compat);
+
+    return is_kernel_address(address) ? 0 : address;
+}
+
+INLINE u64 lg_source_filename(const struct lg_source *source)
+{
+    return source->filename;
+}
+
+INLINE u64 lg_source_header(const struct lg_source *source)
+{
+    return source->bprm + OFFSET_OF(linux_binprm, buf);
+}
+
+/* Steps from the root of a mount to where it is mounted. Returns false at the top of all. */
+INLINE bool leave_mount_roots(struct lg_source *source)
+{
+    for (int i = 0; i < STACKED_MOUNTS_MAX; i++) {
+        u64 mount = source->mount;
+
+        if (source->dentry != FOLLOW(mount, mount, mnt.mnt_root))
+            return true;
+        source->dentry = FOLLOW(mount, mount, mnt_mountpoint);
+        source->mount = FOLLOW(mount, mount, mnt_parent);
+        if (source->mount == mount)
+            return false;
+    }
+    return false;
+}
+
+GLOBAL u64 lg_source_component(struct lg_source *source, u32 first)
+{
+    if (!source)
+        return 0;
+    if (first && source->name) {
+        source->dentry = 0;
+        return source->name;
+    }
+    if (first || !source->dentry) {
+        u64 path = FOLLOW(linux_binprm, source->bprm, file) + OFFSET_OF(file, f_path);
+
+        source->dentry = FOLLOW(path, path, dentry);
+        source->mount = FOLLOW(path, path, mnt) - OFFSET_OF(mount, mnt);
+    }
+    if (!first)
+        source->dentry = dentry_parent(source->dentry);
+    return source->dentry && leave_mount_roots(source) ? dentry_name(source->dentry) : 0;
+}
+
+INLINE bool lg_source_waived(const struct lg_source *source, u32 rule)
+{
+    return rule_waived(source->table, rule);
+}
+
+#include "match/command.h"
+
+/* Returns the number of the rule that matches, or -1. */
+GLOBAL int command_match(const struct exec_call *call, u32 guard)
+{
+    /* A script's interpreter was judged together with the script. */
+    if (!call || call->interpreter)
+        return -1;
+
+    struct lg_match match = {
+        .source.table = guard,
+        .source.compat = call->compat != 0,
+        .source.argv = call->argv,
+        .source.bprm = call->bprm,
+        .source.argc = call->argc,
+        .source.filename = call->filename,
+        .source.name = call->name,
+    };
+
+    return lg_match_command(&match);
+}

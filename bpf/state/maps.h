@@ -1,0 +1,119 @@
+/* Every map, and the plain look-ups. */
+#pragma once
+
+#include "lib/base.h"
+
+#define MAP(name, map_type, key_type, value_type, entries, flags)                                  \
+    struct {                                                                                       \
+        __uint(type, map_type);                                                                    \
+        __uint(key_size, sizeof(key_type));                                                        \
+        __uint(value_size, sizeof(value_type));                                                    \
+        __uint(max_entries, entries);                                                              \
+        __uint(map_flags, flags);                                                                  \
+    } name SEC(".maps")
+
+/* The loader writes these. */
+MAP(shared, BPF_MAP_TYPE_ARRAY, u32, struct lg_shared, 1, BPF_F_MMAPABLE);
+MAP(guards, BPF_MAP_TYPE_ARRAY, u32, struct lg_guard, LG_GUARDS_MAX, BPF_F_MMAPABLE);
+MAP(protected_pids, BPF_MAP_TYPE_HASH, struct lg_pid_key, u32, LG_PROTECTED_PIDS_MAX,
+    BPF_F_NO_PREALLOC);
+MAP(marks, BPF_MAP_TYPE_HASH, struct lg_mark_key, u64, LG_MARKS_MAX, BPF_F_NO_PREALLOC);
+MAP(pages, BPF_MAP_TYPE_HASH, struct lg_page_key, struct lg_page, LG_PAGES_MAX, BPF_F_NO_PREALLOC);
+
+/* Keyed by the task's address. Preallocated, because task storage can fail under preemption. */
+MAP(tasks, BPF_MAP_TYPE_HASH, u64, struct lg_task, LG_TASKS_MAX, 0);
+
+/* How many of those tasks hash to each slot. Most other tasks see a zero here, and leave. */
+#define TASK_SLOT_BITS 16
+MAP(task_slots, BPF_MAP_TYPE_ARRAY, u32, u32[1 << TASK_SLOT_BITS], 1, 0);
+
+/* What a job made: names in a work tree, listening sockets, systemd scopes. */
+#define MADE_MAX 32768
+MAP(made, BPF_MAP_TYPE_LRU_HASH, struct lg_mark_key, u32, MADE_MAX, 0);
+
+enum made_kind {
+    MADE_PLACE,
+    MADE_LISTENER,
+    MADE_UNIT,
+};
+
+struct {
+    __uint(type, BPF_MAP_TYPE_RINGBUF);
+    __uint(max_entries, LG_RING_BYTES);
+} ring SEC(".maps");
+
+INLINE struct lg_shared *shared_state(void)
+{
+    u32 only = 0;
+
+    return bpf_map_lookup_elem(&shared, &only);
+}
+
+/* NULL once the guard has ended. */
+INLINE struct lg_guard *guard_get(u32 id)
+{
+    u32 slot = lg_slot_of(id);
+    struct lg_guard *guard = bpf_map_lookup_elem(&guards, &slot);
+
+    return guard && id && guard->id == id ? guard : NULL;
+}
+
+INLINE bool rule_on(const struct lg_guard *guard, enum lg_rule rule)
+{
+    return guard->rules_on & 1U << rule;
+}
+
+/* 0 if there is no such mark. */
+GLOBAL u64 mark_get(u32 guard, u32 kind, u64 hash)
+{
+    struct lg_mark_key key = {guard, kind, hash};
+    u64 *value = bpf_map_lookup_elem(&marks, &key);
+
+    return value ? *value : 0;
+}
+
+GLOBAL u32 made_get(u32 guard, u32 kind, u64 hash)
+{
+    struct lg_mark_key key = {guard, kind, hash};
+    u32 *value = bpf_map_lookup_elem(&made, &key);
+
+    return value ? *value : 0;
+}
+
+GLOBAL int made_set(u32 guard, u32 kind, u64 hash, u32 value)
+{
+    struct lg_mark_key key = {guard, kind, hash};
+
+    return (int)bpf_map_update_elem(&made, &key, &value, BPF_ANY);
+}
+
+/* The page that holds a table's word. NULL past the end, which reads as zeros. */
+INLINE const struct lg_page *table_page(u32 guard, u32 table, u32 index)
+{
+    struct lg_page_key key = {guard, table, index / LG_PAGE_WORDS};
+
+    return bpf_map_lookup_elem(&pages, &key);
+}
+
+INLINE u32 page_word(const struct lg_page *page, u32 index)
+{
+    u64 offset = index % LG_PAGE_WORDS;
+
+    barrier_var(offset);
+    return page && offset < LG_PAGE_WORDS ? page->words[offset] : 0;
+}
+
+GLOBAL u32 table_word(u32 guard, u32 table, u32 index)
+{
+    return page_word(table_page(guard, table, index), index);
+}
+
+#define RULE_WORD(guard, rule, field, word)                                                        \
+    table_word((guard), LG_TABLE_RULES,                                                            \
+               ((rule) * sizeof(struct lg_rule_row) + offsetof(struct lg_rule_row, field)) / 4 +   \
+                   (word))
+
+INLINE u64 rule_id_hash(u32 guard, u32 rule)
+{
+    return RULE_WORD(guard, rule, id_hash, 0) | (u64)RULE_WORD(guard, rule, id_hash, 1) << 32;
+}

@@ -1,0 +1,55 @@
+/* Buffers too big for the stack. They are claimed, not per CPU, because a hook can be preempted. */
+#pragma once
+
+#include "state/scope.h"
+
+#define SCRATCH_BUFFERS 128
+#define EVENT_TEXT_BYTES 2048
+
+struct event_buffer {
+    struct lg_event head;
+    /* The slack keeps any piece at any offset in bounds for the verifier. */
+    char text[EVENT_TEXT_BYTES + LG_TARGET_BYTES];
+};
+
+_Static_assert(LG_LABEL_BYTES + LG_ACTOR_ARGV_BYTES + LG_TARGET_BYTES < EVENT_TEXT_BYTES, "fits");
+
+struct scratch {
+    u64 claimed;
+    union {
+        struct event_buffer event;
+        struct scope scope;
+    };
+};
+
+MAP(scratch_pool, BPF_MAP_TYPE_ARRAY, u32, struct scratch, SCRATCH_BUFFERS, 0);
+
+INLINE struct scratch *scratch_get(u32 number)
+{
+    return bpf_map_lookup_elem(&scratch_pool, &number);
+}
+
+static long scratch_claim_step(u32 index, u64 *claimed)
+{
+    u32 number = (bpf_get_smp_processor_id() + index) % SCRATCH_BUFFERS;
+    struct scratch *scratch = scratch_get(number);
+
+    if (!scratch || __sync_val_compare_and_swap(&scratch->claimed, 0, 1) != 0)
+        return LOOP_GO_ON;
+    *claimed = number;
+    return LOOP_STOP;
+}
+
+/* Returns a buffer's number; one that scratch_get() does not know if all are taken. */
+GLOBAL u32 scratch_claim(void)
+{
+    u64 claimed = SCRATCH_BUFFERS;
+
+    bpf_loop(SCRATCH_BUFFERS, scratch_claim_step, &claimed, 0);
+    return claimed;
+}
+
+INLINE void scratch_release(struct scratch *scratch)
+{
+    __sync_lock_test_and_set(&scratch->claimed, 0);
+}

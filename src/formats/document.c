@@ -1,0 +1,300 @@
+#include "formats/document.h"
+
+#include <search.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/param.h>
+#include <yaml.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* libyaml compares each %TAG directive with all before it. */
+#define DIRECTIVES_MAX 1000
+
+struct anchor {
+    char *name;
+    const struct node *node;
+};
+
+struct parser {
+    yaml_parser_t yaml;
+    const char *bytes;
+    size_t count;
+    struct document *document;
+    struct error *error;
+    struct node *open[DOCUMENT_DEPTH_MAX];
+    size_t depth;
+    void *anchors;
+    size_t nodes;
+    size_t text;
+};
+
+int document_error(const struct document *document, unsigned line, struct error *error,
+                   const char *format, ...)
+{
+    struct error cause;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(cause.text, sizeof(cause.text), format, arguments);
+    va_end(arguments);
+    return error_set(error, EINVAL, "%s:%u: %s", document->name, line, cause.text);
+}
+
+#define parser_error(parser, line, ...)                                                            \
+    document_error((parser)->document, (line), (parser)->error, __VA_ARGS__)
+
+static unsigned line_at(const struct parser *parser, size_t offset)
+{
+    unsigned line = 1;
+
+    for (size_t i = 0; i < MIN(offset, parser->count); i++)
+        line += parser->bytes[i] == '\n';
+    return line;
+}
+
+static const char *syntax_hint(const struct parser *parser)
+{
+    const yaml_parser_t *yaml = &parser->yaml;
+
+    if (yaml->context && strstr(yaml->context, "alias"))
+        return "; put a glob that starts with * in quotes";
+    if (strstr(yaml->problem, "cannot start any token"))
+        return "; indent with spaces, and put text that starts with @, % or ` in quotes";
+    return "";
+}
+
+static int syntax_error(struct parser *parser)
+{
+    const yaml_parser_t *yaml = &parser->yaml;
+    unsigned line = yaml->problem_mark.line + 1;
+
+    must_exist((void *)yaml->problem);
+    if (yaml->error == YAML_READER_ERROR)
+        return parser_error(parser, line_at(parser, yaml->problem_offset),
+                            "%s; save the file as UTF-8 text", yaml->problem);
+    if (!yaml->context)
+        return parser_error(parser, line, "%s", yaml->problem);
+    return parser_error(parser, line, "%s %s on line %zu%s", yaml->problem, yaml->context,
+                        yaml->context_mark.line + 1, syntax_hint(parser));
+}
+
+static int compare_anchors(const void *a, const void *b)
+{
+    return strcmp(((const struct anchor *)a)->name, ((const struct anchor *)b)->name);
+}
+
+static void anchor_free(void *anchor)
+{
+    free(((struct anchor *)anchor)->name);
+    free(anchor);
+}
+
+static struct anchor *find_anchor(const struct parser *parser, yaml_char_t *name)
+{
+    struct anchor wanted = {.name = (char *)name};
+    struct anchor **found = tfind(&wanted, &parser->anchors, compare_anchors);
+
+    return found ? *found : NULL;
+}
+
+static void set_anchor(struct parser *parser, yaml_char_t *name, const struct node *node)
+{
+    struct anchor *anchor = find_anchor(parser, name);
+
+    if (!anchor) {
+        anchor = xcalloc(1, sizeof(*anchor));
+        anchor->name = xstrdup((char *)name);
+        must_exist(tsearch(anchor, &parser->anchors, compare_anchors));
+    }
+    anchor->node = node;
+}
+
+static int check_limits(struct parser *parser, const struct node *node, unsigned line)
+{
+    parser->nodes += node->total_nodes;
+    parser->text += node->total_text;
+    if (parser->depth + node->height > DOCUMENT_DEPTH_MAX)
+        return parser_error(parser, line, "the nesting is deeper than the limit of %d levels",
+                            DOCUMENT_DEPTH_MAX);
+    if (parser->nodes > DOCUMENT_NODES_MAX || parser->text > DOCUMENT_TEXT_MAX)
+        return parser_error(parser, line,
+                            "with its aliases expanded, the file passes the limit of %d values "
+                            "or %u MiB of text",
+                            DOCUMENT_NODES_MAX, DOCUMENT_TEXT_MAX >> 20);
+    return 0;
+}
+
+/* Puts a complete node into the innermost open one. */
+static int place(struct parser *parser, const struct node *node)
+{
+    struct node *parent = parser->depth ? parser->open[parser->depth - 1] : NULL;
+
+    if (parent) {
+        *ARRAY_PUSH(parent->items, parent->count) = node;
+        parent->total_nodes += node->total_nodes;
+        parent->total_text += node->total_text;
+        parent->height = MAX(parent->height, node->height + 1);
+        return 0;
+    }
+    if (node->plain && !*node->text)
+        return 0;
+    if (parser->document->root)
+        return parser_error(parser, node->line, "a second document starts here; a policy is one");
+    parser->document->root = node;
+    return 0;
+}
+
+static struct node *new_node(struct parser *parser, const yaml_event_t *event, enum node_kind kind,
+                             yaml_char_t *anchor)
+{
+    struct document *document = parser->document;
+    struct node *node = xcalloc(1, sizeof(*node));
+
+    *node = (struct node){.kind = kind, .line = event->start_mark.line + 1, .total_nodes = 1};
+    *ARRAY_PUSH(document->nodes, document->node_count) = node;
+    if (anchor)
+        set_anchor(parser, anchor, node);
+    return node;
+}
+
+/* An unquoted `!word` is a tag, and would vanish from the value. */
+static int check_tag(struct parser *parser, const struct node *node, const yaml_char_t *tag)
+{
+    if (!tag || starts_with((const char *)tag, "tag:yaml.org,2002:"))
+        return check_limits(parser, node, node->line);
+    return parser_error(parser, node->line,
+                        "unknown tag %.100s; put text that starts with ! in "
+                        "quotes",
+                        tag);
+}
+
+static int add_scalar(struct parser *parser, const yaml_event_t *event)
+{
+    struct node *node = new_node(parser, event, NODE_SCALAR, event->data.scalar.anchor);
+    int result;
+
+    node->text = xstrdup((char *)event->data.scalar.value);
+    node->total_text = event->data.scalar.length;
+    node->plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (strlen(node->text) != node->total_text)
+        return parser_error(parser, node->line, "a value cannot hold a NUL character");
+    result = check_tag(parser, node, event->data.scalar.tag);
+    return result < 0 ? result : place(parser, node);
+}
+
+static int open_node(struct parser *parser, struct node *node, const yaml_char_t *tag)
+{
+    int result;
+
+    node->height = 1;
+    result = check_tag(parser, node, tag);
+    if (result == 0)
+        parser->open[parser->depth++] = node;
+    return result;
+}
+
+static int add_alias(struct parser *parser, const yaml_event_t *event)
+{
+    yaml_char_t *name = event->data.alias.anchor;
+    const struct anchor *anchor = find_anchor(parser, name);
+    unsigned line = event->start_mark.line + 1;
+    int result;
+
+    if (!anchor)
+        return parser_error(parser, line,
+                            "the alias *%.100s has no anchor; put a glob that starts with * in "
+                            "quotes",
+                            name);
+    for (size_t i = 0; i < parser->depth; i++)
+        if (parser->open[i] == anchor->node)
+            return parser_error(parser, line, "the alias *%.100s is inside its own anchor", name);
+    result = check_limits(parser, anchor->node, line);
+    return result < 0 ? result : place(parser, anchor->node);
+}
+
+static int take_event(struct parser *parser, const yaml_event_t *event)
+{
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return add_scalar(parser, event);
+    case YAML_ALIAS_EVENT:
+        return add_alias(parser, event);
+    case YAML_SEQUENCE_START_EVENT:
+        return open_node(parser,
+                         new_node(parser, event, NODE_LIST, event->data.sequence_start.anchor),
+                         event->data.sequence_start.tag);
+    case YAML_MAPPING_START_EVENT:
+        return open_node(parser,
+                         new_node(parser, event, NODE_MAP, event->data.mapping_start.anchor),
+                         event->data.mapping_start.tag);
+    case YAML_SEQUENCE_END_EVENT:
+    case YAML_MAPPING_END_EVENT:
+        return place(parser, parser->open[--parser->depth]);
+    default:
+        return 0;
+    }
+}
+
+static int check_directives(struct parser *parser)
+{
+    static const char utf16[] = {'%', 0, 'T', 0, 'A', 0, 'G'};
+    const char *end = parser->bytes + parser->count;
+    size_t count = 0;
+
+    for (const char *at = parser->bytes; (at = memchr(at, '%', end - at)); at++) {
+        size_t left = end - at;
+
+        count += (left >= 4 && memcmp(at, "%TAG", 4) == 0) ||
+                 (left >= sizeof(utf16) && memcmp(at, utf16, sizeof(utf16)) == 0);
+        if (count > DIRECTIVES_MAX)
+            return parser_error(parser, line_at(parser, at - parser->bytes),
+                                "more %%TAG directives than the limit of %d", DIRECTIVES_MAX);
+    }
+    return 0;
+}
+
+static void parser_free(struct parser *parser)
+{
+    yaml_parser_delete(&parser->yaml);
+    tdestroy(parser->anchors, anchor_free);
+}
+
+int document_parse(const char *name, const char *bytes, size_t count, struct document *document,
+                   struct error *error)
+{
+    CLEANUP(parser_free)
+    struct parser parser = {.bytes = bytes, .count = count, .document = document, .error = error};
+    int result;
+
+    *document = (struct document){.name = name};
+    if (count > DOCUMENT_BYTES_MAX)
+        return parser_error(&parser, line_at(&parser, DOCUMENT_BYTES_MAX),
+                            "the file is larger than the limit of %u MiB",
+                            DOCUMENT_BYTES_MAX >> 20);
+    if (!yaml_parser_initialize(&parser.yaml))
+        must_exist(NULL);
+    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)bytes, count);
+    result = check_directives(&parser);
+    for (bool ended = false; result == 0 && !ended;) {
+        CLEANUP(yaml_event_delete) yaml_event_t event = {0};
+
+        if (!yaml_parser_parse(&parser.yaml, &event))
+            return syntax_error(&parser);
+        ended = event.type == YAML_STREAM_END_EVENT;
+        result = take_event(&parser, &event);
+    }
+    return result;
+}
+
+void document_free(struct document *document)
+{
+    for (size_t i = 0; i < document->node_count; i++) {
+        free(document->nodes[i]->text);
+        free(document->nodes[i]->items);
+        free(document->nodes[i]);
+    }
+    free(document->nodes);
+    *document = (struct document){0};
+}

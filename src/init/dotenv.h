@@ -1,8 +1,0 @@
-/* The variables that Compose interpolates. */
-#pragma once
-
-#include "base/error.h"
-#include "init/variables.h"
-
-/* Sets those of the process and, below them, those of the .env file in `dir`, if it has one. */
-int dotenv_load(const char *dir, struct variables *variables, struct error *error);

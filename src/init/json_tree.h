@@ -1,7 +1,0 @@
-/* JSON as the tree that YAML files have, because json-c's own objects know no line numbers. */
-#pragma once
-
-#include "policy/document.h"
-
-int json_tree_parse(const char *name, const char *text, struct document *document,
-                    struct error *error);

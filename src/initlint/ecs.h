@@ -1,0 +1,9 @@
+/* The containers of an Amazon ECS task definition. */
+#pragma once
+
+#include "initlint/manifest.h"
+#include "initlint/service.h"
+
+/* Knows a task definition, describe-task-definition's output, and a bare list of containers. */
+bool ecs_recognize(const struct manifest *manifest);
+void ecs_read(const struct manifest *manifest, struct services *services);

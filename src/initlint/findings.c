@@ -1,0 +1,107 @@
+#include "initlint/findings.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+void findings_add(struct findings *findings, struct place place, const char *id, const char *format,
+                  ...)
+{
+    char message[2048];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof(message), format, arguments);
+    va_end(arguments);
+    *ARRAY_PUSH(findings->items, findings->count) =
+        (struct finding){xstrdup(place.file), place.line, id, xstrdup(message)};
+}
+
+static int compare(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+
+    if (!same_string(a->file, b->file))
+        return strcmp(a->file, b->file);
+    if (a->line != b->line)
+        return a->line - b->line;
+    return same_string(a->id, b->id) ? strcmp(a->message, b->message) : strcmp(a->id, b->id);
+}
+
+static void finding_free(struct finding *finding)
+{
+    free(finding->file);
+    free(finding->message);
+}
+
+void findings_sort(struct findings *findings)
+{
+    size_t kept = 0;
+
+    if (findings->count)
+        qsort(findings->items, findings->count, sizeof(*findings->items), compare);
+    for (size_t i = 0; i < findings->count; i++) {
+        if (kept && compare(&findings->items[kept - 1], &findings->items[i]) == 0)
+            finding_free(&findings->items[i]);
+        else
+            findings->items[kept++] = findings->items[i];
+    }
+    findings->count = kept;
+}
+
+static bool is_note(const struct finding *finding)
+{
+    return same_string(finding->id, FINDING_NOTE);
+}
+
+bool findings_any(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (!is_note(&findings->items[i]))
+            return true;
+    return false;
+}
+
+void findings_print(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        AUTO_TEXT struct text line = {0};
+
+        text_add_printable(&line, finding->file);
+        text_addf(&line, ":%d: %s: ", finding->line, finding->id);
+        text_add_printable(&line, finding->message);
+        if (is_note(finding))
+            notice("%s", line.data);
+        else
+            puts(line.data);
+    }
+}
+
+json_object *findings_json(const struct findings *findings)
+{
+    json_object *report = json_object_new_object();
+    json_object *found = json_set(report, "findings", json_object_new_array());
+    json_object *notes = json_set(report, "notes", json_object_new_array());
+
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        json_object *entry = json_push(is_note(finding) ? notes : found, json_object_new_object());
+
+        json_set_text(entry, "file", finding->file);
+        json_set_number(entry, "line", finding->line);
+        if (!is_note(finding))
+            json_set_text(entry, "id", finding->id);
+        json_set_text(entry, "message", finding->message);
+    }
+    return report;
+}
+
+void findings_free(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        finding_free(&findings->items[i]);
+    free(findings->items);
+    *findings = (struct findings){0};
+}

@@ -1,0 +1,198 @@
+#include "initlint/lint.h"
+
+#include "base/alloc.h"
+#include "initlint/checks.h"
+#include "initlint/inputs.h"
+#include "initlint/pairing.h"
+#include "initlint/probe_use.h"
+
+struct lint {
+    const struct lint_request *request;
+    struct inputs *inputs;
+    struct findings *findings;
+    struct error *error;
+};
+
+/* Any stage can be built with --target, so here each must keep an init that it inherits. */
+static int lint_dockerfile(const struct lint *lint, const struct dockerfile *dockerfile)
+{
+    const struct variables no_arguments = {.expansion = &lint->inputs->expansion};
+    AUTO_FREE char *context = source_dir(dockerfile->path);
+    AUTO_BUILD struct build build = {0};
+    int code = build_evaluate(dockerfile, &no_arguments, &build, lint->error);
+
+    for (size_t i = 0; code == 0 && i < build.count; i++) {
+        const struct checks_subject subject = {
+            .dockerfile = dockerfile->path,
+            .stage = &build.stages[i],
+            .context = context,
+            .required_script = lint->request->entrypoint,
+        };
+
+        if (i + 1 == build.count)
+            checks_container(&subject, lint->findings);
+        else
+            checks_side_stage(&subject, lint->findings);
+    }
+    return code;
+}
+
+static int lint_built(const struct lint *lint, const struct service *service,
+                      const struct service *builder, const struct dockerfile *dockerfile)
+{
+    const struct service_build plain = {.arguments.expansion = &lint->inputs->expansion};
+    const struct service_build *settings = builder ? &builder->build : &plain;
+    AUTO_FREE char *beside = source_dir(dockerfile->path);
+    AUTO_BUILD struct build build = {0};
+    int code = build_evaluate(dockerfile, &settings->arguments, &build, lint->error);
+
+    if (code < 0)
+        return code;
+
+    const struct checks_subject subject = {
+        .service = service,
+        .dockerfile = dockerfile->path,
+        .stage = settings->target ? build_find_stage(&build, settings->target)
+                                  : &build.stages[build.count - 1],
+        .context = builder ? settings->context : beside,
+        .required_script = lint->request->entrypoint,
+        .hides_words = service->uses_environment || (builder && builder->uses_environment),
+    };
+
+    if (!subject.stage)
+        return error_set(lint->error, EINVAL, "%s:%d: build.target names no stage of %s",
+                         settings->target_place.file, settings->target_place.line,
+                         dockerfile->path);
+    checks_container(&subject, lint->findings);
+    return 0;
+}
+
+static void lint_unseen(const struct lint *lint, const struct service *service)
+{
+    const struct checks_subject subject = {
+        .service = service,
+        .required_script = pairing_is_stock(service) ? NULL : lint->request->entrypoint,
+        .hides_words = service->uses_environment,
+    };
+
+    checks_container(&subject, lint->findings);
+}
+
+/* Reads a Dockerfile that was not given, but that a build section names or holds. */
+static int load_dockerfile(const struct lint *lint, const struct service_build *build,
+                           struct dockerfile *dockerfile)
+{
+    AUTO_TEXT struct text text = {0};
+
+    if (build->inline_text)
+        return dockerfile_parse(build->inline_place.file, build->inline_text,
+                                build->inline_place.line, dockerfile, lint->error);
+    if (!build->dockerfile)
+        return 0;
+    if (!source_exists(build->dockerfile)) {
+        findings_add(lint->findings, build->place, FINDING_NOTE, "%s does not exist",
+                     build->dockerfile);
+        return 0;
+    }
+
+    int code = source_read_regular(build->dockerfile, &text, lint->error);
+
+    if (code < 0)
+        return error_prefix(lint->error, code, "%s:%d: ", build->place.file, build->place.line);
+    expansion_spend(&lint->inputs->expansion, text.length);
+    return dockerfile_parse(build->dockerfile, text.data, 1, dockerfile, lint->error);
+}
+
+static int lint_service(const struct lint *lint, const struct service *service,
+                        const struct pairing *pairing)
+{
+    AUTO_DOCKERFILE struct dockerfile loaded = {0};
+
+    if (pairing->is_guess)
+        findings_add(lint->findings, service->place, FINDING_NOTE,
+                     "%s \"%.200s\" is taken to run the image of %s; --service picks another",
+                     service_noun(service), service->name, pairing->dockerfile->path);
+    if (pairing->dockerfile)
+        return lint_built(lint, service, pairing->builder, pairing->dockerfile);
+
+    int code = pairing->builder ? load_dockerfile(lint, &pairing->builder->build, &loaded) : 0;
+
+    if (code < 0)
+        return code;
+    if (loaded.path)
+        return lint_built(lint, service, pairing->builder, &loaded);
+    lint_unseen(lint, service);
+    return 0;
+}
+
+static int check_chosen(const struct lint *lint)
+{
+    const struct services *services = &lint->inputs->services;
+    const char *chosen = lint->request->service;
+    AUTO_TEXT struct text names = {0};
+
+    for (size_t i = 0; i < services->count; i++) {
+        if (same_string(services->items[i].name, chosen))
+            return 0;
+        text_addf(&names, "%s%s", i ? ", " : "", services->items[i].name);
+    }
+    return error_set(lint->error, ENOENT, "no service or container is named \"%s\"\n  %s%s", chosen,
+                     services->count ? "The files have: "
+                                     : "--service needs a Compose file or a task definition.",
+                     text_string(&names));
+}
+
+static bool is_paired(const struct dockerfile *dockerfile, const struct pairing *pairings,
+                      size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pairings[i].dockerfile == dockerfile)
+            return true;
+    return false;
+}
+
+static int lint_containers(const struct lint *lint)
+{
+    const struct inputs *inputs = lint->inputs;
+    const struct services *services = &inputs->services;
+    const char *chosen = lint->request->service;
+    const struct pairing_input pairing_input = {services, inputs->dockerfiles,
+                                                inputs->dockerfile_count, chosen};
+    AUTO_FREE struct pairing *pairings = pairing_find(&pairing_input);
+    int code = chosen ? check_chosen(lint) : 0;
+
+    for (size_t i = 0; code == 0 && i < services->count; i++)
+        if (!chosen || same_string(chosen, services->items[i].name))
+            code = lint_service(lint, &services->items[i], &pairings[i]);
+    for (size_t i = 0; code == 0 && !chosen && i < inputs->dockerfile_count; i++)
+        if (!is_paired(&inputs->dockerfiles[i], pairings, services->count))
+            code = lint_dockerfile(lint, &inputs->dockerfiles[i]);
+    if (code == 0 && inputs->expansion.failure)
+        return error_set(lint->error, E2BIG, "%s", inputs->expansion.failure);
+    return code;
+}
+
+static int lint_probe_file(const struct lint *lint, const char *path)
+{
+    AUTO_TEXT struct text text = {0};
+    int code = source_read(path, &text, lint->error);
+
+    if (code == 0 && !probe_use_found(path, text.data))
+        findings_add(lint->findings, (struct place){path, 1}, "probe-not-run",
+                     "this file never runs `liveguard-bpf init-probe`");
+    return code;
+}
+
+int lint_run(const struct lint_request *request, struct findings *findings, struct error *error)
+{
+    AUTO_INPUTS struct inputs inputs = {0};
+    const struct lint lint = {request, &inputs, findings, error};
+    int code = inputs_read(request->files, &inputs, error);
+
+    if (code == 0)
+        code = lint_containers(&lint);
+    for (size_t i = 0; code == 0 && i < request->probe_files.count; i++)
+        code = lint_probe_file(&lint, request->probe_files.items[i]);
+    findings_sort(findings);
+    return code;
+}

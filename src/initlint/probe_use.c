@@ -1,0 +1,115 @@
+#include "initlint/probe_use.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "initlint/manifest.h"
+#include "initlint/shell.h"
+
+#define ONLY_MENTIONS "echo printf grep : // print name: description:"
+#define LABEL_KEYS "name description displayName label title"
+
+static bool script_runs_probe(const char *script, int depth);
+
+/* Lists in other languages leave brackets and commas on a word. */
+static bool is_word(const char *word, const char *wanted)
+{
+    word += strspn(word, "[`");
+    return starts_with(word, wanted) && strchr("],`", word[strlen(wanted)]);
+}
+
+/* The binary may hide behind a variable, or be mounted under another name. */
+static bool may_be_binary(char *const *word)
+{
+    return strstr(*word, "liveguard") || strchr(*word, '$') ||
+           (strchr(*word, '/') && word[1] && is_word(word[1], "init-probe"));
+}
+
+static bool command_runs_probe(const struct strlist *words, int depth)
+{
+    char *const *word = shell_program(words);
+    bool saw_binary = false;
+
+    if (*word && word_in(*word + strspn(*word, "@"), ONLY_MENTIONS))
+        return false;
+    for (word = words->items; word && *word; word++) {
+        if (saw_binary && is_word(*word, "init-probe"))
+            return !word[1] || !word_in(word[1], "--help -h");
+        if (strpbrk(*word, " \n") && depth < SHELL_MAX_DEPTH && script_runs_probe(*word, depth + 1))
+            return true;
+        saw_binary = (saw_binary || may_be_binary(word)) && !same_string(*word, "help");
+    }
+    return false;
+}
+
+static bool script_runs_probe(const char *script, int depth)
+{
+    AUTO_STRLIST struct strlist words = {0};
+
+    while (shell_next_command(&script, NULL, &words))
+        if (command_runs_probe(&words, depth))
+            return true;
+    return false;
+}
+
+static bool is_switched_off(const struct manifest *manifest, const struct node *map)
+{
+    const struct node *condition = manifest_get(manifest, map, "if").value;
+
+    return condition && condition->text &&
+           (same_string(condition->text, "false") || same_string(condition->text, "${{ false }}"));
+}
+
+/* A list of single words is one command. */
+static bool list_runs_probe(const struct node *list)
+{
+    AUTO_STRLIST struct strlist words = {0};
+
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i]->kind == NODE_SCALAR && !strchr(list->items[i]->text, ' '))
+            strlist_add(&words, list->items[i]->text);
+    return command_runs_probe(&words, 0);
+}
+
+static bool node_runs_probe(const struct manifest *manifest, const struct node *node)
+{
+    if (node->kind == NODE_SCALAR)
+        return script_runs_probe(node->text, 0);
+    if (node->kind == NODE_LIST && list_runs_probe(node))
+        return true;
+    if (is_switched_off(manifest, node))
+        return false;
+    for (size_t i = 0; i < node->count; i++) {
+        const struct node *key = node->kind == NODE_MAP ? node->items[i++] : NULL;
+
+        if (key && key->text && word_in(key->text, LABEL_KEYS))
+            continue;
+        if (node_runs_probe(manifest, node->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool text_runs_probe(const char *text)
+{
+    AUTO_FREE char *script = xstrdup(text);
+
+    /* In a list of arguments, a comma parts two words, and the command goes on after it. */
+    for (char *at = script; (at = strchr(at, ',')); *at = ' ')
+        if (at[1] == '\n')
+            at[1] = ' ';
+    return script_runs_probe(script, 0);
+}
+
+bool probe_use_found(const char *path, const char *text)
+{
+    struct error ignored;
+    struct manifest_failure failure = {.error = &ignored};
+    bool is_tree = ends_with(path, ".yml") || ends_with(path, ".yaml") || ends_with(path, ".json");
+    AUTO_MANIFEST struct manifest *first = is_tree ? manifest_parse(path, text, &failure) : NULL;
+
+    for (const struct manifest *manifest = first; manifest; manifest = manifest->next)
+        if (manifest->document.root && node_runs_probe(manifest, manifest->document.root))
+            return true;
+    return !first && text_runs_probe(text);
+}

@@ -1,0 +1,150 @@
+#include "initlint/startup.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "initlint/shell.h"
+#include "initlint/source.h"
+
+/* These programs replace themselves with their operand, which so stays PID 1. */
+static char *const *skip_launchers(char *const *argv)
+{
+    while (argv[0] && argv[1]) {
+        if (same_string(basename(argv[0]), "env") || variables_is_assignment(argv[0]))
+            argv++;
+        else if (word_in(basename(argv[0]), "gosu su-exec") && argv[2])
+            argv += 2;
+        else
+            break;
+    }
+    return argv;
+}
+
+static enum init_kind init_in_stage(const struct build_stage *stage, const char *program)
+{
+    if (!stage || !strchr(program, '/'))
+        return init_of_program(program);
+
+    AUTO_FREE char *path = source_resolve(stage->workdir, program);
+    enum init_kind renamed = inventory_at(&stage->inventory, path);
+
+    return renamed ? renamed : init_of_program(path);
+}
+
+/* The file in the build context that `copy` would put at `path`; a bare name is on PATH. */
+static char *copied_from(const struct build_copy *copy, const char *path)
+{
+    const char *name = basename(copy->source);
+
+    if (!strchr(path, '/'))
+        return same_string(name, path) || same_string(basename(copy->destination), path)
+                   ? xstrdup(copy->source)
+                   : NULL;
+    if (!path_within(path, copy->destination))
+        return NULL;
+
+    const char *rest = path + strlen(copy->destination);
+
+    rest += *rest == '/';
+    return !*rest || same_string(rest, name) ? xstrdup(copy->source)
+                                             : path_join(copy->source, rest);
+}
+
+static bool read_copy(const struct build_copy *copy, const char *context, const char *path,
+                      struct text *script)
+{
+    AUTO_FREE char *source = copied_from(copy, path);
+    struct error ignored;
+
+    if (source && copy->content && same_string(source, copy->source)) {
+        text_add(script, copy->content);
+        return true;
+    }
+    if (!source || !context)
+        return false;
+
+    AUTO_FREE char *inside = source_resolve("/", source);
+    AUTO_FREE char *file = path_join(context, inside);
+
+    return source_read_regular(file, script, &ignored) == 0;
+}
+
+static bool read_script(const struct build_stage *stage, const char *context, const char *path,
+                        struct text *script)
+{
+    struct expansion *expansion = stage->variables.expansion;
+
+    for (; stage; stage = stage->parent)
+        for (size_t i = stage->copy_count; i > 0 && expansion_spend(expansion, EXPANSION_STEP); i--)
+            if (read_copy(&stage->copies[i - 1], context, path, script))
+                return expansion_spend(expansion, script->length);
+    return false;
+}
+
+static bool read_wrapper(const struct build_stage *stage, const char *context, char *const *argv,
+                         struct text *script)
+{
+    bool through_shell = shell_is_shell(argv[0]) && argv[1];
+    const char *program = argv[through_shell];
+    AUTO_FREE char *path = through_shell || strchr(program, '/')
+                               ? source_resolve(stage->workdir, program)
+                               : xstrdup(program);
+
+    return read_script(stage, context, path, script);
+}
+
+/* A wrapper counts if every exec leads to an init, or if it asks whether it is PID 1. */
+static void follow_wrapper(const struct build_stage *stage, const char *script,
+                           struct startup *startup)
+{
+    AUTO_STRLIST struct strlist words = {0};
+    enum init_kind found = INIT_NONE, in_arguments = INIT_NONE;
+    bool has_other_exec = false, tests_pid = false;
+
+    while (shell_next_command(&script, NULL, &words)) {
+        char *const *argv = shell_program(&words);
+
+        if (!argv[0] || !argv[1])
+            continue;
+        tests_pid |= word_in(argv[0], "[ [[ test") && strlist_has(&words, "$$");
+        if (same_string(argv[0], "set") && same_string(argv[1], "--") && argv[2])
+            in_arguments = init_in_stage(stage, *skip_launchers(argv + 2));
+        if (!same_string(argv[0], "exec") || word_in(argv[1], "< >"))
+            continue;
+
+        const char *program = *skip_launchers(argv + 1);
+        enum init_kind kind =
+            word_in(program, "$@ ${@}") ? in_arguments : init_in_stage(stage, program);
+
+        has_other_exec |= kind == INIT_NONE && !word_in(program, "$0 $BASH_SOURCE");
+        found = kind ? kind : found;
+        while (*++argv)
+            strlist_add(&startup->started, *argv);
+    }
+    startup->init = !has_other_exec || tests_pid ? found : INIT_NONE;
+    startup->only_as_pid_1 = tests_pid;
+}
+
+void startup_follow(const struct build_stage *stage, const char *context,
+                    const struct strlist *argv, struct startup *startup)
+{
+    AUTO_TEXT struct text script = {0};
+
+    *startup = (struct startup){0};
+    if (argv->count == 0 || (stage && stage->variables.expansion->failure))
+        return;
+    for (size_t i = 0; stage && i < argv->count; i++)
+        expansion_spend(stage->variables.expansion, strlen(argv->items[i]) + 1);
+
+    char *const *command = skip_launchers(argv->items);
+
+    startup->init = init_in_stage(stage, command[0]);
+    if (stage && !startup->init && read_wrapper(stage, context, command, &script))
+        follow_wrapper(stage, text_string(&script), startup);
+}
+
+void startup_free(struct startup *startup)
+{
+    strlist_free(&startup->started);
+}

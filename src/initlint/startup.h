@@ -1,0 +1,20 @@
+/* Follows a container's first command to the program that ends up as PID 1. */
+#pragma once
+
+#include "initlint/build.h"
+
+struct startup {
+    enum init_kind init;
+    bool only_as_pid_1;     /* a wrapper script starts the init only if there is none yet */
+    struct strlist started; /* the words of the wrapper script's exec commands */
+};
+
+#define AUTO_STARTUP CLEANUP(startup_free)
+
+/*
+ * `stage` is NULL for an image that we cannot see. A wrapper script is read from the build
+ * context, if the stage copies it from there.
+ */
+void startup_follow(const struct build_stage *stage, const char *context,
+                    const struct strlist *argv, struct startup *startup);
+void startup_free(struct startup *startup);

@@ -1,0 +1,125 @@
+#include "run/launcher.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/strlist.h"
+#include "run/channel.h"
+#include "run/helper.h"
+
+static int start_by_fork(struct error *error)
+{
+    int pair[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+        return error_errno(error, "cannot start the helper");
+
+    AUTO_CLOSE int ours = pair[0];
+    AUTO_CLOSE int theirs = pair[1];
+    pid_t helper = fork();
+
+    if (helper == 0)
+        helper_main(theirs);
+    return helper < 0 ? error_errno(error, "cannot start the helper") : take_fd(&ours);
+}
+
+/* Sudo asks on the terminal itself. It gets none of the job's input, output or variables. */
+static int run_sudo(char **argv, struct error *error)
+{
+    static const char *const passed[] = {"PATH=",
+                                         "TERM=",
+                                         "LANG=",
+                                         "LC_",
+                                         "SUDO_ASKPASS=",
+                                         "DISPLAY=",
+                                         "WAYLAND_DISPLAY=",
+                                         "XAUTHORITY=",
+                                         "SSH_AUTH_SOCK=",
+                                         "XDG_RUNTIME_DIR=",
+                                         "HOME="};
+    AUTO_STRLIST struct strlist environment = {0};
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none, keys, before;
+    int status = 0;
+    pid_t sudo;
+
+    for (char **variable = environ; variable && *variable; variable++)
+        for (size_t i = 0; i < ARRAY_SIZE(passed); i++)
+            if (starts_with(*variable, passed[i]))
+                strlist_add(&environment, *variable);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    /* Ctrl-C at the password prompt ends us only after sudo has put the terminal back. */
+    sigemptyset(&keys);
+    sigaddset(&keys, SIGINT);
+    sigaddset(&keys, SIGQUIT);
+    sigprocmask(SIG_BLOCK, &keys, &before);
+
+    int r = posix_spawnp(&sudo, argv[0], &actions, &attributes, argv, environment.items);
+
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    if (r == 0)
+        TEMP_FAILURE_RETRY(waitpid(sudo, &status, 0));
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (r != 0)
+        return error_set(error, r, "sudo cannot be run (%s)", strerror(r));
+    return status == 0 ? 0 : error_set(error, EPERM, "sudo did not start the helper");
+}
+
+static int start_by_sudo(bool may_ask, struct error *error)
+{
+    AUTO_FREE char *address = NULL;
+    AUTO_CLOSE int listener = channel_listen(&address);
+    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+
+    if (listener < 0 || !program)
+        return error_errno(error, "cannot prepare for the helper");
+
+    int r = run_sudo((char *[]){"sudo", may_ask ? "--" : "-n", program, HELPER_VERB, address, NULL},
+                     error);
+
+    if (r == 0) {
+        r = channel_accept_root(listener);
+        error_set(error, EPERM, "sudo did not start the helper as root");
+    }
+    if (r < 0)
+        error_set(
+            error, r,
+            "cannot enforce: not root, and %s.\n  Run it as root, or as a user who may run %s "
+            "with sudo.",
+            error->text, program);
+    return r;
+}
+
+int launcher_start(bool may_ask, struct error *error)
+{
+    return geteuid() == 0 ? start_by_fork(error) : start_by_sudo(may_ask, error);
+}
+
+/* Sudo must be gone before the job starts, or it would stand between the job and the terminal. */
+int launcher_serve(const char *address, struct error *error)
+{
+    AUTO_CLOSE int channel = channel_connect(address);
+
+    if (channel < 0)
+        return error_set(error, channel, "no `liveguard-bpf run` waits for this helper");
+    /* The end of sudo's terminal hangs up on a child that has not left its session yet. */
+    signal(SIGHUP, SIG_IGN);
+
+    pid_t helper = fork();
+
+    if (helper == 0)
+        helper_main(channel);
+    return helper < 0 ? error_errno(error, "cannot start the helper") : 0;
+}

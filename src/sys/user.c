@@ -1,0 +1,97 @@
+#include "sys/user.h"
+
+#include <grp.h>
+#include <pwd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#define ID_MAX (UINT32_MAX - 1)
+
+void user_free(struct user *user)
+{
+    free(user->name);
+    free(user->home);
+}
+
+static void describe(struct user *user, uid_t uid, gid_t gid, const struct passwd *account)
+{
+    *user = (struct user){
+        .uid = uid,
+        .gid = gid,
+        .name = account ? xstrdup(account->pw_name) : NULL,
+        .home = account ? xstrdup(account->pw_dir) : NULL,
+        .is_other = uid != geteuid(),
+    };
+}
+
+static uint64_t id_from_sudo(const char *variable, uint64_t otherwise)
+{
+    const char *text = geteuid() == 0 ? getenv(variable) : NULL;
+    uint64_t id;
+
+    return text && parse_number(text, ID_MAX, &id) == 0 ? id : otherwise;
+}
+
+void user_caller(struct user *user)
+{
+    uid_t uid = id_from_sudo("SUDO_UID", geteuid());
+    const struct passwd *account = getpwuid(uid);
+    gid_t gid =
+        uid == geteuid() ? getegid() : id_from_sudo("SUDO_GID", account ? account->pw_gid : uid);
+
+    describe(user, uid, gid, account);
+}
+
+int user_find(const char *name, struct user *user, struct error *error)
+{
+    const struct passwd *account = getpwnam(name);
+    uint64_t uid = account ? account->pw_uid : 0;
+
+    if (!account && parse_number(name, ID_MAX, &uid) < 0)
+        return error_set(error, ENOENT, "there is no user \"%s\"", name);
+    if (!account)
+        account = getpwuid(uid);
+    describe(user, uid, account ? account->pw_gid : uid, account);
+    if (user->is_other && geteuid() != 0)
+        return error_set(error, EPERM,
+                         "only root can run a job as %s.\n  Use `sudo liveguard-bpf run --user`.",
+                         name);
+    return 0;
+}
+
+static int take_groups(const struct user *user)
+{
+    return user->name ? initgroups(user->name, user->gid) : setgroups(1, &user->gid);
+}
+
+int user_borrow(const struct user *user, struct error *error)
+{
+    if (user->is_other &&
+        (take_groups(user) < 0 || setegid(user->gid) < 0 || seteuid(user->uid) < 0))
+        return error_errno(error, "cannot act as user %u", user->uid);
+    return 0;
+}
+
+/* Only root borrows, and it had come through sudo, which gave it its own account's groups. */
+void user_return(const struct user *user)
+{
+    if (user->is_other && (seteuid(0) < 0 || setegid(getgid()) < 0))
+        abort();
+    if (user->is_other && initgroups("root", getgid()) < 0)
+        setgroups(0, NULL);
+}
+
+int user_become(const struct user *user, struct error *error)
+{
+    if (!user->is_other)
+        return 0;
+    if (take_groups(user) < 0 || setgid(user->gid) < 0 || setuid(user->uid) < 0)
+        return error_errno(error, "cannot become user %u", user->uid);
+    setenv("HOME", user->home ? user->home : "/", true);
+    if (user->name) {
+        setenv("USER", user->name, true);
+        setenv("LOGNAME", user->name, true);
+    }
+    return 0;
+}
