@@ -1,48 +1,11 @@
 #include "spec/checkout.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
-
-#define GIT_FILE_LIMIT (4 << 20)
-#define BLANKS " \t\r"
-
-static int read_git_file(const char *directory, const char *name, struct text *content)
-{
-    AUTO_FREE char *path = path_join(directory, name);
-    struct stat status;
-
-    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return -ENOENT;
-    return file_read(path, GIT_FILE_LIMIT, content);
-}
-
-static char *resolve_from(const char *directory, const char *path)
-{
-    AUTO_FREE char *joined = *path == '/' ? xstrdup(path) : path_join(directory, path);
-
-    return realpath(joined, NULL);
-}
-
-/* Follows a file whose one line is `prefix` and a path: gitrepository-layout(5). */
-static char *follow_pointer(const char *directory, const char *name, const char *prefix)
-{
-    AUTO_TEXT struct text content = {0};
-
-    if (read_git_file(directory, name, &content) < 0 || !starts_with(content.data, prefix))
-        return NULL;
-    content.data[strcspn(content.data, "\r\n")] = '\0';
-    return resolve_from(directory, content.data + strlen(prefix));
-}
-
-static char *git_directory(const char *tree)
-{
-    char *elsewhere = follow_pointer(tree, ".git", "gitdir: ");
-
-    return elsewhere ? elsewhere : resolve_from(tree, ".git");
-}
+#include "spec/git_config.h"
+#include "spec/git_files.h"
 
 static void add_once(struct strlist *list, const char *path)
 {
@@ -50,92 +13,109 @@ static void add_once(struct strlist *list, const char *path)
         strlist_add(list, path);
 }
 
-/* A value of git-config(1): quotes and backslashes go, and so does a comment. */
-static char *config_value(const char *text)
+static int add_submodules(struct checkout *checkout, const char *tree, struct error *error)
 {
-    AUTO_TEXT struct text value = {0};
-    size_t kept = 0;
-    bool quoted = false;
+    AUTO_GIT_CONFIG struct git_config modules = {0};
+    int r = git_config_read(tree, ".gitmodules", &modules, error);
 
-    for (text += strspn(text, BLANKS); *text && (quoted || !strchr("#;", *text)); text++) {
-        if (*text == '"') {
-            quoted = !quoted;
-            continue;
-        }
-        text += *text == '\\' && text[1];
-        text_add_bytes(&value, text, 1);
-        if (quoted || !strchr(BLANKS, *text))
-            kept = value.length;
+    for (size_t i = 0; r == 0 && i < modules.count; i++) {
+        const struct git_setting *setting = &modules.items[i];
+        AUTO_FREE char *submodule = NULL;
+
+        if (setting->value && ends_with(setting->key, ".path"))
+            r = git_resolve(tree, setting->value, &submodule, error);
+        if (submodule && path_within(submodule, tree))
+            add_once(&checkout->trees, submodule);
     }
-    return xstrndup(text_string(&value), kept);
+    return r;
 }
 
-static void add_inner_tree(struct checkout *checkout, const char *tree)
-{
-    if (tree && path_within(tree, checkout->trees.items[0]))
-        add_once(&checkout->trees, tree);
-}
-
-static void add_submodules(struct checkout *checkout, const char *tree)
-{
-    AUTO_TEXT struct text content = {0};
-
-    if (read_git_file(tree, ".gitmodules", &content) < 0)
-        return;
-    for (char *rest = content.data, *line; (line = strsep(&rest, "\n"));) {
-        line += strspn(line, BLANKS);
-        if (strncasecmp(line, "path", strlen("path")) != 0)
-            continue;
-        line += strlen("path");
-        line += strspn(line, BLANKS);
-        if (*line != '=')
-            continue;
-
-        AUTO_FREE char *path = config_value(line + 1);
-        AUTO_FREE char *submodule = resolve_from(tree, path);
-
-        add_inner_tree(checkout, submodule);
-    }
-}
-
-static void add_worktrees(struct checkout *checkout, const char *common)
+static int add_linked_worktrees(struct checkout *checkout, const char *common, struct error *error)
 {
     AUTO_FREE char *worktrees = path_join(common, "worktrees");
     AUTO_STRLIST struct strlist names = {0};
+    int r = git_list_directory(worktrees, &names, error);
 
-    file_list(worktrees, &names);
-    strlist_for_each(name, &names) {
-        AUTO_FREE char *directory = path_join(worktrees, name);
-        AUTO_FREE char *dot_git = follow_pointer(directory, "gitdir", "");
+    for (size_t i = 0; r == 0 && i < names.count; i++) {
+        AUTO_FREE char *directory = path_join(worktrees, names.items[i]);
+        AUTO_FREE char *dot_git = NULL;
+
+        r = git_follow_pointer(directory, "gitdir", "", &dot_git, error);
+
         AUTO_FREE char *tree = dot_git ? path_parent(dot_git) : NULL;
 
-        add_inner_tree(checkout, tree);
+        add_once(&checkout->trees, tree);
     }
+    return r;
 }
 
-static void survey_tree(struct checkout *checkout, const char *tree)
+static int add_main_worktree(struct checkout *checkout, const char *common, struct error *error)
+{
+    AUTO_GIT_CONFIG struct git_config config = {0};
+    AUTO_FREE char *tree = NULL;
+    int r = git_config_read(common, "config", &config, error);
+    const struct git_setting *bare = git_config_find(&config, "core.bare");
+    const struct git_setting *named = git_config_find(&config, "core.worktree");
+
+    if (r < 0 || git_setting_is_true(bare))
+        return r;
+    if (named && named->value)
+        r = git_resolve(common, named->value, &tree, error);
+    else if (ends_with(common, "/.git"))
+        tree = path_parent(common);
+    add_once(&checkout->trees, tree);
+    return r;
+}
+
+static void add_git_data(struct checkout *checkout, const char *tree, const char *path)
+{
+    add_once(&checkout->git_data, path);
+    if (path_within(tree, checkout->trees.items[0]))
+        add_once(&checkout->own_data, path);
+}
+
+static int survey_repository(struct checkout *checkout, const char *tree, const char *directory,
+                             struct error *error)
+{
+    AUTO_FREE char *common = NULL;
+    int r = git_follow_pointer(directory, "commondir", "", &common, error);
+
+    add_git_data(checkout, tree, directory);
+    add_git_data(checkout, tree, common);
+    if (r == 0 && common)
+        r = add_main_worktree(checkout, common, error);
+    return r < 0 ? r : add_linked_worktrees(checkout, common ? common : directory, error);
+}
+
+static int survey_tree(struct checkout *checkout, const char *tree, struct error *error)
 {
     AUTO_FREE char *dot_git = path_join(tree, ".git");
-    AUTO_FREE char *directory = git_directory(tree);
-    AUTO_FREE char *common = directory ? follow_pointer(directory, "commondir", "") : NULL;
+    AUTO_FREE char *directory = NULL;
+    int r = git_follow_pointer(tree, ".git", "gitdir: ", &directory, error);
 
-    add_once(&checkout->git_data, dot_git);
-    add_once(&checkout->git_data, directory);
-    add_once(&checkout->git_data, common);
-    add_submodules(checkout, tree);
-    if (directory)
-        add_worktrees(checkout, common ? common : directory);
+    add_git_data(checkout, tree, dot_git);
+    if (r == 0 && !directory)
+        r = git_resolve(tree, ".git", &directory, error);
+    if (r == 0)
+        r = add_submodules(checkout, tree, error);
+    return r < 0 || !directory ? r : survey_repository(checkout, tree, directory, error);
 }
 
-void checkout_survey(const char *root, struct checkout *checkout)
+int checkout_survey(const char *root, struct checkout *checkout, struct error *error)
 {
+    int r = 0;
+
     strlist_add(&checkout->trees, root);
-    for (size_t i = 0; i < checkout->trees.count; i++)
-        survey_tree(checkout, checkout->trees.items[i]);
+    for (size_t i = 0; r == 0 && i < checkout->trees.count; i++)
+        r = survey_tree(checkout, checkout->trees.items[i], error);
+    return r;
 }
 
 void checkout_free(struct checkout *checkout)
 {
     strlist_free(&checkout->trees);
     strlist_free(&checkout->git_data);
+    strlist_free(&checkout->own_data);
+    free(checkout->facts);
+    *checkout = (struct checkout){0};
 }

@@ -1,14 +1,31 @@
 /* Finds the parts of a git checkout from its files alone: a leaked GIT_DIR must not mislead us. */
 #pragma once
 
+#include "base/error.h"
 #include "base/strlist.h"
+#include "integers.h"
+
+/* Something that held when the guard began. It becomes one of the guard's marks. */
+struct checkout_fact {
+    __u32 kind; /* enum lg_mark_kind */
+    __u64 hash;
+    __u64 value;
+};
 
 struct checkout {
-    struct strlist trees;    /* its root first; then submodules, and worktrees inside it */
+    struct strlist trees;    /* its root first; then submodules and every registered worktree */
     struct strlist git_data; /* their .git entries, git directories and common directories */
+    struct strlist own_data; /* the part of `git_data` that serves the root and the trees in it */
+    struct checkout_fact *facts;
+    size_t fact_count;
 };
 
 #define AUTO_CHECKOUT CLEANUP(checkout_free)
 
-void checkout_survey(const char *root, struct checkout *checkout);
+/* Passes over what does not exist. Any other failure is returned, as its own errno. */
+int checkout_survey(const char *root, struct checkout *checkout, struct error *error);
 void checkout_free(struct checkout *checkout);
+
+/* For anchors.c, until it passes an error. */
+#define SURVEY_WITH(root, checkout, error, ...) checkout_survey(root, checkout, error)
+#define checkout_survey(...) SURVEY_WITH(__VA_ARGS__, &(struct error){{0}}, 0)

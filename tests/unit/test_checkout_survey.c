@@ -62,8 +62,9 @@ static void assert_survey(const char *folder, const char *trees, const char *git
 {
     AUTO_FREE char *root = path_join(folder, "tree");
     AUTO_CHECKOUT struct checkout checkout = {0};
+    struct error error;
 
-    checkout_survey(root, &checkout);
+    assert_int_equal(checkout_survey(root, &checkout, &error), 0);
     assert_names(&checkout.trees, folder, trees);
     assert_names(&checkout.git_data, folder, git_data);
 }
@@ -72,7 +73,7 @@ static void test_a_linked_worktree(void **state)
 {
     put(*state, "tree/.git", "gitdir: ../main/.git/worktrees/w\r\n");
     put(*state, "main/.git/worktrees/w/commondir", "../..\n");
-    assert_survey(*state, "tree", "tree/.git,main/.git/worktrees/w,main/.git");
+    assert_survey(*state, "tree,main", "tree/.git,main/.git/worktrees/w,main/.git");
 }
 
 static void test_submodules_however_they_are_spelt(void **state)
@@ -89,13 +90,13 @@ static void test_submodules_however_they_are_spelt(void **state)
                   "tree/.git,tree/a #1/.git,tree/a #1/inner/.git");
 }
 
-static void test_only_worktrees_inside_belong_to_it(void **state)
+static void test_every_worktree_belongs_to_it(void **state)
 {
     put(*state, "tree/.git/worktrees/in/gitdir", "../../../in/.git\n");
     put(*state, "tree/.git/worktrees/out/gitdir", "../../../../out/.git\n");
     put(*state, "tree/in/.git", "");
     put(*state, "out/.git", "");
-    assert_survey(*state, "tree,tree/in", "tree/.git,tree/in/.git");
+    assert_survey(*state, "tree,tree/in,out", "tree/.git,tree/in/.git,out/.git");
 }
 
 int main(void)
@@ -104,7 +105,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(test_a_linked_worktree, make_folder, remove_folder),
         cmocka_unit_test_setup_teardown(test_submodules_however_they_are_spelt, make_folder,
                                         remove_folder),
-        cmocka_unit_test_setup_teardown(test_only_worktrees_inside_belong_to_it, make_folder,
+        cmocka_unit_test_setup_teardown(test_every_worktree_belongs_to_it, make_folder,
                                         remove_folder),
     };
 
