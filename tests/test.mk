@@ -14,14 +14,32 @@ $(FROM_CLONE): $(INSTALLED) tests/tools/clone-tree
 	$(MAKE) --silent -C $(BUILD)/clone/checkout install BUILD=build DESTDIR= \
 		PREFIX=$(abspath $(BUILD))/clone/prefix
 
+# The release, for the tests of upgrades. Its BPF object does not load if built by a later clang.
+RELEASE := 031f853
+RELEASED := $(BUILD)/released/build/liveguard-bpf
+$(RELEASED):
+	@git cat-file -e '$(RELEASE)^{commit}' 2>/dev/null || { echo "The tests build the release," \
+		"commit $(RELEASE), which is not here. In a shallow clone: git fetch --unshallow" >&2; exit 1; }
+	rm -rf $(BUILD)/released && mkdir -p $(BUILD)/released
+	git archive $(RELEASE) | tar -x -C $(BUILD)/released
+	$(MAKE) --silent -C $(BUILD)/released build/liveguard-bpf BUILD=build CLANG=clang-14 WERROR=
+
+NODE_MODULES := $(BUILD)/npm/node_modules/.package-lock.json
+$(NODE_MODULES): tests/tools/npm/package.json tests/tools/npm/package-lock.json
+	@mkdir -p $(BUILD)/npm && cp $^ $(BUILD)/npm
+	cd $(BUILD)/npm && npm ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
+
 # The packages take long to build, so a run of other suites or other files goes without them.
 runs_suite = $(filter $(1),$(or $(SUITES),$(1)))
 runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
-TEST_INPUTS = guest-inputs $(if $(call runs_suite,unit),$(UNIT_TESTS)) \
+TEST_INPUTS = guest-inputs $(if $(filter-out unit cli,$(or $(SUITES),all)),released npm-packages) \
+	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),deb static $(FROM_CLONE))
 
-.PHONY: test guest-inputs
+.PHONY: test guest-inputs released npm-packages
+released: $(RELEASED)
+npm-packages: $(NODE_MODULES)
 guest-inputs: all $(PROGRAMS)
 
 test:
