@@ -1,6 +1,7 @@
 /* A record in the ring: this head, then the label, the actor's arguments and the target's text. */
 #pragma once
 
+#include "files.h"
 #include "integers.h"
 
 #define LG_RING_BYTES (4 << 20)
@@ -24,22 +25,6 @@ enum lg_kind {
     LG_KIND_BUS_CALL,    /* the address, the member, its first argument */
     LG_KIND_ENV,         /* the name */
     LG_KIND_PIDS,        /* none */
-};
-
-enum lg_file_op {
-    LG_OP_WRITE,
-    LG_OP_ATTRIBUTES,
-    LG_OP_TRUNCATE,
-    LG_OP_TIMES,
-    LG_OP_CREATE,
-    LG_OP_MKDIR,
-    LG_OP_SYMLINK,
-    LG_OP_UNLINK,
-    LG_OP_RMDIR,
-    LG_OP_LINK_FROM,
-    LG_OP_LINK_TO,
-    LG_OP_MOVE_FROM,
-    LG_OP_MOVE_TO,
 };
 
 enum lg_event_flag {

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "files.h"
+#include "git.h"
 #include "hash.h"
 #include "integers.h"
 #include "rules.h"
@@ -101,12 +103,6 @@ struct lg_guard {
     struct lg_ledger ledger;
 };
 
-enum lg_filter_bit {
-    LG_FILTER_CLOSED = 1 << 0, /* nobody may change it */
-    LG_FILTER_TREE = 1 << 1,   /* a work tree's root */
-    LG_FILTER_ABOVE = 1 << 2,  /* on the way to either */
-};
-
 struct lg_shared {
     __u32 tasks_overflowed; /* from then on, a task without an entry is judged by its cgroup */
     __u32 scope_serial;
@@ -118,9 +114,9 @@ struct lg_shared {
     __u8 filter[LG_FILTER_SLOTS];
 };
 
+/* git.h has more. */
 enum lg_task_flag {
     LG_TASK_PROOF = 1 << 0,
-    LG_TASK_GIT_REFRESH = 1 << 1, /* its last exec of git only refreshes the index */
 };
 
 struct lg_task {
@@ -147,15 +143,17 @@ struct lg_pid_key {
 };
 
 enum lg_mark_kind {
-    LG_MARK_CGROUP,         /* guard 0; cgroup id -> guard id */
-    LG_MARK_CGROUP_FILE,    /* guard 0; name -> enum lg_cgroup_file */
-    LG_MARK_BUS_MEMBER,     /* guard 0; text -> enum lg_bus_member */
-    LG_MARK_GIT_WORD,       /* guard 0; text -> enum lg_git_word */
-    LG_MARK_UNIT,           /* name */
-    LG_MARK_ANCHOR,         /* place -> enum lg_anchor, with the filter slot above */
-    LG_MARK_BINDING,        /* text of the name -> text of the value */
-    LG_MARK_DEPUTY_PROGRAM, /* name */
-    LG_MARK_DEPUTY_ADDRESS, /* name of an abstract socket */
+    LG_MARK_CGROUP,            /* guard 0; cgroup id -> guard id */
+    LG_MARK_CGROUP_FILE,       /* guard 0; name -> enum lg_cgroup_file */
+    LG_MARK_BUS_MEMBER,        /* guard 0; text -> enum lg_bus_member */
+    LG_MARK_GIT_WORD,          /* guard 0; text -> enum lg_git_word */
+    LG_MARK_UNIT,              /* name */
+    LG_MARK_ANCHOR,            /* place -> enum lg_anchor, with the filter slot above */
+    LG_MARK_BINDING,           /* text of the name -> text of the value */
+    LG_MARK_DEPUTY_PROGRAM,    /* name */
+    LG_MARK_DEPUTY_ADDRESS,    /* name of an abstract socket */
+    LG_MARKS_OF_FILES = 0x100, /* files.h numbers its own kinds from here */
+    LG_MARKS_OF_GIT = 0x200,
 };
 
 struct lg_mark_key {
@@ -163,19 +161,6 @@ struct lg_mark_key {
     __u32 kind;
     __u64 hash;
 };
-
-enum lg_anchor {
-    LG_ANCHOR_PATH = 1 << 0,
-    LG_ANCHOR_GIT_DATA = 1 << 1,
-    LG_ANCHOR_GIT_OPEN = 1 << 2, /* writable, though inside git data */
-    LG_ANCHOR_WORK_TREE = 1 << 3,
-    LG_ANCHOR_OWN = 1 << 4, /* the job's checkout: a protected path above it ends here */
-    LG_ANCHOR_DEPUTY = 1 << 5,
-    LG_ANCHOR_ABOVE_PATH = 1 << 6,
-    LG_ANCHOR_ABOVE_CHECKOUT = 1 << 7,
-};
-
-#define LG_ANCHOR_SLOT_SHIFT 32
 
 enum lg_cgroup_file {
     LG_CGROUP_FILE_OTHER,
@@ -190,14 +175,6 @@ enum lg_bus_member {
     LG_BUS_HARMLESS,
     LG_BUS_STARTS_UNIT,  /* harmless for a scope */
     LG_BUS_MANAGES_UNIT, /* harmless for a scope that the job started */
-};
-
-enum lg_git_word {
-    LG_GIT_OTHER,
-    LG_GIT_TAKES_VALUE, /* a global option */
-    LG_GIT_READS,       /* a subcommand that at most refreshes the index */
-    LG_GIT_UPDATE_INDEX,
-    LG_GIT_REFRESH_OPTION, /* of update-index */
 };
 
 /* A table is kept as pages that each fit one 4 KiB allocation. */

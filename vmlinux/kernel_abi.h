@@ -1,4 +1,4 @@
-/* Kernel constants and layouts that BTF does not carry, or that never move on x86-64. */
+/* Kernel constants and layouts that BTF does not carry, or that never move. */
 #pragma once
 
 typedef unsigned char __u8;
@@ -46,49 +46,11 @@ enum {
     PF_EXITING = 0x4,
     EXIT_ZOMBIE = 0x20,
     TASK_DEAD = 0x80,
-    TS_COMPAT = 0x2,
 };
 
 enum {
-    O_ACCMODE = 0x3,
-    O_TRUNC = 0x200,
-    FMODE_CREATED = 0x100000,
-    MAY_WRITE = 0x2,
-    ATTR_MODE = 0x1,
-    ATTR_UID = 0x2,
-    ATTR_GID = 0x4,
-    ATTR_SIZE = 0x8,
-    RENAME_EXCHANGE = 0x2,
-    S_IFMT = 0170000,
-    S_IFREG = 0100000,
-    CGROUP2_SUPER_MAGIC = 0x63677270,
     AF_UNIX = 1,
     SOCK_STREAM = 1,
-};
-
-enum {
-    NR_KILL = 62,
-    NR_KILL_32 = 37,
-    NR_EXECVEAT = 322,
-    NR_EXECVEAT_32 = 358,
-    NR_EXECVE_X32 = 520,
-    NR_EXECVEAT_X32 = 545,
-    NR_WRITE = 1,
-    NR_WRITE_32 = 4,
-    NR_PWRITE = 18,
-    NR_WRITEV = 20,
-    NR_SENDFILE = 40,
-    NR_SPLICE = 275,
-    NR_RENAMEAT2 = 316,
-    NR_PWRITEV = 296,
-    NR_PWRITEV2 = 328,
-    NR_PIDFD_SEND_SIGNAL = 424,
-    X32_SYSCALL_BIT = 0x40000000,
-};
-
-struct pt_regs {
-    __u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di, orig_ax;
-    __u64 ip, cs, flags, sp, ss;
 };
 
 struct queued_siginfo {

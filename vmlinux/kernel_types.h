@@ -19,14 +19,15 @@ struct hlist_head {
     struct hlist_node *first;
 };
 
-/* Tasks */
-
-struct thread_info {
-    __u32 status;
+struct __kernel_timespec {
+    __s64 tv_sec;
 };
 
+#include "files.h"
+
+/* Tasks */
+
 struct task_struct {
-    struct thread_info thread_info;
     unsigned int __state;
     unsigned int flags;
     int exit_state;
@@ -128,68 +129,6 @@ struct cgroup {
 struct css_set {
     struct cgroup *dfl_cgrp;
     int nr_tasks;
-};
-
-/* Files */
-
-struct qstr {
-    __u32 len;
-    const unsigned char *name;
-};
-
-struct dentry {
-    struct dentry *d_parent;
-    struct qstr d_name;
-    struct inode *d_inode;
-    struct super_block *d_sb;
-    unsigned char d_iname[32]; /* until 6.13 */
-    union shortname_store {
-        unsigned long words[4];
-    } d_shortname;            /* from 6.14 */
-    struct list_head d_child; /* until 6.7 */
-    struct list_head d_subdirs;
-    struct hlist_node d_sib; /* from 6.8 */
-    struct hlist_head d_children;
-};
-
-struct vfsmount {
-    struct dentry *mnt_root;
-};
-
-struct mount {
-    struct mount *mnt_parent;
-    struct dentry *mnt_mountpoint;
-    struct vfsmount mnt;
-};
-
-struct path {
-    struct vfsmount *mnt;
-    struct dentry *dentry;
-};
-
-struct file {
-    struct path f_path;
-    struct inode *f_inode;
-    unsigned int f_mode;
-    unsigned int f_flags;
-};
-
-struct inode {
-    unsigned short i_mode;
-    void *i_private;
-};
-
-struct super_block {
-    __u32 s_dev;
-    unsigned long s_magic;
-};
-
-struct iattr {
-    unsigned int ia_valid;
-};
-
-struct fs_struct {
-    struct path pwd;
 };
 
 /* Sockets */

@@ -33,10 +33,8 @@ GLOBAL int exec_judge(u32 guard, const struct exec_call *call, struct act *act)
     return 0;
 }
 
-SEC("lsm/bprm_check_security")
-int lg_exec(u64 *arguments)
+HOOK(bprm_check_security, struct linux_binprm *bprm)
 {
-    struct linux_binprm *bprm = (struct linux_binprm *)arguments[0];
     struct exec_call call;
     struct lg_task job;
 

@@ -11,19 +11,17 @@ enum signal_reach {
     REACH_ALL,
 };
 
-INLINE enum signal_reach signal_reach(struct task_struct *current)
+INLINE enum signal_reach signal_reach(void)
 {
-    struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(current);
-    u32 number = regs->orig_ax & ~X32_SYSCALL_BIT;
-    bool compat = current->thread_info.status & TS_COMPAT;
+    struct syscall call = syscall_current();
 
-    if (number == (compat ? NR_KILL_32 : NR_KILL)) {
-        int pid = (int)SYSCALL_ARGUMENT(regs, compat, di, bx);
+    if (SYSCALL_IS(call, KILL)) {
+        int pid = (int)syscall_argument(call, 0);
 
         return pid > 0 ? REACH_ONE : pid == -1 ? REACH_ALL : REACH_GROUP;
     }
-    if (number == NR_PIDFD_SEND_SIGNAL &&
-        SYSCALL_ARGUMENT(regs, compat, r10, si) & PIDFD_SIGNAL_PROCESS_GROUP)
+    if (SYSCALL_IS(call, PIDFD_SEND_SIGNAL) &&
+        syscall_argument(call, 3) & PIDFD_SIGNAL_PROCESS_GROUP)
         return REACH_GROUP;
     return REACH_ONE;
 }
@@ -114,8 +112,7 @@ INLINE bool plainly_own(const struct lg_task *job, struct task_struct *target)
            target->cgroups->dfl_cgrp->kn->id == guard->cgroup;
 }
 
-SEC("lsm/task_kill")
-int lg_signal(u64 *arguments)
+HOOK(task_kill, struct task_struct *target, void *info, int signal, void *credentials)
 {
     struct lg_task job;
 
@@ -123,19 +120,18 @@ int lg_signal(u64 *arguments)
         return 0;
 
     struct task_struct *current = bpf_get_current_task_btf();
-    struct task_struct *target = UNTRUSTED(task_struct, arguments[0]);
-    u32 signal = arguments[2];
 
+    target = UNTRUSTED(task_struct, target);
     if (signal == 0)
-        return hook_result(scope_control(address_of((void *)arguments[1]), &job));
+        return hook_result(scope_control(address_of(info), &job));
 
-    enum signal_reach reach = signal_reach(current);
+    enum signal_reach reach = signal_reach();
     bool proof = job.flags & LG_TASK_PROOF;
 
     if (!proof && reach != REACH_ALL && plainly_own(&job, target))
         return 0;
     /* With credentials, or from an exiting task, the kernel is the sender. */
-    if (target->tgid == current->tgid || !is_null(arguments[3]) || current->flags & PF_EXITING)
+    if (target->tgid == current->tgid || address_of(credentials) || current->flags & PF_EXITING)
         return 0;
     if (proof)
         return -LG_PROOF_ERRNO;

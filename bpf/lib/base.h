@@ -5,7 +5,9 @@
 
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
 
+#include "arch/x86.h"
 #include "event.h"
 #include "layout.h"
 #include "scope_abi.h"
@@ -20,9 +22,22 @@ typedef __s64 s64;
  * The verifier checks a global function once in each program, not once for each path to it, which
  * keeps loading cheap. It takes scalars, and pointers to plain structs that it must test for NULL.
  * So slow paths carry kernel objects as addresses, and read them through probes.
+ *
+ * It is weak so that the compiler knows as little of its result as the verifier does: clang 18 and
+ * later would drop a caller's test of a range that they have worked out.
  */
-#define GLOBAL __attribute__((noinline))
+#define GLOBAL __attribute__((noinline, weak))
 #define INLINE static __always_inline
+
+/* Each of these needs its row in src/kernel/hooks.c. Later arguments may be left out. */
+#define PROGRAM(section, name, ...)                                                                \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")        \
+        SEC(section) int                                                                           \
+        BPF_PROG(name, __VA_ARGS__) _Pragma("GCC diagnostic pop")
+#define HOOK(name, ...) PROGRAM("lsm/" #name, lg_##name, __VA_ARGS__)
+/* The same hook with the parameters that older kernels give it. */
+#define HOOK_OLD(name, ...) PROGRAM("lsm/" #name, lg_##name##_old, __VA_ARGS__)
+#define TRACEPOINT(name, ...) PROGRAM("tp_btf/" #name, lg_##name, __VA_ARGS__)
 
 enum {
     LOOP_GO_ON,
@@ -45,22 +60,19 @@ extern void *bpf_rdonly_cast(const void *object, u32 type) __ksym __weak;
          ? (struct type *)bpf_rdonly_cast((void *)(pointer), bpf_core_type_id_kernel(struct type)) \
          : (struct type *)(pointer))
 
-/* Negation is the one operation that turns a pointer into a scalar for the verifier. */
+/*
+ * To the verifier, a change of byte order turns a pointer into a number. This one changes nothing,
+ * and compiles to nothing. Negating twice will not do: Linux 6.17.0 keeps the pointer's type.
+ *
+ * Test a hook's argument for NULL through this too. Linux 6.12 and later hold that none is NULL,
+ * and cut out the branch for one that is.
+ */
 INLINE u64 address_of(const void *pointer)
 {
     u64 address = (u64)pointer;
 
-    asm volatile("%0 = -%0\n%0 = -%0" : "+r"(address));
+    asm volatile("%0 = le64 %0" : "+r"(address));
     return address;
-}
-
-/*
- * Newer verifiers hold that no argument of an LSM hook is NULL, and cut out the branch for one that
- * is. So a test for NULL must be made on the address.
- */
-INLINE bool is_null(u64 pointer)
-{
-    return !address_of((void *)pointer);
 }
 
 /* The address goes through a variable, or CO-RE would relocate our own fields in it too. */

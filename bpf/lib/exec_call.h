@@ -17,14 +17,8 @@ struct exec_call {
 
 INLINE void exec_call_read(struct exec_call *call, struct linux_binprm *bprm)
 {
-    struct syscall syscall;
-
-    syscall_read(&syscall);
-
-    bool x32 = syscall.number == NR_EXECVE_X32 || syscall.number == NR_EXECVEAT_X32;
-    bool at = syscall.compat ? syscall.number == NR_EXECVEAT_32
-                             : syscall.number == NR_EXECVEAT || syscall.number == NR_EXECVEAT_X32;
-
+    struct syscall syscall = syscall_current();
+    bool at = syscall_is_execveat(syscall);
     struct file *file = bprm->file;
     struct dentry *dentry = file->f_path.dentry;
 
@@ -32,9 +26,9 @@ INLINE void exec_call_read(struct exec_call *call, struct linux_binprm *bprm)
     call->filename = (u64)bprm->filename;
     call->name = file->f_path.mnt->mnt_root == dentry ? 0 : (u64)dentry->d_name.name;
     call->argc = bprm->argc;
-    call->argv = at ? syscall.arguments[2] : syscall.arguments[1];
-    call->envp = at ? syscall.arguments[3] : syscall.arguments[2];
-    call->compat = syscall.compat || x32;
+    call->argv = at ? syscall_argument(syscall, 2) : syscall_argument(syscall, 1);
+    call->envp = at ? syscall_argument(syscall, 3) : syscall_argument(syscall, 2);
+    call->compat = syscall_is_compat(syscall);
     call->interpreter = bprm->filename != bprm->interp;
 }
 

@@ -1,4 +1,4 @@
-/* Reading names in the kernel, and bytes and system call arguments of the current process. */
+/* Reading names in the kernel, and bytes of the current process. */
 #pragma once
 
 #include "lib/base.h"
@@ -109,39 +109,4 @@ GLOBAL u64 user_pointer(u64 array, u32 index, u32 compat)
     else
         bpf_probe_read_user(&pointer, sizeof(u64), (void *)(array + index * sizeof(u64)));
     return pointer;
-}
-
-/* Volatile, or the compiler merges both loads into one that the verifier cannot follow. */
-#define SYSCALL_ARGUMENT(regs, compat, wide, narrow)                                               \
-    ((compat) ? (u32)((volatile struct pt_regs *)(regs))->narrow                                   \
-              : ((volatile struct pt_regs *)(regs))->wide)
-
-struct syscall {
-    u32 number;
-    u32 compat; /* the 32-bit table, with its own numbers */
-    u64 arguments[4];
-};
-
-INLINE void syscall_read(struct syscall *call)
-{
-    struct task_struct *task = bpf_get_current_task_btf();
-    struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(task);
-
-    call->number = regs->orig_ax & ~X32_SYSCALL_BIT;
-    call->compat = task->thread_info.status & TS_COMPAT;
-    call->arguments[0] = SYSCALL_ARGUMENT(regs, call->compat, di, bx);
-    call->arguments[1] = SYSCALL_ARGUMENT(regs, call->compat, si, cx);
-    call->arguments[2] = SYSCALL_ARGUMENT(regs, call->compat, dx, dx);
-    call->arguments[3] = SYSCALL_ARGUMENT(regs, call->compat, r10, si);
-}
-
-/* The same for all hooks of one system call, and for an identical call after it. */
-INLINE u64 syscall_fingerprint(void)
-{
-    struct pt_regs *regs = (struct pt_regs *)bpf_task_pt_regs(bpf_get_current_task_btf());
-    u64 hash = regs->orig_ax ^ regs->ip << 12;
-
-    hash = hash * LG_PLACE_FACTOR + regs->di;
-    hash = hash * LG_PLACE_FACTOR + regs->si;
-    return hash * LG_PLACE_FACTOR + regs->dx;
 }

@@ -140,21 +140,20 @@ static long number_step(u32 index __attribute__((unused)), struct number_scan *s
 /* The task whose number the current system call writes, TASK_UNSEEN, or 0. */
 GLOBAL u64 task_being_written(void)
 {
-    struct syscall call;
+    struct syscall call = syscall_current();
     struct number_scan scan = {0};
 
-    syscall_read(&call);
-
-    u32 number = call.compat ? (call.number == NR_WRITE_32 ? NR_WRITE : 0) : call.number;
-
-    if (number == NR_WRITE || number == NR_PWRITE) {
-        scan.reader.address = call.arguments[1];
-        scan.left = call.arguments[2];
-    } else if (number == NR_WRITEV || number == NR_PWRITEV || number == NR_PWRITEV2) {
-        scan.segments = call.arguments[1];
-        scan.segments_left = call.arguments[2];
+    if (SYSCALL_IS(call, WRITE) || SYSCALL_IS(call, PWRITE)) {
+        scan.reader.address = syscall_argument(call, 1);
+        scan.left = syscall_argument(call, 2);
+    } else if (SYSCALL_IS(call, WRITEV) || SYSCALL_IS(call, PWRITEV) ||
+               SYSCALL_IS(call, PWRITEV2)) {
+        if (syscall_is_compat(call))
+            return 0;
+        scan.segments = syscall_argument(call, 1);
+        scan.segments_left = syscall_argument(call, 2);
     } else {
-        return number == NR_SENDFILE || number == NR_SPLICE ? TASK_UNSEEN : 0;
+        return SYSCALL_IS(call, SENDFILE) || SYSCALL_IS(call, SPLICE) ? TASK_UNSEEN : 0;
     }
     bpf_loop(NUMBER_STEPS_MAX, number_step, &scan, 0);
     return scan.number ? task_by_number(scan.number) : 0;

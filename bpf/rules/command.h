@@ -21,11 +21,6 @@ struct lg_source {
     u64 mount;
 };
 
-INLINE bool is_kernel_address(u64 address)
-{
-    return (s64)address < 0;
-}
-
 INLINE bool lg_source_read(const struct lg_source *source __attribute__((unused)), u64 address,
                            u64 *chunk)
 {
@@ -34,7 +29,7 @@ INLINE bool lg_source_read(const struct lg_source *source __attribute__((unused)
     if (!has_rdonly_cast)
         return bpf_probe_read_kernel(chunk, sizeof(*chunk), (void *)address) == 0;
     /* A load is cheaper than a probe, but needs a kernel type: this one starts with a word. */
-    *chunk = UNTRUSTED(pt_regs, address)->r15;
+    *chunk = UNTRUSTED(__kernel_timespec, address)->tv_sec;
     return true;
 }
 

@@ -149,9 +149,12 @@ INLINE void describe_arguments(struct event_buffer *event)
 GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
 {
     struct lg_guard *guard = guard_get(id);
+    u64 counter = action;
 
-    if (!guard || !act || action >= LG_ACTIONS)
+    barrier_var(counter);
+    if (!guard || !act || counter >= LG_ACTIONS)
         return -1;
+    __sync_fetch_and_add(&guard->counts[counter], 1);
 
     u64 number = __sync_fetch_and_add(&guard->events, 1) + 1;
     bool crowded = guard->queued - guard->ledger.tally.taken >= LG_RING_FAIR_SHARE &&
@@ -160,7 +163,6 @@ GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
     struct scratch *scratch = scratch_get(buffer);
     u64 task = bpf_get_current_task();
 
-    __sync_fetch_and_add(&guard->counts[action], 1);
     if (!scratch) {
         __sync_fetch_and_add(&guard->lost, 1);
         return -1;

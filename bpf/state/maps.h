@@ -6,8 +6,8 @@
 #define MAP(name, map_type, key_type, value_type, entries, flags)                                  \
     struct {                                                                                       \
         __uint(type, map_type);                                                                    \
-        __uint(key_size, sizeof(key_type));                                                        \
-        __uint(value_size, sizeof(value_type));                                                    \
+        __type(key, key_type);                                                                     \
+        __type(value, value_type);                                                                 \
         __uint(max_entries, entries);                                                              \
         __uint(map_flags, flags);                                                                  \
     } name SEC(".maps")
@@ -35,6 +35,8 @@ enum made_kind {
     MADE_PLACE,
     MADE_LISTENER,
     MADE_UNIT,
+    MADE_OF_FILES = 0x100, /* origin.h numbers its own kinds from here */
+    MADE_OF_GIT = 0x200,
 };
 
 struct {

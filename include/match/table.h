@@ -8,7 +8,7 @@ typedef __u32 lg_table; /* the guard's id */
 typedef const struct lg_page *lg_words;
 
 /* A global function is verified once, however often and with whatever values it is called. */
-#define LG_FUNCTION __noinline
+#define LG_FUNCTION GLOBAL
 #define LG_INLINE static __always_inline
 
 #define lg_table_word table_word

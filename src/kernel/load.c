@@ -20,41 +20,31 @@ static int print_libbpf(enum libbpf_print_level level, const char *format, va_li
     return level == LIBBPF_DEBUG ? 0 : vfprintf(stderr, format, arguments);
 }
 
-/*
- * N copies of a program let nothing through while at most N tasks share a CPU in it. The hooks that
- * a loop can keep busy get them all; the others get half, which keeps loading short.
- */
-static bool has_copy(const struct liveguard_bpf *skeleton, const struct bpf_program *program,
-                     unsigned copy)
+const void *load_object(size_t *size)
 {
-    if (program == skeleton->progs.lg_signal || program == skeleton->progs.lg_open ||
-        program == skeleton->progs.lg_exec || program == skeleton->progs.lg_task_alloc)
-        return true;
-    return copy < (targets_is_lsm_hook(program) ? LG_COPIES_MAX / 2 : 1);
+    return liveguard_bpf__elf_bytes(size);
 }
 
 static int choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
                            struct error *error)
 {
     int r = targets_find(targets, skeleton->obj, error);
-    bool takes_idmap = targets_parameters(targets, skeleton->progs.lg_setattr) == 3;
     struct bpf_program *program;
 
     if (r < 0)
         return r;
     skeleton->rodata->copy_number = copy;
     skeleton->rodata->has_rdonly_cast = targets->has_rdonly_cast;
-    bpf_program__set_autoload(skeleton->progs.lg_setattr, takes_idmap);
-    bpf_program__set_autoload(skeleton->progs.lg_setattr_old, !takes_idmap);
     bpf_object__for_each_program(program, skeleton->obj) {
-        bool exists = targets_parameters(targets, program) >= 0;
-        bool is_optional = ends_with(bpf_program__name(program), "_acl");
+        const struct target *target = targets_of(targets, program);
+        const struct hook *hook = target->hook;
+        bool wants_old = hook->old_parameters && target->parameters == hook->old_parameters;
 
-        if (!exists && !is_optional)
-            return error_set(error, ENOENT, "this kernel has no hook for %s",
-                             bpf_program__section_name(program));
-        if (!exists || !has_copy(skeleton, program, copy))
-            bpf_program__set_autoload(program, false);
+        if (target->missing && !hook->optional)
+            return error_set(error, ENOENT, "this kernel has no hook for %s", hook->section);
+        bpf_program__set_autoload(program,
+                                  !target->missing && copy < hook_copy_count(hook) &&
+                                      wants_old == ends_with(bpf_program__name(program), "_old"));
     }
     return 0;
 }

@@ -10,48 +10,35 @@
 #define LSM_SECTION "lsm/"
 #define CAST_KFUNC "bpf_rdonly_cast"
 
-bool targets_is_lsm_hook(const struct bpf_program *program)
-{
-    return starts_with(bpf_program__section_name(program), LSM_SECTION);
-}
-
 static const char *prefix_of(const struct targets *targets)
 {
     return targets->lsm ? "bpf_lsm_" : "security_";
 }
 
-static char *function_of(const struct targets *targets, const struct bpf_program *program)
+/* NULL for what is no LSM hook. */
+static char *function_of(const struct targets *targets, const struct hook *hook)
 {
-    const char *hook = bpf_program__section_name(program) + strlen(LSM_SECTION);
-
-    if (!targets->lsm && same_string(hook, "bprm_check_security"))
-        hook = "bprm_check";
-    return xasprintf("%s%s", prefix_of(targets), hook);
+    if (!targets->lsm && hook->security)
+        return xstrdup(hook->security);
+    return hook_lsm_name(hook) ? xasprintf("%s%s", prefix_of(targets), hook_lsm_name(hook)) : NULL;
 }
 
-static struct target *target_named(const struct targets *targets, const char *function)
+const struct target *targets_of(const struct targets *targets, const struct bpf_program *program)
 {
-    for (size_t i = 0; i < targets->count; i++)
-        if (same_string(targets->items[i].function, function))
-            return &targets->items[i];
-    return NULL;
-}
+    const struct target *target = targets->items;
 
-static const struct target *target_of(const struct targets *targets,
-                                      const struct bpf_program *program)
-{
-    AUTO_FREE char *function = function_of(targets, program);
-
-    return target_named(targets, function);
+    while (!same_string(target->hook->section, bpf_program__section_name(program)))
+        target++;
+    return target;
 }
 
 static int prepare_load(struct bpf_program *program, struct bpf_prog_load_opts *options,
                         long cookie)
 {
-    options->attach_btf_id = target_of((const struct targets *)cookie, program)->id;
-    /* fmod_ret needs a result to modify. */
-    if (ends_with(bpf_program__section_name(program), "task_free") &&
-        options->expected_attach_type == BPF_MODIFY_RETURN)
+    const struct target *target = targets_of((const struct targets *)cookie, program);
+
+    options->attach_btf_id = target->id;
+    if (target->hook->returns_nothing && options->expected_attach_type == BPF_MODIFY_RETURN)
         options->expected_attach_type = BPF_TRACE_FENTRY;
     return 0;
 }
@@ -89,14 +76,16 @@ static void scan_functions(struct targets *targets, const struct btf *btf)
             continue;
 
         const char *name = btf__name_by_offset(btf, type->name_off);
-        struct target *target =
-            *name == *prefix && starts_with(name, prefix) ? target_named(targets, name) : NULL;
 
         targets->has_rdonly_cast |= *name == *CAST_KFUNC && same_string(name, CAST_KFUNC);
-        if (target) {
-            target->id = id;
-            target->parameters = btf_vlen(btf__type_by_id(btf, type->type));
-        }
+        if (*name != *prefix || !starts_with(name, prefix))
+            continue;
+        for (struct target *at = targets->items; at < targets->items + targets->count; at++)
+            if (at->missing && same_string(at->function, name)) {
+                at->missing = false;
+                at->id = id;
+                at->parameters = btf_vlen(btf__type_by_id(btf, type->type));
+            }
     }
 }
 
@@ -106,10 +95,18 @@ int targets_find(struct targets *targets, struct bpf_object *object, struct erro
 
     if (targets->count)
         return 0;
-    bpf_object__for_each_program(program, object)
-        if (targets_is_lsm_hook(program))
-            *ARRAY_PUSH(targets->items, targets->count) =
-                (struct target){function_of(targets, program), 0, -1};
+    bpf_object__for_each_program(program, object) {
+        const char *section = bpf_program__section_name(program);
+        const struct hook *hook = hook_of_section(section);
+
+        if (!hook)
+            return error_set(error, EINVAL, "the table of hooks has no row for %s", section);
+
+        char *function = function_of(targets, hook);
+
+        *ARRAY_PUSH(targets->items, targets->count) =
+            (struct target){.hook = hook, .function = function, .missing = function};
+    }
 
     struct btf *btf = btf__load_vmlinux_btf();
 
@@ -118,11 +115,4 @@ int targets_find(struct targets *targets, struct bpf_object *object, struct erro
     scan_functions(targets, btf);
     btf__free(btf);
     return 0;
-}
-
-int targets_parameters(const struct targets *targets, const struct bpf_program *program)
-{
-    const struct target *target = targets_is_lsm_hook(program) ? target_of(targets, program) : NULL;
-
-    return target ? target->parameters : 0;
 }

@@ -8,14 +8,17 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "kernel/hooks.h"
 
 struct targets {
     bool lsm;
     bool has_rdonly_cast;
     int handler;
     struct target {
-        char *function;
-        __u32 id; /* 0 if the kernel has no such function */
+        const struct hook *hook;
+        char *function; /* NULL if libbpf finds the target */
+        bool missing;
+        __u32 id;
         int parameters;
     } * items;
     size_t count;
@@ -28,6 +31,4 @@ void targets_free(struct targets *targets);
 /* Call it for each object before loading it. */
 int targets_find(struct targets *targets, struct bpf_object *object, struct error *error);
 
-bool targets_is_lsm_hook(const struct bpf_program *program);
-/* How many parameters a hook has: -1 if the kernel lacks it, and 0 for other programs. */
-int targets_parameters(const struct targets *targets, const struct bpf_program *program);
+const struct target *targets_of(const struct targets *targets, const struct bpf_program *program);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernel/marks.h"
+#include "spec/git_words.h"
 
 static const struct word_list {
     enum lg_mark_kind kind;
@@ -41,14 +42,6 @@ static const struct word_list {
     {LG_MARK_CGROUP_FILE, LG_CGROUP_FILE_MEMBERS, "cgroup.procs cgroup.threads"},
     {LG_MARK_CGROUP_FILE, LG_CGROUP_FILE_SUBTREE, "cgroup.subtree_control"},
     {LG_MARK_CGROUP_FILE, LG_CGROUP_FILE_STOPS, "cgroup.kill cgroup.freeze"},
-
-    {LG_MARK_GIT_WORD, LG_GIT_TAKES_VALUE,
-     "-C -c --git-dir --work-tree --namespace --super-prefix --config-env --attr-source "
-     "--shallow-file"},
-    {LG_MARK_GIT_WORD, LG_GIT_READS, "status diff describe"},
-    {LG_MARK_GIT_WORD, LG_GIT_UPDATE_INDEX, "update-index"},
-    {LG_MARK_GIT_WORD, LG_GIT_REFRESH_OPTION,
-     "--refresh --really-refresh -q --unmerged --ignore-missing --ignore-submodules --verbose --"},
 };
 
 static int install_list(const struct engine *engine, const struct word_list *list,
@@ -73,5 +66,8 @@ int vocabulary_install(const struct engine *engine, struct error *error)
 
     for (size_t i = 0; r == 0 && i < ARRAY_SIZE(lists); i++)
         r = install_list(engine, &lists[i], error);
+    for (const struct git_word_list *git = git_word_lists; r == 0 && git->words; git++)
+        r = install_list(engine, &(struct word_list){LG_MARK_GIT_WORD, git->meaning, git->words},
+                         error);
     return r;
 }

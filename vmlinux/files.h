@@ -1,0 +1,77 @@
+/* The kernel's files. It is part of kernel_types.h, whose attribute covers these types. */
+#pragma once
+
+enum {
+    O_ACCMODE = 0x3,
+    O_TRUNC = 0x200,
+    FMODE_CREATED = 0x100000,
+    MAY_WRITE = 0x2,
+    ATTR_MODE = 0x1,
+    ATTR_UID = 0x2,
+    ATTR_GID = 0x4,
+    ATTR_SIZE = 0x8,
+    RENAME_EXCHANGE = 0x2,
+    S_IFMT = 0170000,
+    S_IFREG = 0100000,
+    CGROUP2_SUPER_MAGIC = 0x63677270,
+};
+
+struct qstr {
+    __u32 len;
+    const unsigned char *name;
+};
+
+struct dentry {
+    struct dentry *d_parent;
+    struct qstr d_name;
+    struct inode *d_inode;
+    struct super_block *d_sb;
+    unsigned char d_iname[32]; /* until 6.13 */
+    union shortname_store {
+        unsigned long words[4];
+    } d_shortname;            /* from 6.14 */
+    struct list_head d_child; /* until 6.7 */
+    struct list_head d_subdirs;
+    struct hlist_node d_sib; /* from 6.8 */
+    struct hlist_head d_children;
+};
+
+struct vfsmount {
+    struct dentry *mnt_root;
+};
+
+struct mount {
+    struct mount *mnt_parent;
+    struct dentry *mnt_mountpoint;
+    struct vfsmount mnt;
+};
+
+struct path {
+    struct vfsmount *mnt;
+    struct dentry *dentry;
+};
+
+struct file {
+    struct path f_path;
+    struct inode *f_inode;
+    unsigned int f_mode;
+    unsigned int f_flags;
+};
+
+struct inode {
+    unsigned short i_mode;
+    void *i_private;
+};
+
+struct super_block {
+    __u32 s_dev;
+    unsigned long s_magic;
+};
+
+struct iattr {
+    unsigned int ia_valid;
+};
+
+struct fs_struct {
+    struct path pwd;
+};
