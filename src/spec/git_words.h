@@ -2,6 +2,7 @@
 #pragma once
 
 #include <linux/types.h>
+#include <stddef.h>
 
 #include "git.h"
 
@@ -11,3 +12,12 @@ struct git_word_list {
 };
 
 extern const struct git_word_list git_word_lists[];
+
+/* One of guard 0's marks of kind LG_MARK_GIT_WORD. */
+struct git_word {
+    __u64 hash;
+    __u64 meaning;
+};
+
+/* The caller frees the array. */
+struct git_word *git_words_compile(size_t *count);
