@@ -21,8 +21,10 @@ struct parser {
     yaml_parser_t yaml;
     const char *bytes;
     size_t count;
-    struct document *document;
+    struct document *document; /* the current one */
     struct error *error;
+    bool is_stream;
+    size_t documents;
     struct node *open[DOCUMENT_DEPTH_MAX];
     size_t depth;
     void *anchors;
@@ -160,14 +162,18 @@ static struct node *new_node(struct parser *parser, const yaml_event_t *event, e
 }
 
 /* An unquoted `!word` is a tag, and would vanish from the value. */
-static int check_tag(struct parser *parser, const struct node *node, const yaml_char_t *tag)
+static int check_tag(struct parser *parser, struct node *node, const yaml_char_t *tag)
 {
-    if (!tag || starts_with((const char *)tag, "tag:yaml.org,2002:"))
-        return check_limits(parser, node, node->line);
-    return parser_error(parser, node->line,
-                        "unknown tag %.100s; put text that starts with ! in "
-                        "quotes",
-                        tag);
+    const char *name = (const char *)tag;
+
+    if (name && !starts_with(name, "tag:yaml.org,2002:") && !(parser->is_stream && *name == '!'))
+        return parser_error(parser, node->line,
+                            "unknown tag %.100s; put text that starts with ! in quotes", name);
+    if (name && same_string(name, "!reset"))
+        node->tag = NODE_RESET;
+    if (name && same_string(name, "!override"))
+        node->tag = NODE_OVERRIDE;
+    return check_limits(parser, node, node->line);
 }
 
 static int add_scalar(struct parser *parser, const yaml_event_t *event)
@@ -214,9 +220,27 @@ static int add_alias(struct parser *parser, const yaml_event_t *event)
     return result < 0 ? result : place(parser, anchor->node);
 }
 
+static int start_document(struct parser *parser)
+{
+    const char *name = parser->document->name;
+
+    if (!parser->is_stream || parser->documents++ == 0)
+        return 0;
+    if (parser->documents > DOCUMENTS_MAX)
+        return error_set(parser->error, E2BIG, "%s: more documents than the limit of %d", name,
+                         DOCUMENTS_MAX);
+    tdestroy(TAKE(parser->anchors), anchor_free);
+    parser->nodes = parser->text = 0;
+    parser->document = parser->document->next = xcalloc(1, sizeof(struct document));
+    parser->document->name = name;
+    return 0;
+}
+
 static int take_event(struct parser *parser, const yaml_event_t *event)
 {
     switch (event->type) {
+    case YAML_DOCUMENT_START_EVENT:
+        return start_document(parser);
     case YAML_SCALAR_EVENT:
         return add_scalar(parser, event);
     case YAML_ALIAS_EVENT:
@@ -261,21 +285,19 @@ static void parser_free(struct parser *parser)
     tdestroy(parser->anchors, anchor_free);
 }
 
-int document_parse(const char *name, const char *bytes, size_t count, struct document *document,
-                   struct error *error)
+static int parse(const char *name, struct parser settings)
 {
-    CLEANUP(parser_free)
-    struct parser parser = {.bytes = bytes, .count = count, .document = document, .error = error};
+    CLEANUP(parser_free) struct parser parser = settings;
     int result;
 
-    *document = (struct document){.name = name};
-    if (count > DOCUMENT_BYTES_MAX)
+    *parser.document = (struct document){.name = name};
+    if (parser.count > DOCUMENT_BYTES_MAX)
         return parser_error(&parser, line_at(&parser, DOCUMENT_BYTES_MAX),
                             "the file is larger than the limit of %u MiB",
                             DOCUMENT_BYTES_MAX >> 20);
     if (!yaml_parser_initialize(&parser.yaml))
         must_exist(NULL);
-    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)bytes, count);
+    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)parser.bytes, parser.count);
     result = check_directives(&parser);
     for (bool ended = false; result == 0 && !ended;) {
         CLEANUP(yaml_event_delete) yaml_event_t event = {0};
@@ -288,8 +310,28 @@ int document_parse(const char *name, const char *bytes, size_t count, struct doc
     return result;
 }
 
+int document_parse(const char *name, const char *bytes, size_t count, struct document *document,
+                   struct error *error)
+{
+    return parse(name, (struct parser){
+                           .bytes = bytes, .count = count, .document = document, .error = error});
+}
+
+int document_parse_stream(const char *name, const char *text, struct document *first,
+                          struct error *error)
+{
+    return parse(name, (struct parser){.bytes = text,
+                                       .count = strlen(text),
+                                       .document = first,
+                                       .error = error,
+                                       .is_stream = true});
+}
+
 void document_free(struct document *document)
 {
+    if (document->next)
+        document_free(document->next);
+    free(document->next);
     for (size_t i = 0; i < document->node_count; i++) {
         free(document->nodes[i]->text);
         free(document->nodes[i]->items);

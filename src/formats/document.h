@@ -1,4 +1,7 @@
-/* A YAML file as a tree. Scalars stay as they were typed, so `no` and `3.10` are text. */
+/*
+ * A YAML file as a tree. Scalars stay as they were typed, so `no` and `3.10` are text. It is built
+ * from libyaml's events, because yaml_parser_load() has no limits and lets an alias make a cycle.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -9,6 +12,7 @@
 
 #define DOCUMENT_BYTES_MAX (4U << 20)
 #define DOCUMENT_DEPTH_MAX 32
+#define DOCUMENTS_MAX 16
 /* These two count what an alias stands for each time that it is used. */
 #define DOCUMENT_NODES_MAX 500000
 #define DOCUMENT_TEXT_MAX (8U << 20)
@@ -19,8 +23,16 @@ enum node_kind {
     NODE_MAP,
 };
 
+/* The tags that Compose files have. */
+enum node_tag {
+    NODE_UNTAGGED,
+    NODE_RESET,
+    NODE_OVERRIDE,
+};
+
 struct node {
     enum node_kind kind;
+    enum node_tag tag;
     unsigned line;
     bool plain; /* a scalar without quotes */
     char *text;
@@ -37,12 +49,16 @@ struct document {
     const struct node *root; /* NULL in an empty file */
     struct node **nodes;
     size_t node_count;
+    struct document *next; /* in the same file */
 };
 
 #define AUTO_DOCUMENT CLEANUP(document_free)
 
 int document_parse(const char *name, const char *bytes, size_t count, struct document *document,
                    struct error *error);
+/* The same for a file that may hold tags and several documents. */
+int document_parse_stream(const char *name, const char *text, struct document *first,
+                          struct error *error);
 void document_free(struct document *document);
 
 /* Words a failure as "FILE:LINE: cause". */

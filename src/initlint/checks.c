@@ -155,17 +155,27 @@ static void explain_dockerfile(const struct checks_subject *subject, struct text
         text_add(message, "; the init in CMD is lost to any other command");
 }
 
-static char *name_service(const struct checks_subject *subject)
+/* Adds a finding that starts with the service's name. */
+__attribute__((format(printf, 4, 5))) static void report(const struct checks_subject *subject,
+                                                         struct place place, const char *id,
+                                                         const char *format, ...)
 {
-    if (!subject->service)
-        return xstrdup("");
-    return xasprintf("%s \"%.200s\": ", service_noun(subject->service), subject->service->name);
+    const struct service *service = subject->service;
+    va_list arguments;
+
+    va_start(arguments, format);
+    AUTO_FREE char *message = xvasprintf(format, arguments);
+    va_end(arguments);
+    if (service)
+        findings_add(subject->findings, place, id, "%s \"%.200s\": %s", service_noun(service),
+                     service->name, message);
+    else
+        findings_add(subject->findings, place, id, "%s", message);
 }
 
 static void report_missing(const struct checks_subject *subject,
-                           const struct entrypoint *entrypoint, struct findings *findings)
+                           const struct entrypoint *entrypoint)
 {
-    AUTO_FREE char *who = name_service(subject);
     AUTO_TEXT struct text message = {0};
 
     if (entrypoint->in_manifest)
@@ -175,65 +185,57 @@ static void report_missing(const struct checks_subject *subject,
     text_add(&message, entrypoint->in_manifest ? ". Put an init first in it" : ". Use " EXAMPLE);
     if (subject->service)
         text_addf(&message, ", or set %s", service_init_switch(subject->service));
-    findings_add(findings, entrypoint->place, "init-missing", "%s%s", who, message.data);
+    report(subject, entrypoint->place, "init-missing", "%s", message.data);
 }
 
-static void note_unseen(const struct checks_subject *subject, const char *question,
-                        struct findings *findings)
+static void note_unseen(const struct checks_subject *subject, const char *question)
 {
-    AUTO_FREE char *who = name_service(subject);
-
-    findings_add(findings, subject->service->place, FINDING_NOTE,
-                 "%s%s depends on an image that we cannot see, or on its base image", who,
-                 question);
+    report(subject, subject->service->place, FINDING_NOTE,
+           "%s depends on an image that we cannot see, or on its base image", question);
 }
 
-static void check_missing(const struct checks_subject *subject, const struct entrypoint *entrypoint,
-                          struct findings *findings)
+static void check_missing(const struct checks_subject *subject, const struct entrypoint *entrypoint)
 {
     const struct service *service = subject->service;
-    AUTO_FREE char *who = name_service(subject);
 
     if (entrypoint->startup.init || (service && service->init.line))
         return;
     if (service && service->shared_pids.line)
-        findings_add(findings, service->shared_pids, FINDING_NOTE,
-                     "%sit joins another PID namespace, whose PID 1 is not judged here", who);
+        report(subject, service->shared_pids, FINDING_NOTE,
+               "it joins another PID namespace, whose PID 1 is not judged here");
     else if (entrypoint->place.line)
-        report_missing(subject, entrypoint, findings);
+        report_missing(subject, entrypoint);
     else
-        note_unseen(subject, "whether PID 1 is an init", findings);
+        note_unseen(subject, "whether PID 1 is an init");
 }
 
 static void check_installed(const struct checks_subject *subject,
-                            const struct entrypoint *entrypoint, struct findings *findings)
+                            const struct entrypoint *entrypoint)
 {
     enum init_kind init = entrypoint->startup.init;
     AUTO_TEXT struct text caveat = {0};
 
     if (init && !subject->stage)
-        note_unseen(subject, "whether its init is installed", findings);
+        note_unseen(subject, "whether its init is installed");
     if (!init || !subject->stage || inventory_has(&subject->stage->inventory, init))
         return;
     add_base_caveat(subject, &caveat, "hold it");
-    findings_add(findings, entrypoint->place, "init-not-installed",
+    findings_add(subject->findings, entrypoint->place, "init-not-installed",
                  "%s is named, but no stage that the image inherits installs or copies it%s",
                  init_name(init), text_string(&caveat));
 }
 
-static void check_double(const struct checks_subject *subject, const struct entrypoint *entrypoint,
-                         struct findings *findings)
+static void check_double(const struct checks_subject *subject, const struct entrypoint *entrypoint)
 {
     const struct service *service = subject->service;
-    AUTO_FREE char *who = name_service(subject);
     enum init_kind init = entrypoint->startup.init;
 
     if (!service || !service->init.line || !init || entrypoint->startup.only_as_pid_1)
         return;
-    findings_add(findings, service->init, "double-init",
-                 "%s%s puts a second init in front of %s (%s:%d)%s. Keep one of them", who,
-                 service_init_switch(service), init_name(init), entrypoint->place.file,
-                 entrypoint->place.line, init == INIT_S6 ? ", which only works as PID 1" : "");
+    report(subject, service->init, "double-init",
+           "%s puts a second init in front of %s (%s:%d)%s. Keep one of them",
+           service_init_switch(service), init_name(init), entrypoint->place.file,
+           entrypoint->place.line, init == INIT_S6 ? ", which only works as PID 1" : "");
 }
 
 /* "entrypoint.sh" and "docker/entrypoint.sh" both name /opt/docker/entrypoint.sh. */
@@ -291,49 +293,43 @@ static bool chain_runs(const struct checks_subject *subject, const struct entryp
            instruction_runs(subject->stage->cmd, script);
 }
 
-static void check_script(const struct checks_subject *subject, const struct entrypoint *entrypoint,
-                         struct findings *findings)
+static void check_script(const struct checks_subject *subject, const struct entrypoint *entrypoint)
 {
     const char *script = subject->required_script;
-    AUTO_FREE char *who = name_service(subject);
     AUTO_TEXT struct text caveat = {0};
 
     if (!script || chain_runs(subject, entrypoint, script))
         return;
     if (!entrypoint->place.line) {
-        note_unseen(subject, "whether it runs the entrypoint script", findings);
+        note_unseen(subject, "whether it runs the entrypoint script");
         return;
     }
     if (!entrypoint->in_manifest && !image_entrypoint(subject))
         add_base_caveat(subject, &caveat, "run it");
-    findings_add(findings, entrypoint->place, "entrypoint-dropped",
-                 "%sneither the entrypoint nor the command runs %.200s%s", who, script,
-                 text_string(&caveat));
+    report(subject, entrypoint->place, "entrypoint-dropped",
+           "neither the entrypoint nor the command runs %.200s%s", script, text_string(&caveat));
 }
 
-static void check_pids_limit(const struct checks_subject *subject, struct findings *findings)
+static void check_pids_limit(const struct checks_subject *subject)
 {
-    AUTO_FREE char *who = name_service(subject);
-
     if (subject->service && subject->service->no_pids_limit.line)
-        findings_add(findings, subject->service->no_pids_limit, "pids-limit",
-                     "%sno positive pids_limit or deploy.resources.limits.pids, so a leak can use "
-                     "up the host's pids",
-                     who);
+        report(subject, subject->service->no_pids_limit, "pids-limit",
+               "no positive pids_limit or deploy.resources.limits.pids, so a leak can use "
+               "up the host's pids");
 }
 
-void checks_container(const struct checks_subject *subject, struct findings *findings)
+void checks_container(const struct checks_subject *subject)
 {
     CLEANUP(entrypoint_free) struct entrypoint entrypoint = find_entrypoint(subject);
 
-    check_missing(subject, &entrypoint, findings);
-    check_installed(subject, &entrypoint, findings);
-    check_double(subject, &entrypoint, findings);
-    check_script(subject, &entrypoint, findings);
-    check_pids_limit(subject, findings);
+    check_missing(subject, &entrypoint);
+    check_installed(subject, &entrypoint);
+    check_double(subject, &entrypoint);
+    check_script(subject, &entrypoint);
+    check_pids_limit(subject);
 }
 
-void checks_side_stage(const struct checks_subject *subject, struct findings *findings)
+void checks_side_stage(const struct checks_subject *subject)
 {
     const struct build_stage *stage = subject->stage;
 
@@ -342,5 +338,5 @@ void checks_side_stage(const struct checks_subject *subject, struct findings *fi
 
     CLEANUP(entrypoint_free) struct entrypoint entrypoint = find_entrypoint(subject);
 
-    check_missing(subject, &entrypoint, findings);
+    check_missing(subject, &entrypoint);
 }

@@ -30,9 +30,9 @@ static void merge_file(struct compose *compose, struct compose_layer layer, int 
 
 bool compose_recognize(const struct manifest *manifest)
 {
-    for (; manifest; manifest = manifest->next)
-        if (compose_key(manifest, manifest->document.root, "services").key ||
-            compose_key(manifest, manifest->document.root, "include").key)
+    for (const struct document *each = &manifest->document; each; each = each->next)
+        if (compose_key(manifest, each->root, "services").key ||
+            compose_key(manifest, each->root, "include").key)
             return true;
     return false;
 }
@@ -105,9 +105,9 @@ static const struct manifest *load_file(struct compose *compose, const struct co
     return manifest;
 }
 
-static const struct node *services_of(const struct manifest *manifest)
+static const struct node *services_of(const struct manifest *manifest, const struct node *root)
 {
-    struct manifest_entry entry = compose_key(manifest, manifest->document.root, "services");
+    struct manifest_entry entry = compose_key(manifest, root, "services");
 
     return manifest_expect(manifest, entry, NODE_MAP) ? entry.value : NULL;
 }
@@ -130,12 +130,14 @@ static void merge_extended(struct compose *compose, struct compose_draft *draft,
     if (depth >= COMPOSE_MAX_DEPTH)
         manifest_fail(manifest, extends.key, "extends loops, or passes the limit of %d levels",
                       COMPOSE_MAX_DEPTH);
-    if (!manifest_is_null(file) && (base.manifest = load_file(compose, layer, file)))
+    if (!manifest_is_null(file) && (base.manifest = load_file(compose, layer, file))) {
+        base.root = base.manifest->document.root;
         base.dir = keep_dir_of(compose, base.manifest->document.name);
+    }
     if (!base.manifest || failed(compose))
         return;
 
-    const struct node *services = services_of(base.manifest);
+    const struct node *services = services_of(base.manifest, base.root);
     struct manifest_entry found = manifest_get(base.manifest, services, name);
 
     if (!found.key)
@@ -177,7 +179,7 @@ static struct compose_draft *find_draft(struct compose *compose, const struct ma
 static void merge_services(struct compose *compose, const struct compose_layer *layer)
 {
     const struct manifest *manifest = layer->manifest;
-    const struct node *services = services_of(manifest);
+    const struct node *services = services_of(manifest, layer->root);
     AUTO_STRLIST struct strlist names = {0};
 
     if (services)
@@ -187,15 +189,14 @@ static void merge_services(struct compose *compose, const struct compose_layer *
     strlist_for_each(name, &names) {
         struct manifest_entry entry = manifest_get(manifest, services, name);
         struct compose_draft *draft = find_draft(compose, manifest, entry.key);
-        enum yaml_tag tag = manifest_tag(manifest, entry.value);
 
         if (!spend_on(compose, manifest, entry.key, names.count / NODE_COST + 1))
             return;
-        if (tag != YAML_UNTAGGED)
+        if (entry.value->tag != NODE_UNTAGGED)
             compose_draft_clear(draft);
         if (!draft->place.line)
             draft->place = manifest_place(manifest, entry.key);
-        if (tag == YAML_TAG_RESET)
+        if (entry.value->tag == NODE_RESET)
             draft->place.line = 0;
         else if (manifest_expect(manifest, entry, NODE_MAP))
             merge_service(compose, draft, layer, entry.value, 0);
@@ -242,8 +243,8 @@ static void merge_included(struct compose *compose, const struct compose_layer *
 
 static void merge_file(struct compose *compose, struct compose_layer layer, int depth)
 {
-    for (; layer.manifest; layer.manifest = layer.manifest->next) {
-        const struct node *root = layer.manifest->document.root;
+    for (const struct document *each = &layer.manifest->document; each; each = each->next) {
+        const struct node *root = layer.root = each->root;
         struct manifest_entry include = compose_key(layer.manifest, root, "include");
 
         if (!root || !spend_on(compose, layer.manifest, root, root->total_nodes / NODE_COST + 1))
@@ -257,7 +258,7 @@ static void merge_file(struct compose *compose, struct compose_layer layer, int 
 
 static bool stands_alone(const struct manifest *manifest)
 {
-    const struct node *services = services_of(manifest);
+    const struct node *services = services_of(manifest, manifest->document.root);
 
     for (size_t i = 1; services && i < services->count; i += 2)
         if (!manifest_get(manifest, services->items[i], "image").key &&

@@ -68,10 +68,9 @@ static struct manifest_entry find_field(const struct manifest *manifest, const s
 {
     for (const char *const *key = field_paths[field];; key++) {
         struct manifest_entry entry = compose_key(manifest, map, *key);
-        enum yaml_tag tag = entry.key ? manifest_tag(manifest, entry.value) : YAML_UNTAGGED;
 
-        *clears |= tag != YAML_UNTAGGED;
-        if (!entry.key || tag == YAML_TAG_RESET)
+        *clears |= entry.key && entry.value->tag != NODE_UNTAGGED;
+        if (!entry.key || entry.value->tag == NODE_RESET)
             return (struct manifest_entry){0};
         if (!key[1])
             return entry;
@@ -118,8 +117,7 @@ static void merge_argument_map(struct compose_draft *draft, const struct compose
         }
 
         const struct node *node = manifest_get(layer->manifest, map, name).value;
-        bool is_unset =
-            manifest_is_null(node) || manifest_tag(layer->manifest, node) == YAML_TAG_RESET;
+        bool is_unset = manifest_is_null(node) || node->tag == NODE_RESET;
         AUTO_FREE char *value = is_unset ? NULL : interpolate_leniently(draft, layer, node);
 
         set_argument(draft, layer, name, value);

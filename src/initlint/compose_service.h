@@ -7,6 +7,7 @@
 /* The file that a definition stands in, and what its paths and variables refer to. */
 struct compose_layer {
     const struct manifest *manifest;
+    const struct node *root; /* of one of its documents */
     const char *dir;
     const struct variables *environment;
 };

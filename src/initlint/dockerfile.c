@@ -16,27 +16,11 @@ struct reader {
     struct error *error;
 };
 
-static const struct {
-    const char *name;
-    enum dockerfile_keyword keyword;
-} keywords[] = {
-    {"ADD", DOCKERFILE_ADD},
-    {"ARG", DOCKERFILE_ARG},
-    {"CMD", DOCKERFILE_CMD},
-    {"COPY", DOCKERFILE_COPY},
-    {"ENTRYPOINT", DOCKERFILE_ENTRYPOINT},
-    {"ENV", DOCKERFILE_ENV},
-    {"EXPOSE", DOCKERFILE_OTHER},
-    {"FROM", DOCKERFILE_FROM},
-    {"HEALTHCHECK", DOCKERFILE_OTHER},
-    {"LABEL", DOCKERFILE_OTHER},
-    {"MAINTAINER", DOCKERFILE_OTHER},
-    {"RUN", DOCKERFILE_RUN},
-    {"SHELL", DOCKERFILE_OTHER},
-    {"STOPSIGNAL", DOCKERFILE_OTHER},
-    {"USER", DOCKERFILE_OTHER},
-    {"VOLUME", DOCKERFILE_OTHER},
-    {"WORKDIR", DOCKERFILE_WORKDIR},
+/* In the order of enum dockerfile_keyword. The rest are all DOCKERFILE_OTHER. */
+static const char *const keywords[] = {
+    "ADD",        "ARG",   "CMD",        "COPY",   "ENTRYPOINT",  "ENV",
+    "FROM",       "RUN",   "WORKDIR",    "EXPOSE", "HEALTHCHECK", "LABEL",
+    "MAINTAINER", "SHELL", "STOPSIGNAL", "USER",   "VOLUME",
 };
 
 static const char *skip_blanks(const char *text)
@@ -241,8 +225,8 @@ static int read_heredocs(struct reader *reader, struct dockerfile_instruction *i
 static bool take_keyword(const char **text, enum dockerfile_keyword *keyword)
 {
     for (size_t i = 0; i < ARRAY_SIZE(keywords); i++) {
-        *keyword = keywords[i].keyword;
-        if (take_word(text, keywords[i].name, BLANKS))
+        *keyword = i < DOCKERFILE_OTHER ? i : DOCKERFILE_OTHER;
+        if (take_word(text, keywords[i], BLANKS))
             return true;
     }
     return false;

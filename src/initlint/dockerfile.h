@@ -1,4 +1,4 @@
-/* The syntax of a Dockerfile, as BuildKit reads it. image.h gives it meaning. */
+/* The syntax of a Dockerfile, as BuildKit reads it. build.h gives it meaning. */
 #pragma once
 
 #include "base/error.h"

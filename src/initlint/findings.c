@@ -8,14 +8,12 @@
 void findings_add(struct findings *findings, struct place place, const char *id, const char *format,
                   ...)
 {
-    char message[2048];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(message, sizeof(message), format, arguments);
-    va_end(arguments);
     *ARRAY_PUSH(findings->items, findings->count) =
-        (struct finding){xstrdup(place.file), place.line, id, xstrdup(message)};
+        (struct finding){xstrdup(place.file), place.line, id, xvasprintf(format, arguments)};
+    va_end(arguments);
 }
 
 static int compare(const void *left, const void *right)

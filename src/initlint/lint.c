@@ -26,13 +26,14 @@ static int lint_dockerfile(const struct lint *lint, const struct dockerfile *doc
             .dockerfile = dockerfile->path,
             .stage = &build.stages[i],
             .context = context,
+            .findings = lint->findings,
             .required_script = lint->request->entrypoint,
         };
 
         if (i + 1 == build.count)
-            checks_container(&subject, lint->findings);
+            checks_container(&subject);
         else
-            checks_side_stage(&subject, lint->findings);
+            checks_side_stage(&subject);
     }
     return code;
 }
@@ -55,6 +56,7 @@ static int lint_built(const struct lint *lint, const struct service *service,
         .stage = settings->target ? build_find_stage(&build, settings->target)
                                   : &build.stages[build.count - 1],
         .context = builder ? settings->context : beside,
+        .findings = lint->findings,
         .required_script = lint->request->entrypoint,
         .hides_words = service->uses_environment || (builder && builder->uses_environment),
     };
@@ -63,7 +65,7 @@ static int lint_built(const struct lint *lint, const struct service *service,
         return error_set(lint->error, EINVAL, "%s:%d: build.target names no stage of %s",
                          settings->target_place.file, settings->target_place.line,
                          dockerfile->path);
-    checks_container(&subject, lint->findings);
+    checks_container(&subject);
     return 0;
 }
 
@@ -71,11 +73,12 @@ static void lint_unseen(const struct lint *lint, const struct service *service)
 {
     const struct checks_subject subject = {
         .service = service,
+        .findings = lint->findings,
         .required_script = pairing_is_stock(service) ? NULL : lint->request->entrypoint,
         .hides_words = service->uses_environment,
     };
 
-    checks_container(&subject, lint->findings);
+    checks_container(&subject);
 }
 
 /* Reads a Dockerfile that was not given, but that a build section names or holds. */
@@ -156,9 +159,7 @@ static int lint_containers(const struct lint *lint)
     const struct inputs *inputs = lint->inputs;
     const struct services *services = &inputs->services;
     const char *chosen = lint->request->service;
-    const struct pairing_input pairing_input = {services, inputs->dockerfiles,
-                                                inputs->dockerfile_count, chosen};
-    AUTO_FREE struct pairing *pairings = pairing_find(&pairing_input);
+    AUTO_FREE struct pairing *pairings = pairing_find(inputs, chosen);
     int code = chosen ? check_chosen(lint) : 0;
 
     for (size_t i = 0; code == 0 && i < services->count; i++)

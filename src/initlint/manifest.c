@@ -11,47 +11,6 @@
 
 typedef int compare_keys_t(const char *, const char *);
 
-static struct manifest *manifest_new(struct manifest_failure *failure)
-{
-    struct manifest *manifest = xcalloc(1, sizeof(*manifest));
-
-    manifest->failure = failure;
-    return manifest;
-}
-
-/* Leaves only the line ends of the first `length` bytes, so that line numbers still hold. */
-static void blank_out(char *text, size_t length)
-{
-    char *kept = text;
-
-    for (size_t i = 0; i < length; i++)
-        if (text[i] == '\n')
-            *kept++ = '\n';
-    memmove(kept, text + length, strlen(text + length) + 1);
-}
-
-static int parse_yaml(const char *path, const char *text, struct manifest *manifest)
-{
-    struct error *error = manifest->failure->error;
-    AUTO_FREE char *rest = xstrdup(text);
-
-    for (int count = 0; count < MANIFEST_MAX_DOCUMENTS; count++) {
-        yaml_survey(rest, &manifest->survey);
-        if (manifest->survey.tag_count > MANIFEST_MAX_TAGS)
-            return error_set(error, E2BIG, "%s: more tags than the limit of %d", path,
-                             MANIFEST_MAX_TAGS);
-
-        int code = document_parse(path, rest, manifest->survey.length, &manifest->document, error);
-
-        if (code < 0 || !rest[manifest->survey.length])
-            return code;
-        blank_out(rest, manifest->survey.length);
-        manifest = manifest->next = manifest_new(manifest->failure);
-    }
-    return error_set(error, E2BIG, "%s: more documents than the limit of %d", path,
-                     MANIFEST_MAX_DOCUMENTS);
-}
-
 static bool is_json(const char *path, const char *text)
 {
     text += strspn(text, " \t\n");
@@ -62,24 +21,20 @@ static bool is_json(const char *path, const char *text)
 struct manifest *manifest_parse(const char *path, const char *text,
                                 struct manifest_failure *failure)
 {
-    AUTO_MANIFEST struct manifest *manifest = manifest_new(failure);
+    AUTO_MANIFEST struct manifest *manifest = xcalloc(1, sizeof(*manifest));
 
+    manifest->failure = failure;
     if (failure->code == 0)
-        failure->code = is_json(path, text)
-                            ? json_tree_parse(path, text, &manifest->document, failure->error)
-                            : parse_yaml(path, text, manifest);
+        failure->code = (is_json(path, text) ? json_tree_parse : document_parse_stream)(
+            path, text, &manifest->document, failure->error);
     return failure->code < 0 ? NULL : TAKE(manifest);
 }
 
 void manifest_free(struct manifest **manifest)
 {
-    while (*manifest) {
-        AUTO_FREE struct manifest *first = *manifest;
-
-        *manifest = first->next;
-        document_free(&first->document);
-        free(first->survey.tags);
-    }
+    if (*manifest)
+        document_free(&(*manifest)->document);
+    free(TAKE(*manifest));
 }
 
 void manifest_fail(const struct manifest *manifest, const struct node *node, const char *format,
@@ -167,19 +122,6 @@ void manifest_keys(const struct node *map, struct strlist *keys)
         else if (map->items[i]->kind == NODE_SCALAR)
             strlist_add(keys, map->items[i]->text);
     }
-}
-
-enum yaml_tag manifest_tag(const struct manifest *manifest, const struct node *node)
-{
-    const struct document *document = &manifest->document;
-
-    for (size_t i = 0; i < manifest->survey.tag_count; i++) {
-        const struct yaml_tagged *tagged = &manifest->survey.tags[i];
-
-        if (tagged->node < document->node_count && document->nodes[tagged->node] == node)
-            return tagged->tag;
-    }
-    return YAML_UNTAGGED;
 }
 
 bool manifest_is_null(const struct node *node)

@@ -1,15 +1,9 @@
-/* One YAML or JSON document, with look-ups that honour merge keys. */
+/* One YAML or JSON file, with look-ups that honour merge keys. */
 #pragma once
 
 #include "base/strlist.h"
 #include "formats/document.h"
-#include "formats/yaml_survey.h"
 #include "initlint/source.h"
-
-enum {
-    MANIFEST_MAX_DOCUMENTS = 16, /* in one file */
-    MANIFEST_MAX_TAGS = 1000,
-};
 
 /* Keeps the first failure, so that a reader of many settings checks once. */
 struct manifest_failure {
@@ -19,9 +13,7 @@ struct manifest_failure {
 
 struct manifest {
     struct document document;
-    struct yaml_survey survey;
     struct manifest_failure *failure;
-    struct manifest *next; /* in the same file */
 };
 
 struct manifest_entry {
@@ -47,7 +39,6 @@ struct manifest_entry manifest_get_any_case(const struct manifest *manifest, con
 /* Adds the keys of a mapping, and of those merged into it. A key may repeat. */
 void manifest_keys(const struct node *map, struct strlist *keys);
 
-enum yaml_tag manifest_tag(const struct manifest *manifest, const struct node *node);
 bool manifest_is_null(const struct node *node);
 /* Whether the entry has a value of that kind. Any other value but null is a failure. */
 bool manifest_expect(const struct manifest *manifest, struct manifest_entry entry,

@@ -44,7 +44,7 @@ static char *dockerfile_label(const struct dockerfile *dockerfile)
     return xstrndup(file, dot - file);
 }
 
-static const struct dockerfile *find_given(const struct pairing_input *input, const char *path)
+static const struct dockerfile *find_given(const struct inputs *input, const char *path)
 {
     for (size_t i = 0; path && i < input->dockerfile_count; i++)
         if (source_same_file(input->dockerfiles[i].path, path))
@@ -76,7 +76,8 @@ static bool is_open(const struct pairing *pairing)
 
 /* The pairing of one project's services. */
 struct round {
-    const struct pairing_input *input;
+    const struct inputs *input;
+    const char *chosen;
     struct pairing *pairings;
     size_t first, end;
     bool *taken; /* for each Dockerfile */
@@ -88,7 +89,7 @@ static void pair_by_name(struct round *round, size_t file)
     AUTO_FREE char *label = dockerfile_label(dockerfile);
 
     for (size_t i = round->first; i < round->end; i++) {
-        const struct service *service = &round->input->services->items[i];
+        const struct service *service = &round->input->services.items[i];
         AUTO_FREE char *image = image_name(service);
 
         if ((same_string(label, service->name) || same_string(label, image)) &&
@@ -120,7 +121,7 @@ static bool same_image(const struct service *a, const struct service *b)
 /* A worker runs the same image as the service that the Dockerfile is named after. */
 static void pair_by_image(struct round *round)
 {
-    const struct service *services = round->input->services->items;
+    const struct service *services = round->input->services.items;
 
     for (size_t i = round->first; i < round->end; i++)
         for (size_t j = round->first; j < round->end; j++)
@@ -131,8 +132,8 @@ static void pair_by_image(struct round *round)
 
 static bool may_run_own_image(const struct round *round, size_t index)
 {
-    const struct service *service = &round->input->services->items[index];
-    const char *chosen = round->input->chosen;
+    const struct service *service = &round->input->services.items[index];
+    const char *chosen = round->chosen;
 
     if (!is_open(&round->pairings[index]) || pairing_is_stock(service))
         return false;
@@ -142,7 +143,7 @@ static bool may_run_own_image(const struct round *round, size_t index)
 static void pair_the_rest(struct round *round)
 {
     const struct dockerfile *dockerfile = only_free_dockerfile(round);
-    const struct service *services = round->input->services->items, *first = NULL;
+    const struct service *services = round->input->services.items, *first = NULL;
     bool images_differ = false;
 
     for (size_t i = round->first; dockerfile && i < round->end; i++) {
@@ -161,14 +162,14 @@ static void pair_the_rest(struct round *round)
 
 static void pair_project(struct round *round)
 {
-    const struct pairing_input *input = round->input;
+    const struct inputs *input = round->input;
     AUTO_FREE bool *taken = xcalloc(input->dockerfile_count, sizeof(*taken));
 
     round->taken = taken;
     for (size_t i = round->first; i < round->end; i++) {
         struct pairing *pairing = &round->pairings[i];
 
-        pairing->builder = find_builder(input->services, &input->services->items[i]);
+        pairing->builder = find_builder(&input->services, &input->services.items[i]);
         if (pairing->builder)
             pairing->dockerfile = find_given(input, pairing->builder->build.dockerfile);
         if (pairing->dockerfile)
@@ -182,10 +183,11 @@ static void pair_project(struct round *round)
     round->taken = NULL;
 }
 
-struct pairing *pairing_find(const struct pairing_input *input)
+struct pairing *pairing_find(const struct inputs *input, const char *chosen)
 {
-    const struct services *services = input->services;
-    struct round round = {input, xcalloc(services->count, sizeof(struct pairing)), 0, 0, NULL};
+    const struct services *services = &input->services;
+    struct round round = {input, chosen, xcalloc(services->count, sizeof(struct pairing)),
+                          0,     0,      NULL};
 
     for (; round.first < services->count; round.first = round.end) {
         while (round.end < services->count &&

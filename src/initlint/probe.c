@@ -2,13 +2,12 @@
 
 #include <signal.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 
 #include "base/cleanup.h"
+#include "base/clock.h"
 
 enum {
     POLL_MICROSECONDS = 2000
@@ -20,17 +19,9 @@ struct orphan_report {
     int fork_errno;
 };
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static int64_t deadline_after(unsigned seconds)
 {
-    return now_ms() + (int64_t)seconds * 1000;
+    return clock_ms() + (int64_t)seconds * 1000;
 }
 
 static void wait_for_hangup(int channel)
@@ -46,7 +37,7 @@ static void be_orphan(int channel, unsigned seconds)
 {
     int64_t deadline = deadline_after(seconds);
 
-    while (getppid() != 1 && now_ms() < deadline)
+    while (getppid() != 1 && clock_ms() < deadline)
         usleep(POLL_MICROSECONDS);
 
     struct orphan_report report = {.pid = getpid(), .parent = getppid()};
@@ -107,7 +98,7 @@ static enum probe_verdict watch_exit(int channel, const struct orphan_report *or
     if (orphan->parent != 1)
         return PROBE_NOT_ADOPTED;
     for (int64_t deadline = deadline_after(seconds); !is_gone(orphan->pid, pidfd);) {
-        if (now_ms() >= deadline)
+        if (clock_ms() >= deadline)
             return PROBE_ZOMBIE;
         usleep(POLL_MICROSECONDS);
     }

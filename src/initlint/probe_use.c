@@ -106,10 +106,12 @@ bool probe_use_found(const char *path, const char *text)
     struct error ignored;
     struct manifest_failure failure = {.error = &ignored};
     bool is_tree = ends_with(path, ".yml") || ends_with(path, ".yaml") || ends_with(path, ".json");
-    AUTO_MANIFEST struct manifest *first = is_tree ? manifest_parse(path, text, &failure) : NULL;
+    AUTO_MANIFEST struct manifest *manifest = is_tree ? manifest_parse(path, text, &failure) : NULL;
 
-    for (const struct manifest *manifest = first; manifest; manifest = manifest->next)
-        if (manifest->document.root && node_runs_probe(manifest, manifest->document.root))
+    if (!manifest)
+        return text_runs_probe(text);
+    for (const struct document *each = &manifest->document; each; each = each->next)
+        if (each->root && node_runs_probe(manifest, each->root))
             return true;
-    return !first && text_runs_probe(text);
+    return false;
 }

@@ -1,4 +1,4 @@
-/* Enough of the shell's syntax to see which commands a text holds. Nothing is ever run. */
+/* Enough of the shell's syntax to see which commands a text holds. wordexp() might run them. */
 #pragma once
 
 #include "base/strlist.h"
