@@ -219,6 +219,12 @@ static void check_installed(const struct checks_subject *subject,
         note_unseen(subject, "whether its init is installed");
     if (!init || !subject->stage || inventory_has(&subject->stage->inventory, init))
         return;
+    if (startup_ran_copied_script(subject->stage)) {
+        findings_add(subject->findings, entrypoint->place, FINDING_NOTE,
+                     "whether %s is installed depends on a copied script that the build runs",
+                     init_name(init));
+        return;
+    }
     add_base_caveat(subject, &caveat, "hold it");
     findings_add(subject->findings, entrypoint->place, "init-not-installed",
                  "%s is named, but no stage that the image inherits installs or copies it%s",

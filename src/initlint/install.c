@@ -11,6 +11,7 @@
 #define REMOVE_VERBS "remove purge del erase uninstall autoremove autopurge --remove --purge"
 #define INSTALL_SCRIPTS "install_packages apt-install clean-install apk-install emerge"
 #define PYTHON_INSTALLERS "pip pip3 pipx uv poetry conda mamba micromamba"
+#define INTERPRETERS "python python3 perl ruby node"
 #define BYSTANDERS "echo printf : test [ [[ grep sed which command type chmod chown mkdir for case"
 
 /* The state of one shell. */
@@ -172,6 +173,22 @@ static void run_nested_shell(struct run *run, char *const *argv)
         run_script(&site, script, run->depth + 1);
 }
 
+/* A bare name is looked up on PATH, but an interpreter's script in the current directory. */
+static void note_scripts(struct run *run, char *const *argv)
+{
+    struct strlist *noted = &run->inventory->run;
+    bool takes_any = shell_is_shell(argv[0]) || word_in(argv[0], ". source");
+
+    strlist_push(noted,
+                 strchr(argv[0], '/') ? source_resolve(run->directory, argv[0]) : xstrdup(argv[0]));
+    if (!takes_any && !word_in(basename(argv[0]), INTERPRETERS))
+        return;
+    while (*++argv && !same_string(*argv, ">") && (takes_any || **argv != '-') &&
+           expansion_spend(run->variables.expansion, strlen(run->directory)))
+        if (**argv != '-' && !same_string(*argv, "<") && !strchr(*argv, ' '))
+            strlist_push(noted, source_resolve(run->directory, *argv));
+}
+
 static void run_command(struct run *run, char *const *argv)
 {
     const char *program = basename(argv[0]);
@@ -180,6 +197,7 @@ static void run_command(struct run *run, char *const *argv)
     run->fetched = INIT_NONE;
     if (word_in(program, BYSTANDERS))
         return;
+    note_scripts(run, argv);
     if (same_string(program, "cd"))
         change_directory(run, argv[1]);
     else if (shell_is_shell(program))

@@ -79,4 +79,5 @@ void inventory_free(struct inventory *inventory)
 {
     for (enum init_kind kind = INIT_TINI; kind < INIT_KINDS; kind++)
         strlist_free(&inventory->paths[kind]);
+    strlist_free(&inventory->run);
 }

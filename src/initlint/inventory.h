@@ -6,6 +6,7 @@
 
 struct inventory {
     struct strlist paths[INIT_KINDS]; /* each an init's file, or a directory around it */
+    struct strlist run;               /* the programs and scripts that the stage itself runs */
 };
 
 bool inventory_has(const struct inventory *inventory, enum init_kind kind);

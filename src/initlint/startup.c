@@ -1,5 +1,6 @@
 #include "initlint/startup.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -82,6 +83,36 @@ static bool read_script(const struct build_stage *stage, const char *context, co
     return false;
 }
 
+static bool may_copy(const struct build_copy *copy, const char *path)
+{
+    AUTO_FREE char *source = copied_from(copy, path);
+    const char *name = basename(copy->source);
+    /* A name such as app.conf is taken for a file, which has nothing below it. */
+    bool is_file = *name && strchr(name + 1, '.');
+
+    return source &&
+           (!is_file || same_string(source, copy->source) || fnmatch(name, basename(path), 0) == 0);
+}
+
+static bool is_copied(const struct build_stage *stage, const char *path)
+{
+    for (; stage; stage = stage->parent)
+        for (size_t i = 0; i < stage->copy_count && expansion_spend(stage->variables.expansion, 1);
+             i++)
+            if (may_copy(&stage->copies[i], path))
+                return true;
+    return false;
+}
+
+bool startup_ran_copied_script(const struct build_stage *stage)
+{
+    for (; stage; stage = stage->parent)
+        strlist_for_each(path, &stage->inventory.run)
+            if (is_copied(stage, path))
+                return true;
+    return false;
+}
+
 static bool read_wrapper(const struct build_stage *stage, const char *context, char *const *argv,
                          struct text *script)
 {
@@ -126,6 +157,27 @@ static void follow_wrapper(const struct build_stage *stage, const char *script,
     startup->only_as_pid_1 = tests_pid;
 }
 
+/* As in "#!/usr/bin/dumb-init /bin/sh". The kernel starts it first, whatever the script does. */
+static void follow_shebang(const struct build_stage *stage, const char *script,
+                           struct startup *startup)
+{
+    AUTO_FREE char *line = xstrndup(script + 2, strcspn(script + 2, "\n"));
+    AUTO_STRLIST struct strlist words = {0};
+
+    shell_split(line, '\\', NULL, &words);
+
+    bool splits = words.count > 2 && same_string(basename(words.items[0]), "env") &&
+                  same_string(words.items[1], "-S");
+    enum init_kind init =
+        words.count ? init_in_stage(stage, *skip_launchers(words.items + (splits ? 2 : 0)))
+                    : INIT_NONE;
+
+    if (init) {
+        startup->init = init;
+        startup->only_as_pid_1 = false;
+    }
+}
+
 void startup_follow(const struct build_stage *stage, const char *context,
                     const struct strlist *argv, struct startup *startup)
 {
@@ -142,6 +194,8 @@ void startup_follow(const struct build_stage *stage, const char *context,
     startup->init = init_in_stage(stage, command[0]);
     if (stage && !startup->init && read_wrapper(stage, context, command, &script))
         follow_wrapper(stage, text_string(&script), startup);
+    if (starts_with(text_string(&script), "#!") && !shell_is_shell(command[0]))
+        follow_shebang(stage, script.data, startup);
 }
 
 void startup_free(struct startup *startup)

@@ -17,4 +17,6 @@ struct startup {
  */
 void startup_follow(const struct build_stage *stage, const char *context,
                     const struct strlist *argv, struct startup *startup);
+/* Whether the build ran a script that it had copied, which may have installed anything. */
+bool startup_ran_copied_script(const struct build_stage *stage);
 void startup_free(struct startup *startup);

@@ -122,10 +122,43 @@ ENTRYPOINT ["./bin/start.sh"]
     ('if [ -n "$DEBUG" ]; then exec bash; fi\nexec tini -- "$@"\n', False),
     ('# exec tini -- "$@"\nexec "$@"\n', False),
     ('tini -- "$@"\n', False),
+    ('#!/sbin/tini /bin/sh\nexec "$@"\n', True),
+    ('#! /usr/bin/env -S tini -- /bin/sh\nexec "$@"\n', True),
+    ('#!/bin/sh\n#!/sbin/tini /bin/sh\nexec "$@"\n', False),
+    ('#!\n', False),
 ])
 def test_a_wrapper_script_counts_if_it_execs_an_init(findings, script, is_init):
     found = findings({"Dockerfile": WRAPPED, "docker/start.sh": script}, names=["Dockerfile"])
     assert found == ([] if is_init else ["Dockerfile:5: init-missing"])
+
+
+def test_an_init_in_the_first_line_is_judged_like_any_other(findings):
+    files = {"Dockerfile": WRAPPED, "docker/start.sh": "#!/sbin/tini /bin/sh\n",
+             "compose.yaml": app("init: true")}
+    assert findings(files, names=["compose.yaml"]) == ["compose.yaml:5: double-init"]
+    files["Dockerfile"] = WRAPPED.replace('["', '["sh", "')
+    assert findings(files, names=["Dockerfile"]) == ["Dockerfile:5: init-missing"]
+    files["Dockerfile"] = WRAPPED.replace("add tini", "add curl")
+    assert findings(files, names=["Dockerfile"]) == ["Dockerfile:5: init-not-installed"]
+
+
+@pytest.mark.parametrize("steps, is_open", [
+    ("COPY p.sh /\nRUN sh /p.sh", True),
+    ("COPY p.sh /\nRUN chmod +x p.sh && ./p.sh", True),
+    ("COPY p.sh /tmp/q\nRUN bash -o pipefail < /tmp/q", True),
+    ("COPY p.sh /usr/local/bin/\nRUN p.sh install", True),
+    ('COPY *.sh /opt/\nRUN ["sh", "-c", "cd /opt; . ./p.sh"]', True),
+    ("WORKDIR /app\nCOPY . .\nRUN python3 tools/p.py", True),
+    ("COPY p.sh /\nRUN sh /p.sh\nFROM first", True),
+    ("COPY p.sh /\nRUN sh /p.sh\nFROM b", False),
+    ("COPY p.sh /\nRUN chmod +x /p.sh", False),
+    ("COPY p.sh /\nRUN /usr/bin/apt-get update; sh /other.sh", False),
+    ("WORKDIR /app\nCOPY . .\nRUN python3 -m venv env; sh -c 'npm ci'", False),
+])
+def test_a_copied_script_may_have_installed_the_init(lint, steps, is_open):
+    result = lint({"Dockerfile": f'FROM a AS first\n{steps}\nENTRYPOINT ["tini", "--"]\n'})
+    assert ("note: whether tini is installed" in result.stderr) == is_open
+    assert [each.split()[1] for each in result.found] == ([] if is_open else ["init-not-installed"])
 
 
 @pytest.mark.parametrize("ending, kept", [
