@@ -41,3 +41,25 @@ def test_guest_names_a_kernel_that_it_cannot_find():
     result = run("tests/tools/guest", "-k", "0.0-absent", "--", "true")
     assert result.returncode == 2
     assert "/boot/vmlinuz-0.0-absent" in result.stderr
+
+
+@pytest.mark.parametrize("includer, line, included, passes", [
+    ("src/cli/a.c", '"base/b.h"', "src/base/b.h", True),
+    ("src/cli/a.c", '"initlint/b.h"', "src/initlint/b.h", True),
+    ("bpf/hooks/a.h", '"b.h"', "include/b.h", True),
+    ("src/base/a.c", '"cli/b.h"', "src/cli/b.h", False),
+    ("src/base/a.c", "<cli/b.h>", "src/cli/b.h", False),
+    ("src/kernel/a.c", '"../guard/b.h"', "src/guard/b.h", False),
+    ("src/run/a.c", '"initlint/b.h"', "src/initlint/b.h", False),
+    ("src/initlint/a.c", '"policy/b.h"', "src/policy/b.h", False),
+    ("include/match/a.h", '"base/b.h"', "src/base/b.h", False),
+    ("bpf/lib/a.h", '"state/b.h"', "bpf/state/b.h", False),
+    ("src/new/a.c", '"base/b.h"', "src/base/b.h", False),
+])
+def test_an_include_may_not_point_up(tmp_path, includer, line, included, passes):
+    for name, text in [(includer, f"#include <stdio.h>\n#include {line}\n"), (included, "")]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    result = subprocess.run([sys.executable, ROOT / "tests/tools/layers", includer], cwd=tmp_path,
+                            capture_output=True, text=True)
+    assert (result.returncode, result.stderr.split(":")[0]) == ((0, "") if passes else (1, includer))
