@@ -1,6 +1,8 @@
 /* What the kernel and the loader share about files. Numbers keep their meaning. */
 #pragma once
 
+#include "integers.h"
+
 enum lg_file_op {
     LG_OP_WRITE,
     LG_OP_ATTRIBUTES,
@@ -28,10 +30,22 @@ enum lg_anchor {
     LG_ANCHOR_ABOVE_CHECKOUT = 1 << 7,
 };
 
+#define LG_ANCHORS_OF_PATH (LG_ANCHOR_PATH | LG_ANCHOR_OWN)
+#define LG_ANCHORS_OF_CHECKOUT (LG_ANCHOR_GIT_DATA | LG_ANCHOR_GIT_OPEN | LG_ANCHOR_WORK_TREE)
+
 #define LG_ANCHOR_SLOT_SHIFT 32
 
 enum lg_filter_bit {
     LG_FILTER_CLOSED = 1 << 0, /* nobody may change it */
     LG_FILTER_TREE = 1 << 1,   /* a work tree's root */
     LG_FILTER_ABOVE = 1 << 2,  /* on the way to either */
+    LG_FILTER_ANY = 1 << 3,
 };
+
+/* What an anchor sets in its name's slot of the filter. Only the released programs tell them apart. */
+static inline __u8 lg_filter_bits(__u64 anchor)
+{
+    return LG_FILTER_ANY | (anchor & (LG_ANCHOR_PATH | LG_ANCHOR_GIT_DATA) ? LG_FILTER_CLOSED : 0) |
+           (anchor & LG_ANCHOR_WORK_TREE ? LG_FILTER_TREE : 0) |
+           (anchor & (LG_ANCHOR_ABOVE_PATH | LG_ANCHOR_ABOVE_CHECKOUT) ? LG_FILTER_ABOVE : 0);
+}

@@ -18,10 +18,18 @@ enum {
 
 struct qstr {
     __u32 len;
+    __u64 hash_len; /* in a union with `len` */
     const unsigned char *name;
 };
 
+struct seqcount {
+    unsigned int sequence;
+};
+
 struct dentry {
+    struct seqcount_spinlock {
+        struct seqcount seqcount;
+    } d_seq;
     struct dentry *d_parent;
     struct qstr d_name;
     struct inode *d_inode;
@@ -56,9 +64,19 @@ struct file {
     struct inode *f_inode;
     unsigned int f_mode;
     unsigned int f_flags;
+    void *private_data;
+};
+
+struct timespec64 {
+    long tv_nsec;
 };
 
 struct inode {
+    unsigned long i_ino;
+    unsigned int i_nlink;
+    struct timespec64 i_ctime;   /* until 6.5 */
+    struct timespec64 __i_ctime; /* from 6.6 to 6.10 */
+    __u32 i_ctime_nsec;          /* from 6.11 */
     unsigned short i_mode;
     void *i_private;
 };
