@@ -96,6 +96,7 @@ def test_the_runner_keeps_working(runner):
     assert not action.annotations and "**0 denied**" in action.summary
     assert not runner.guards()
     assert is_running(orphan) and not is_running(server)
+    wait_for(lambda: not is_running(int(action.state["watcher"])), "the watcher to end")
 
 
 @pytest.mark.both_backends
@@ -143,6 +144,24 @@ def test_a_guard_that_a_killed_worker_left_is_replaced_and_a_lost_one_fails_the_
     action.step("post").expect(1)
     assert "audited signal CONT" in action.messages("warning")[0]
     assert "ran unguarded" in action.messages("error")[0]
+
+
+@pytest.mark.parametrize("binary", ["liveguard-bpf", "./built"])
+def test_the_guard_ends_with_a_worker_that_runs_no_post_step(runner, binary):
+    shutil.copy(BINARY, runner.workspace / "built")
+    action = runner.action({"binary": binary})
+    action.step("main").expect(0)
+    checkout = f"git -C {runner.workspace} checkout -q file"
+    watcher = action.state["watcher"]
+    runner.step(f"kill -KILL -{watcher} || true; ! {checkout}").expect(0)
+    assert b"RUNNER_TRACKING_ID" not in Path(f"/proc/{watcher}/environ").read_bytes()
+    runner.step(f"rm -rf built {runner.worker.folder}/liveguard-*").expect(0)
+    assert runner.guards()
+
+    runner.listener.run(f"kill -KILL {runner.worker.pid}; wait").expect(0)
+    wait_for(lambda: not runner.guards(), "the guard to end")
+    runner.listener.child("Runner.Worker").run(checkout).expect(0)
+    assert (runner.workspace / "file").read_text() == "committed\n"
 
 
 def test_a_bad_policy_fails_the_main_step_alone(runner):

@@ -47,4 +47,4 @@ async function* events(binary, name) {
   if (lines.length) yield lines;
 }
 
-module.exports = { attempt, call, events, guards };
+module.exports = { asRoot, attempt, call, events, guards };

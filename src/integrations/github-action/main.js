@@ -7,6 +7,7 @@ const path = require('node:path');
 const liveguard = require('./liveguard');
 const machine = require('./machine');
 const runner = require('./runner');
+const watcher = require('./watcher');
 
 const WORKSPACE = path.resolve(process.env.GITHUB_WORKSPACE ?? '.');
 // A guard's name tells which worker it is for: its PID and start time. Then comes our own PID.
@@ -64,7 +65,7 @@ function policyFlags() {
   ];
 }
 
-/** A cgroup takes one guard, and a worker that was killed never ran its post step.
+/** A cgroup takes one guard, and an earlier one's watcher may have been killed with its worker.
  * @type {(binary: string, cgroup: string) => void} */
 function makeRoom(binary, cgroup) {
   const guard = liveguard.guards(binary).find((each) => each.cgroup === cgroup);
@@ -79,8 +80,8 @@ function makeRoom(binary, cgroup) {
   liveguard.call(binary, ['detach', guard.name]);
 }
 
-/** @type {() => void} */
-function main() {
+/** @type {() => Promise<void>} */
+async function main() {
   if (process.platform !== 'linux') throw new Error('liveguard-bpf runs on Linux only.');
   if (machine.inContainer()) {
     runner.annotate('warning', 'This job is NOT guarded: its steps run in a container, as in a ' +
@@ -99,9 +100,12 @@ function main() {
   runner.saveState('binary', binary);
   runner.saveState('name', name);
   runner.saveState('failOnDenial', String(failOnDenial));
+  const watching = await watcher.start(binary, name);
+  runner.saveState('watcher', String(watching));
+  runner.saveState('watcherStarted', machine.findProcess(watching)?.started ?? '');
   liveguard.call(binary, [
     'attach', '--cgroup', cgroup || 'self', '--name', name, ...flags,
-    ...machine.runnerPids(cgroup).flatMap((pid) => ['--protect-pid', String(pid)]),
+    ...[watching, ...machine.runnerPids(cgroup)].flatMap((pid) => ['--protect-pid', String(pid)]),
   ]);
   runner.saveState('attached', 'true');
   runner.setOutput('name', name);

@@ -6,6 +6,7 @@ const os = require('node:os');
 const path = require('node:path');
 const liveguard = require('./liveguard');
 const runner = require('./runner');
+const watcher = require('./watcher');
 
 const EXIT_DENIED = 122;
 // GitHub shows ten annotations of a level for each step. One is kept for the verdict.
@@ -70,12 +71,14 @@ async function post() {
   const failOnDenial = runner.state('failOnDenial') !== 'false';
 
   if (!name) return;
-  if (!liveguard.guards(binary).some((guard) => guard.name === name)) {
+  const stands = liveguard.guards(binary).some((guard) => guard.name === name);
+  const denied = stands && detach(binary, name);
+  watcher.stop(Number(runner.state('watcher')), runner.state('watcherStarted'));
+  if (!stands) {
     if (!runner.state('attached')) return;
     await showEvents(binary, name, 'error');
     throw new Error(`the guard ${name} was detached during the job, which then ran unguarded.`);
   }
-  const denied = detach(binary, name);
   await showEvents(binary, name, failOnDenial ? 'error' : 'warning');
   if (denied && failOnDenial) {
     throw new Error('The guard denied something that this job tried. See the job summary.');
