@@ -1,6 +1,7 @@
 """What `make install`, `make deb`, `make static` and `make wheel` produce."""
 
 import os
+import re
 import subprocess
 import zipfile
 from pathlib import Path
@@ -61,6 +62,13 @@ def test_static_binary_needs_no_library(make, binary):
     make("static")
     assert "(NEEDED)" in output("readelf", "--dynamic", binary)
     assert "(NEEDED)" not in output("readelf", "--dynamic", binary.parent / "static/liveguard-bpf")
+
+
+def test_no_call_needs_a_glibc_after_2_34(binary):
+    """A later glibc renames some old calls to __isoc23_*, which an earlier one builds as well."""
+    calls = re.findall(r" (\w+)@GLIBC_2\.(\d+)", output("nm", "--dynamic", binary))
+    assert len(calls) > 50
+    assert [name for name, minor in calls if int(minor) > 34 and "isoc23" not in name] == []
 
 
 def test_wheel_holds_the_plugin_and_leaves_the_sources_alone(make, binary):
