@@ -1,4 +1,5 @@
-# `make test` runs every suite. SUITES names some, ARGS goes to pytest, and KERNEL to the guests.
+# `make test` runs each test on one kernel, and a smoke set on the rest; `make test-all` runs all.
+# SUITES names some suites, ARGS goes to pytest, and KERNEL to the guests.
 PROGRAM_SOURCES := $(sort $(wildcard tests/guest/programs/*.c))
 PROGRAMS := $(PROGRAM_SOURCES:tests/guest/programs/%.c=$(BUILD)/tests/programs/%)
 FROM_CLONE := $(BUILD)/clone/prefix/bin/liveguard-bpf
@@ -24,6 +25,13 @@ $(RELEASED):
 	git archive $(RELEASE) | tar -x -C $(BUILD)/released
 	$(MAKE) --silent -C $(BUILD)/released build/liveguard-bpf BUILD=build CLANG=clang-14 WERROR=
 
+# Debian 12's oldest and newest clang, and those in common use. Only load.o holds the BPF object.
+CLANG_VERSIONS := 13 14 19 22
+BY_EACH_CLANG := $(CLANG_VERSIONS:%=$(BUILD)/clang-%/liveguard-bpf)
+$(BY_EACH_CLANG): $(BUILD)/clang-%/liveguard-bpf: $(OBJECTS)
+	$(MAKE) --silent BUILD=$(@D) CLANG=clang-$* $(@D)/src/kernel/load.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $(^:$(BUILD)/src/kernel/load.o=$(@D)/src/kernel/load.o) $(LG_LDLIBS) -o $@
+
 NODE_MODULES := $(BUILD)/npm/node_modules/.package-lock.json
 $(NODE_MODULES): tests/tools/npm/package.json tests/tools/npm/package-lock.json
 	@mkdir -p $(BUILD)/npm && cp $^ $(BUILD)/npm
@@ -32,19 +40,23 @@ $(NODE_MODULES): tests/tools/npm/package.json tests/tools/npm/package-lock.json
 # The packages take long to build, so a run of other suites or other files goes without them.
 runs_suite = $(filter $(1),$(or $(SUITES),$(1)))
 runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
-TEST_INPUTS = guest-inputs $(if $(filter-out unit cli,$(or $(SUITES),all)),released npm-packages) \
+runs_guest = $(filter-out unit cli,$(or $(SUITES),all))
+TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages) \
+	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),deb static $(FROM_CLONE))
 
-.PHONY: test guest-inputs released npm-packages
+.PHONY: test test-all guest-inputs released npm-packages each-clang
+each-clang: $(BY_EACH_CLANG)
 released: $(RELEASED)
 npm-packages: $(NODE_MODULES)
 guest-inputs: all $(PROGRAMS)
 
-test:
+test test-all:
 	@$(DEPS) install build guest test deb wheel
 	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_INPUTS)
-	@$(PYTHON) tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) $(SUITES) -- $(ARGS)
+	@$(PYTHON) tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) \
+		$(if $(filter test-all,$@),--all) $(SUITES) -- $(ARGS)
 
 -include $(PROGRAMS:=.d)

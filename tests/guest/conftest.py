@@ -14,8 +14,8 @@ from harness.sandbox import Sandboxes  # noqa: E402
 
 TIME_LIMIT = 300
 MARKERS = [
-    "both_backends: also runs on 6.12 without the bpf LSM",
-    "smoke: also runs on the newest kernel",
+    "both_backends: holds on 6.12 without the bpf LSM too, and on the newest kernel",
+    "smoke: runs in `make test` on every kernel that its other markers allow",
     "preempt: runs under preempt=full, on both back ends, and nowhere else",
     "systemd: runs under systemd, on both back ends, and nowhere else",
     "slow: runs in `make test-all` only",
@@ -26,6 +26,7 @@ MARKERS = [
 
 def pytest_addoption(parser):
     parser.addoption("--stress", action="store_true", help="run the stress tests at full size")
+    parser.addoption("--part", default="1/1", metavar="I/N", help="every Nth file, from the Ith")
 
 
 @pytest.fixture
@@ -42,7 +43,11 @@ def pytest_configure(config):
     machine.prepare()
 
 
-def pytest_collection_modifyitems(items):
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    number, parts = map(int, config.getoption("--part").split("/"))
+    files = sorted({item.path for item in items})[number - 1::parts]
+    items[:] = [item for item in items if item.path in files]
     # Those that need no guard go first, so that the sentinel is attached once.
     items.sort(key=lambda item: not item.get_closest_marker("no_guard"))
 

@@ -1,14 +1,10 @@
 """`make demo` keeps working."""
 
-import shutil
-from pathlib import Path
-
 from harness import BINARY, PYTHON, ROOT, execute
 
 
 def test_demo_shows_the_difference():
     demo = execute(ROOT / "tests/demo/show", BINARY, env={"PYTHON": PYTHON}, timeout=240)
-    shutil.rmtree(Path.home() / ".hermes")
     rows = [line.split() for line in demo.expect(0).stdout.splitlines()]
     assert ["the", "gateway", "service", "killed", "running"] in rows
     assert ["exit", "status", "0", "122"] in rows

@@ -19,6 +19,7 @@ def test_bpf_lsm_is_active_only_where_that_back_end_is_expected():
 
 
 @pytest.mark.preempt
+@pytest.mark.smoke
 def test_kernel_preempts_fully():
     os.mkdir("debug")
     execute("mount", "-t", "debugfs", "none", "debug").expect(0)
@@ -28,6 +29,7 @@ def test_kernel_preempts_fully():
 
 
 @pytest.mark.systemd
+@pytest.mark.smoke
 def test_systemd_runs_units():
     unit = execute("systemd-run", "--quiet", "--wait", "--pipe", "cat", "/proc/self/cgroup")
     assert unit.expect(0).stdout.startswith("0::/system.slice/run-")

@@ -15,6 +15,7 @@ GUARDS_MAX = 512
 NESTING_MAX = 8
 
 
+@pytest.mark.smoke
 def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size):
     decoy = Decoy(hold=True)
     mix = [scratch / "live.conf", shutil.copy(program("flood"), scratch / "reboot")]
@@ -59,16 +60,18 @@ def test_a_flood_leaves_room_for_the_first_events_of_another_guard():
 
 def test_many_guards_all_hold_and_the_limit_is_clear(size):
     decoy = Decoy(hold=True)
-    guards = [attach() for _ in range(size(6, GUARDS_MAX - len(status()["guards"])))]
+    guards = [attach() for _ in range(GUARDS_MAX - len(status()["guards"]))]
+    tried = size([guards[0], guards[len(guards) // 2], guards[-1]], guards)
 
-    assert all(is_guarded(guard, decoy) for guard in guards) and not was_hit(decoy)
+    assert f"{GUARDS_MAX} guards" in liveguard("attach", "--cgroup", Cgroup()).expect(1).stderr
+    assert all(is_guarded(guard, decoy) for guard in tried) and not was_hit(decoy)
     counters = {each["name"]: each["denied"] for each in status()["guards"]}
-    assert all(counters[guard.name] == 1 for guard in guards)
-    if len(counters) == GUARDS_MAX:
-        assert f"{GUARDS_MAX} guards" in liveguard("attach", "--cgroup", Cgroup()).expect(1).stderr
+    assert len(counters) == GUARDS_MAX
+    assert all(counters[guard.name] == tried.count(guard) for guard in guards)
 
     guards[0].detach().expect(0)
     assert not is_guarded(guards[0], decoy) and is_guarded(guards[-1], decoy)
+    liveguard("detach", "--all", timeout=600).expect(0)
 
 
 def test_nesting_has_a_clear_limit():
