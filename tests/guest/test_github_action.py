@@ -125,6 +125,7 @@ def test_inputs_reach_the_guard_and_a_flood_is_cut_short(runner):
     log = action.step("post").expect(0).stdout
     assert [each.level for each in action.annotations] == ["warning"] * 9
     assert "41 more events are not shown" in log and "**250 denied**" in action.summary
+    runner.step("test ! -e c; true >c").expect(0)
 
 
 def test_a_guard_that_a_killed_worker_left_is_replaced_and_a_lost_one_fails_the_job(runner):

@@ -17,7 +17,11 @@ def guard():
 
 @pytest.fixture
 def decoy():
-    return Decoy(hold=True, user=USER)
+    """Afterwards it shows that the same user reaches it unguarded."""
+    made = Decoy(hold=True, user=USER)
+    yield made
+    execute("sh", "-c", f"kill -PROF {made.pid}", user=USER).expect(0)
+    assert signal.SIGPROF in made.received()
 
 
 def run_case(guard, name, decoy):
@@ -140,6 +144,7 @@ def test_a_waiver_does_not_hide_another_rule(scratch):
     assert scope(guard, "--allow", "soft", "--", program("standin")).expect(0).stdout == "ran\n"
     assert scope(guard, "--allow", "all", "--", program("standin"), "prod").expect(126).stdout == ""
     assert seen(guard, "action", "rule") == [("waived", "soft"), ("denied", "hard")]
+    assert execute(program("standin"), "prod", user=USER).expect(0).stdout == "ran\n"
 
 
 def test_verb_binds_and_strips(guard):

@@ -87,6 +87,7 @@ def test_nesting_has_a_clear_limit():
     assert is_guarded(cgroups[-1], decoy)
     counters = {each["name"]: each["denied"] for each in status()["guards"]}
     assert [counters[guard.name] for guard in guards] == [1] * NESTING_MAX
+    assert not is_guarded(Cgroup(), decoy) and was_hit(decoy)
 
 
 def test_runs_that_start_and_end_together_are_all_guarded(size):
@@ -108,6 +109,7 @@ def test_runs_that_start_and_end_together_are_all_guarded(size):
     assert not was_hit(decoy)
     assert [path for path in home.path.iterdir() if path.is_dir()] == [] and not home.pids()
     assert os.listdir(PINS / "v1/guards") == [guard["name"] for guard in before]
+    assert not is_guarded(home, decoy) and was_hit(decoy)
 
 
 def test_a_full_task_table_unguards_nobody():
