@@ -29,7 +29,7 @@ DEPS = CC='$(CC)' CLANG='$(CLANG)' PKG_CONFIG='$(PKG_CONFIG)' BPFTOOL='$(BPFTOOL
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .DELETE_ON_ERROR:
-.PHONY: all clean check-build-deps
+.PHONY: all clean headroom check-build-deps
 all: $(BINARY)
 
 check-build-deps:
@@ -53,8 +53,17 @@ $(BUILD)/%.o: %.c | check-build-deps
 $(BINARY): $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LG_LDLIBS) -o $@
 
+HEADROOM := $(BUILD)/tests/tools/headroom
+$(HEADROOM).o $(BUILD)/lint/tests/tools/headroom.c.tidy: $(SKELETON)
+$(HEADROOM): $(HEADROOM).o $(filter-out %/main.o,$(OBJECTS))
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LG_LDLIBS) -o $@
+
+# How near each program comes to the verifier's limits, on the guest kernel KERNEL.
+headroom: $(HEADROOM)
+	@tests/tools/guest -c 1 -k $(or $(KERNEL),6.12) -a lsm=bpf -- $<
+
 clean:
 	rm -rf $(BUILD)
 
 include $(sort $(wildcard src/*/*.mk src/*/*/*.mk tests/*.mk tests/*/*.mk))
--include $(OBJECTS:.o=.d) $(BUILD)/liveguard.bpf.d
+-include $(OBJECTS:.o=.d) $(HEADROOM).d $(BUILD)/liveguard.bpf.d

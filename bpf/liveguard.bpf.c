@@ -1,5 +1,5 @@
-/* The one BPF object. Each hook family is a file; the rest is what they share. */
-#include "lib/base.h"
+/* The one BPF object. Each folder includes only later ones: hooks, rules, state, lib, arch. */
+#include "state/job.h"
 
 #include "hooks/exec.h"
 #include "hooks/file.h"

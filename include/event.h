@@ -13,6 +13,7 @@
 #define LG_LABEL_BYTES 256
 #define LG_ACTOR_ARGV_BYTES 384
 #define LG_TARGET_BYTES 1024
+#define LG_BUS_TEXT_BYTES 40
 
 /* The kind decides what the target's text is: always strings, each ended by a NUL. */
 enum lg_kind {
@@ -55,3 +56,5 @@ struct lg_event {
     struct lg_process ancestors[LG_ANCESTORS];
     struct lg_process target;
 };
+
+_Static_assert(sizeof(struct lg_event) == 168, "as in version 0.1.0");

@@ -1,6 +1,6 @@
 /*
- * The maps that the kernel and the loader share. Any change here or in event.h needs a new
- * LG_LAYOUT, since pinned programs outlive the binary that loaded them.
+ * The maps that the kernel and the loader share. One loader drives the maps of every build, so
+ * numbers and layouts keep their meaning. Only lg_guard and lg_shared may grow, at their ends.
  */
 #pragma once
 
@@ -49,7 +49,10 @@ enum lg_table {
     LG_TABLE_COMMANDS,
     LG_TABLE_ENV,
     LG_TABLE_RULES,
-    LG_TABLES,
+    LG_TABLES, /* the ledger has a count for each of those */
+    LG_TABLE_UNITS = LG_TABLES,
+    LG_TABLE_UNITS_OTHER, /* the two take turns */
+    LG_TABLE_DATABASES,
 };
 
 enum lg_phase {
@@ -101,6 +104,7 @@ struct lg_guard {
     __u64 queued;
     __u64 lost;
     struct lg_ledger ledger;
+    __u64 place_generation; /* rises after a change to what a directory hands down */
 };
 
 struct lg_shared {
@@ -108,7 +112,7 @@ struct lg_shared {
     __u32 scope_serial;
     __u32 guard_serial;
     __u32 attaching; /* a new guard has yet to adopt the tasks of its cgroup */
-    __u32 proof_pid; /* the census makes this process the loader's test process */
+    __u32 proof_pid; /* only in version 0.1.0 */
     __u32 uses_lsm;
     __u32 copies;
     __u8 filter[LG_FILTER_SLOTS];
@@ -152,6 +156,7 @@ enum lg_mark_kind {
     LG_MARK_BINDING,           /* text of the name -> text of the value */
     LG_MARK_DEPUTY_PROGRAM,    /* name */
     LG_MARK_DEPUTY_ADDRESS,    /* name of an abstract socket */
+    LG_MARK_UNIT_TABLE,        /* 0 -> the enum lg_table that is in use */
     LG_MARKS_OF_FILES = 0x100, /* files.h numbers its own kinds from here */
     LG_MARKS_OF_GIT = 0x200,
 };
@@ -170,11 +175,12 @@ enum lg_cgroup_file {
     LG_CGROUP_FILE_STOPS,
 };
 
+/* What a member of systemd or logind does. Without any of these, it may change anything. */
 enum lg_bus_member {
-    LG_BUS_CHANGES,
-    LG_BUS_HARMLESS,
-    LG_BUS_STARTS_UNIT,  /* harmless for a scope */
-    LG_BUS_MANAGES_UNIT, /* harmless for a scope that the job started */
+    LG_BUS_HARMLESS = 1 << 0,
+    LG_BUS_STARTS_UNIT = 1 << 1,  /* harmless for a scope */
+    LG_BUS_MANAGES_UNIT = 1 << 2, /* harmless for a scope that the job started */
+    LG_BUS_SPARES_UNIT = 1 << 3,  /* leaves a unit that runs as it is */
 };
 
 /* A table is kept as pages that each fit one 4 KiB allocation. */
@@ -196,3 +202,8 @@ struct lg_rule_row {
     __u32 waivable;
     char id[LG_RULE_ID_MAX + 1];
 };
+
+_Static_assert(sizeof(struct lg_ledger) == 184 && sizeof(struct lg_census_row) == 56 &&
+                   __builtin_offsetof(struct lg_guard, ledger) == 104 &&
+                   __builtin_offsetof(struct lg_shared, filter) == 28,
+               "as in version 0.1.0");

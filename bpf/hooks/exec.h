@@ -15,9 +15,10 @@ GLOBAL int exec_verdict(u32 guard, u32 rule, struct act *act)
     return verdict(guard, rule, act, LG_KIND_EXEC);
 }
 
-GLOBAL int exec_judge(u32 guard, const struct exec_call *call, struct act *act)
+/* Inline, since the matcher needs all the stack that is left. */
+INLINE int exec_judge(u32 guard, const struct exec_call *call, struct act *act)
 {
-    if (!call || !act || !guard_get(guard))
+    if (!guard_get(guard))
         return 0;
 
     int rule = command_match(call, guard);

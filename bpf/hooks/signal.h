@@ -1,8 +1,11 @@
 /* Signals, however they are sent. */
 #pragma once
 
-#include "lib/pid.h"
-#include "state/scope_control.h"
+#include "hooks/scope_requests.h"
+#include "rules/signal_broadcast.h"
+#include "rules/signal_outside.h"
+#include "rules/signal_protected.h"
+#include "rules/signal_sibling.h"
 #include "state/verdict.h"
 
 enum signal_reach {
@@ -26,32 +29,16 @@ INLINE enum signal_reach signal_reach(void)
     return REACH_ONE;
 }
 
-INLINE bool in_own_pid_namespace(u32 guard)
+/* The rule that a signal to `act->task` breaks, or -1. The first line that fits decides. */
+INLINE int signal_rule(u32 id, const struct lg_guard *guard, u32 reach, const struct act *act)
 {
-    u64 namespace = current_pid_namespace();
-
-    return READ_AT(pid_namespace, namespace, level) > 0 &&
-           task_in_guard(FOLLOW(pid_namespace, namespace, child_reaper), guard);
-}
-
-INLINE bool isolated_from(u32 id, u64 target)
-{
-    struct scope *scope = scope_get(id);
-    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &target);
-
-    return scope && scope->isolation && !(entry && scope_within(entry->scope, scope->isolation));
-}
-
-/* The rule that a signal to this target breaks, or -1. */
-INLINE int signal_rule(u32 id, const struct lg_guard *guard, u64 target, u32 scope)
-{
-    if (task_protected(target, id))
-        return task_protected(bpf_get_current_task(), id) ? -1 : LG_RULE_SIGNAL_PROTECTED;
-    if (!task_in_guard(target, id))
-        return rule_on(guard, LG_RULE_SIGNAL_OUTSIDE) ? LG_RULE_SIGNAL_OUTSIDE : -1;
-    if (rule_on(guard, LG_RULE_SIGNAL_SIBLING) && isolated_from(scope, target))
-        return LG_RULE_SIGNAL_SIBLING;
-    return -1;
+    if (reach == REACH_ALL && breaks_signal_broadcast(id))
+        return LG_RULE_SIGNAL_BROADCAST;
+    if (task_protected(act->task, id))
+        return breaks_signal_protected(id) ? LG_RULE_SIGNAL_PROTECTED : -1;
+    if (breaks_signal_outside(id, guard, act->task))
+        return LG_RULE_SIGNAL_OUTSIDE;
+    return breaks_signal_sibling(id, guard, act) ? LG_RULE_SIGNAL_SIBLING : -1;
 }
 
 INLINE u64 process_group(u64 task)
@@ -66,8 +53,7 @@ GLOBAL int signal_judge(u32 id, u32 reach, struct act *act)
     if (!guard || !act)
         return 0;
 
-    bool broadcast = reach == REACH_ALL && !in_own_pid_namespace(id);
-    int rule = broadcast ? LG_RULE_SIGNAL_BROADCAST : signal_rule(id, guard, act->task, act->scope);
+    int rule = signal_rule(id, guard, reach, act);
 
     if (rule < 0)
         return 0;
@@ -78,7 +64,7 @@ GLOBAL int signal_judge(u32 id, u32 reach, struct act *act)
         return 0;
     }
     act->part = 0;
-    act->kind = broadcast ? LG_KIND_BROADCAST : LG_KIND_SIGNAL;
+    act->kind = rule == LG_RULE_SIGNAL_BROADCAST ? LG_KIND_BROADCAST : LG_KIND_SIGNAL;
     return verdict(id, rule, act, LG_KIND_SIGNAL);
 }
 

@@ -1,137 +1,83 @@
 /* Unix sockets: servers that would act for the job, and D-Bus calls that change the host. */
 #pragma once
 
-#include "lib/bus_stream.h"
-#include "lib/pid.h"
-#include "lib/place.h"
-#include "state/verdict.h"
+#include "rules/deputy.h"
+#include "rules/service_control.h"
+#include "rules/signal_protected.h"
 
-/* A connected socket keeps the `struct pid` of whoever called listen(), even after its exit. */
-INLINE u64 listener_key(u64 pid)
+HOOK(unix_stream_connect, struct sock *client, struct sock *listener)
 {
-    return pid * LG_PLACE_FACTOR + READ_AT(pid, pid, numbers[0].nr);
-}
-
-INLINE bool is_abstract(u64 listener)
-{
-    return !FOLLOW(unix_sock, listener, path.dentry);
-}
-
-GLOBAL int is_deputy_address(u32 guard, u64 address)
-{
-    /* The name follows the family and a NUL, and has no NUL of its own to end it. */
-    u64 start = address + OFFSET_OF(unix_address, name) + sizeof(u16) + 1;
-    u64 length = READ_AT(unix_address, address, len) - sizeof(u16) - 1;
-    char name[sizeof(struct sockaddr_un) + sizeof(u64)] = {0};
-
-    barrier_var(length);
-    if (length > sizeof(struct sockaddr_un))
-        return false;
-    bpf_probe_read_kernel(name, length, (void *)start);
-    return mark_get(guard, LG_MARK_DEPUTY_ADDRESS, name_hash(address_of(name))) != 0;
-}
-
-GLOBAL int is_deputy_path(u32 guard, u64 dentry)
-{
-    struct place place;
-
-    place_locate(guard, dentry, &place);
-    return place.all_flags & LG_ANCHOR_DEPUTY;
-}
-
-INLINE bool is_deputy(u32 guard, u64 listener, u64 server)
-{
-    if (server &&
-        (mark_get(guard, LG_MARK_DEPUTY_PROGRAM, name_hash(program_name(server))) ||
-         mark_get(guard, LG_MARK_DEPUTY_PROGRAM, name_hash(server + OFFSET_OF(task_struct, comm)))))
-        return true;
-    if (is_abstract(listener))
-        return is_deputy_address(guard, FOLLOW(unix_sock, listener, addr));
-    return is_deputy_path(guard, FOLLOW(unix_sock, listener, path.dentry));
-}
-
-GLOBAL int connect_judge(u32 id, u64 listener, struct act *act)
-{
-    struct lg_guard *guard = guard_get(id);
-    u64 pid = FOLLOW(sock, listener, sk_peer_pid);
-
-    if (!guard || !act)
-        return 0;
-    if (task_in_guard(act->task, id) ||
-        cgroup_within(FOLLOW(sock, listener, sk_cgrp_data.cgroup), guard->cgroup)) {
-        if (!made_get(id, MADE_LISTENER, listener_key(pid)))
-            made_set(id, MADE_LISTENER, listener_key(pid), true);
-        return 0;
-    }
-    if (!rule_on(guard, LG_RULE_DEPUTY) || !is_deputy(id, listener, act->task))
-        return 0;
-    act->part = 0;
-    return verdict(id, LG_RULE_DEPUTY, act, LG_KIND_CONNECT);
-}
-
-SEC("lsm/unix_stream_connect")
-int lg_connect(u64 *arguments)
-{
-    u64 listener = address_of((void *)arguments[1]);
     struct lg_task job;
 
     if (!job_of_current(&job))
         return 0;
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
-    bus_forget(address_of((void *)arguments[0]));
 
-    struct act act = {
-        .task = pid_task(FOLLOW(sock, listener, sk_peer_pid)),
-        .source = FOLLOW(unix_sock, listener, addr),
-        .detail = is_abstract(listener),
-        .scope = job.scope,
-        .kind = LG_KIND_CONNECT,
-    };
+    struct act act = {.scope = job.scope, .kind = LG_KIND_CONNECT};
 
-    for_each_guard(id, &job)
-        connect_judge(id, listener, &act);
+    for_each_guard(id, &job) {
+        bus_forget(id, address_of(client));
+        if (!listener_is_own(id, address_of(listener)))
+            deputy_judge(id, address_of(listener), &act);
+    }
     return act.refused ? -EPERM : 0;
 }
 
-GLOBAL int bus_judge(u32 id, u64 pid, struct act *act)
+/* Returns whether the guard's place in the stream moves with this send. */
+GLOBAL int bus_judge(u32 id, u64 sock, u64 message, struct act *act)
 {
     struct lg_guard *guard = guard_get(id);
 
-    if (!guard || !act || !rule_on(guard, LG_RULE_SERVICE_CONTROL))
-        return 0;
-    if (task_in_guard(act->task, id) || made_get(id, MADE_LISTENER, listener_key(pid)))
-        return 0;
-    act->part = 0;
-    return verdict(id, LG_RULE_SERVICE_CONTROL, act, LG_KIND_BUS_CALL);
+    if (!guard || !act)
+        return false;
+
+    struct scratch *scratch = scratch_get(scratch_claim());
+    struct bus_key key = {sock, id};
+    int rule = -1;
+
+    if (!scratch) {
+        act->refused |= !(guard->flags & LG_GUARD_AUDIT);
+        return false;
+    }
+
+    struct bus_scan *scan = (struct bus_scan *)&scratch->event;
+
+    scan->had_place = false;
+    bus_reset(&scan->place.reader);
+    if (call_breaks_signal_protected(guard, scan, &key, message))
+        rule = LG_RULE_SIGNAL_PROTECTED;
+    else if (breaks_service_control(guard, scan, &key, message))
+        rule = LG_RULE_SERVICE_CONTROL;
+    if (rule >= 0 && !server_is_own(id, sock)) {
+        act_on_server(act, sock, FOLLOW(unix_sock, sock, peer));
+        act->limit = address_of(scan->place.reader.member);
+        verdict(id, rule, act, LG_KIND_BUS_CALL);
+    }
+
+    bool has_moved = bus_has_moved(scan);
+
+    scratch_release(scratch);
+    return has_moved;
 }
 
-/* Returns true if the call is refused. */
-GLOBAL int bus_judge_all(const struct lg_task *job, u64 sock, const struct bus_call *call)
+INLINE int bus_judge_all(const struct lg_task *job, u64 sock, u64 message)
 {
-    if (!job || !call)
-        return 0;
-
-    u64 pid = FOLLOW(sock, sock, sk_peer_pid);
-    u64 peer = FOLLOW(unix_sock, sock, peer);
-    struct act act = {
-        .task = pid_task(pid),
-        .source = FOLLOW(unix_sock, peer, addr),
-        .limit = address_of(call),
-        .detail = is_abstract(peer),
-        .scope = job->scope,
-        .kind = LG_KIND_BUS_CALL,
-    };
+    struct act act = {.scope = job->scope, .kind = LG_KIND_BUS_CALL};
+    int has_moved = false;
 
     for_each_guard(id, job)
-        bus_judge(id, pid, &act);
-    return act.refused;
+        has_moved |= bus_judge(id, sock, message, &act);
+    if (act.refused)
+        return -EPERM;
+    if (has_moved)
+        for_each_guard(id, job)
+            bus_keep_place(id, sock, message);
+    return 0;
 }
 
-SEC("lsm/socket_sendmsg")
-int lg_send(u64 *arguments)
+HOOK(socket_sendmsg, struct socket *socket, struct msghdr *message)
 {
-    struct socket *socket = (struct socket *)arguments[0];
     struct sock *sock = socket->sk;
     struct lg_task job;
 
@@ -141,16 +87,10 @@ int lg_send(u64 *arguments)
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
 
-    u64 address = address_of(sock);
-    u64 peer = FOLLOW(unix_sock, address, peer);
-    u64 message = address_of((void *)arguments[1]);
-    struct bus_call call = {0};
+    u64 peer = FOLLOW(unix_sock, address_of(sock), peer);
 
     /* The peer of a socketpair or of a server has no address. */
-    if (!FOLLOW(unix_sock, peer, addr) || !bus_read_send(address, message, job.guards[0], &call))
+    if (!FOLLOW(unix_sock, peer, addr))
         return 0;
-    if (bus_judge_all(&job, address, &call))
-        return -EPERM;
-    bus_read_send(address, message, job.guards[0], NULL);
-    return 0;
+    return bus_judge_all(&job, address_of(sock), address_of(message));
 }

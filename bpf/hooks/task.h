@@ -1,136 +1,13 @@
-/*
- * Keeps the task table true. A task joins a guard when it is born to a member, or turns up in the
- * guard's cgroup, and then stays a member wherever it is moved.
- */
+/* The births, moves and deaths of tasks. */
 #pragma once
 
 #include "lib/pid.h"
 #include "rules/pids_max.h"
-#include "state/verdict.h"
+#include "state/membership.h"
 
-GLOBAL int guard_is_live(u32 id)
+HOOK(task_alloc, struct task_struct *task)
 {
-    return guard_get(id) != NULL;
-}
-
-GLOBAL int guard_count_task(u32 id, s64 change)
-{
-    struct lg_guard *guard = guard_get(id);
-
-    if (guard)
-        __sync_fetch_and_add(&guard->tasks, change);
-    return 0;
-}
-
-/* Returns false if the task is already under as many guards as it can be. */
-GLOBAL int task_join(u64 task, u32 id)
-{
-    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
-
-    if (!entry || !guard_is_live(id) || job_has(entry, id))
-        return true;
-    for (int i = 0; i < LG_NESTING_MAX; i++) {
-        u32 old = entry->guards[i];
-
-        if (!guard_is_live(old) && __sync_val_compare_and_swap(&entry->guards[i], old, id) == old) {
-            guard_count_task(id, 1);
-            return true;
-        }
-        if (entry->guards[i] == id)
-            return true;
-    }
-    return false;
-}
-
-INLINE void task_slot_add(u64 task, int change)
-{
-    u32 *slot = task_slot(task);
-
-    if (slot)
-        __sync_fetch_and_add(slot, change);
-}
-
-/* Gives the task an entry if it has none. Without room, its cgroup speaks for it from now on. */
-GLOBAL int task_list(u64 task, const struct lg_task *entry)
-{
-    struct lg_shared *state = shared_state();
-
-    if (!entry || !state)
-        return false;
-    task_slot_add(task, 1);
-
-    struct lg_task on_stack = *entry; /* for Linux 6.1's verifier */
-    long r = bpf_map_update_elem(&tasks, &task, &on_stack, BPF_NOEXIST);
-
-    if ((int)r == -EEXIST)
-        task_slot_add(task, -1);
-    else if (r)
-        state->tasks_overflowed = true;
-    return !r || (int)r == -EEXIST;
-}
-
-/* Joins the task to the guards of its cgroup. Returns how many found no room. */
-GLOBAL int task_adopt(u64 task)
-{
-    struct lg_task found = {0};
-    int unlisted = 0;
-
-    if (!job_from_cgroup(task, &found))
-        return 0;
-    if (!bpf_map_lookup_elem(&tasks, &task) && !task_list(task, &(struct lg_task){0}))
-        return 0;
-    for_each_guard(id, &found)
-        unlisted += !task_join(task, id);
-    return unlisted;
-}
-
-GLOBAL int task_forget(u64 task)
-{
-    struct lg_task *entry = task_entry(task);
-
-    if (!entry)
-        return 0;
-
-    struct lg_task job = *entry;
-
-    if (bpf_map_delete_elem(&tasks, &task))
-        return 0;
-    task_slot_add(task, -1);
-    for_each_guard(id, &job)
-        guard_count_task(id, -1);
-    if (job.scope)
-        scope_release(job.scope);
-    return 0;
-}
-
-GLOBAL int guard_misses_cgroup(u32 id, u64 cgroup)
-{
-    struct lg_guard *guard = guard_get(id);
-
-    return guard && !cgroup_within(cgroup, guard->cgroup);
-}
-
-/* A child that the full table cannot take may be born only if its cgroup says all about it. */
-GLOBAL int task_inherit(u64 child, const struct lg_task *job)
-{
-    if (!job)
-        return 0;
-    if (task_list(child, job)) {
-        for_each_guard(id, job)
-            guard_count_task(id, 1);
-        scope_hold(job->scope);
-        return 0;
-    }
-    for_each_guard(id, job)
-        if (job->scope || guard_misses_cgroup(id, task_cgroup(bpf_get_current_task())))
-            return -EAGAIN;
-    return 0;
-}
-
-SEC("lsm/task_alloc")
-int lg_task_alloc(u64 *arguments)
-{
-    u64 child = address_of((void *)arguments[0]);
+    u64 child = address_of(task);
     struct lg_task job;
 
     /* An earlier copy of this program may have listed it, or a missed free its predecessor. */
@@ -139,38 +16,26 @@ int lg_task_alloc(u64 *arguments)
         return 0;
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
-    if (task_inherit(child, &job) < 0 || pids_limit_refuses(&job))
-        return -EAGAIN;
+    if (task_inherit(child, &job) == 0 && !pids_limit_refuses(&job))
+        return 0;
+    /* A refusal under fmod_ret skips security_task_alloc(), which is what would call task_free. */
+    task_forget(child);
+    return -EAGAIN;
+}
+
+HOOK(task_free, struct task_struct *task)
+{
+    task_forget(address_of(task));
     return 0;
 }
-
-/* The kernel frees the task after a refusal too. */
-SEC("lsm/task_free")
-int lg_task_free(u64 *arguments)
-{
-    task_forget(address_of((void *)arguments[0]));
-    return 0;
-}
-
-INLINE bool same_guards(u64 one, u64 other)
-{
-    const u64 *a = (u64 *)task_entry(one), *b = (u64 *)task_entry(other);
-
-    if (!a || !b)
-        return !a && !b;
-    return !((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]));
-}
-
-_Static_assert(LG_NESTING_MAX * sizeof(u32) == 4 * sizeof(u64), "the guards are four words");
 
 /*
  * Catches clone3() into a cgroup, and a fork that raced with attach. The child cannot have run yet,
  * and interrupts are off, so this tracepoint is never skipped.
  */
-SEC("tp_btf/sched_wakeup_new")
-int lg_task_wakeup(u64 *arguments)
+TRACEPOINT(sched_wakeup_new, struct task_struct *task)
 {
-    struct task_struct *child = UNTRUSTED(task_struct, arguments[0]);
+    struct task_struct *child = UNTRUSTED(task_struct, task);
     struct task_struct *parent = UNTRUSTED(task_struct, bpf_get_current_task_btf());
     struct lg_shared *state = shared_state();
 
@@ -180,43 +45,9 @@ int lg_task_wakeup(u64 *arguments)
     return 0;
 }
 
-/* A cgroup that holds only this process was made for it, as a transient scope is. */
-GLOBAL int task_moved(u64 task)
+TRACEPOINT(cgroup_attach_task, struct cgroup *cgroup, const char *path, struct task_struct *task)
 {
-    u64 cgroup = task_cgroup(task);
-
-    task_adopt(task);
-
-    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
-
-    if (entry && !cgroup_within(cgroup, entry->annex) && !READ_AT(cgroup, cgroup, nr_descendants) &&
-        READ_AT(task_struct, task, cgroups, nr_tasks) <=
-            READ_AT(task_struct, task, signal, nr_threads))
-        entry->annex = cgroup_id(cgroup);
-    return 0;
-}
-
-struct thread_walk {
-    u64 link;
-    u64 head;
-};
-
-static long thread_moved_step(u32 index __attribute__((unused)), struct thread_walk *walk)
-{
-    walk->link = kernel_word(walk->link);
-    if (!walk->link || walk->link == walk->head)
-        return LOOP_STOP;
-    task_moved(walk->link - OFFSET_OF(task_struct, thread_node));
-    return LOOP_GO_ON;
-}
-
-SEC("tp_btf/cgroup_attach_task")
-int lg_task_move(u64 *arguments)
-{
-    u64 task = address_of((void *)arguments[2]);
-    u64 head = FOLLOW(task_struct, task, signal) + OFFSET_OF(signal_struct, thread_head);
-
-    bpf_loop(LOOP_MAX, thread_moved_step, &(struct thread_walk){head, head}, 0);
+    process_moved(address_of(task));
     return 0;
 }
 
@@ -224,11 +55,10 @@ int lg_task_move(u64 *arguments)
 SEC("iter/task")
 int lg_census(struct bpf_iter__task *context)
 {
-    struct lg_shared *state = shared_state();
     struct lg_census_row row = {0};
     struct lg_task job = {0};
 
-    if (!context->task || !state)
+    if (!context->task)
         return 0;
 
     u64 task = address_of(context->task);
@@ -239,16 +69,24 @@ int lg_census(struct bpf_iter__task *context)
     row.local_pid = READ_AT(upid, pid_number_at(pid, level), nr);
     row.tgid = READ_AT(task_struct, task, tgid);
     row.start_time = READ_AT(task_struct, task, group_leader, start_boottime);
-    if (state->proof_pid && row.local_pid == state->proof_pid && task_list(task, &job)) {
-        struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
-
-        if (entry)
-            entry->flags |= LG_TASK_PROOF;
-    }
     if (READ_AT(task_struct, task, exit_state))
         return 0;
     job_of(task, &job);
     __builtin_memcpy(row.guards, job.guards, sizeof(row.guards));
     bpf_seq_write(context->meta->seq, &row, sizeof(row));
+    return 0;
+}
+
+/* Makes its reader the loader's test process. No child inherits that, and it ends with the task. */
+SEC("iter/task")
+int lg_prove(struct bpf_iter__task *context)
+{
+    u64 task = bpf_get_current_task();
+    struct lg_task *entry = task_list(task, &(struct lg_task){0}) ? task_entry(task) : NULL;
+    u8 is_marked = entry != NULL;
+
+    if (entry)
+        entry->flags |= LG_TASK_PROOF;
+    bpf_seq_write(context->meta->seq, &is_marked, sizeof(is_marked));
     return 0;
 }

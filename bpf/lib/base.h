@@ -49,8 +49,8 @@ enum {
 const volatile __u32 copy_number = 0;
 
 /*
- * For each pointer that we load from a hook's argument, newer verifiers search all of the kernel's
- * types several times to learn whether to trust it. We only read, so we waive that trust.
+ * For each pointer that we load from a hook's argument, Linux 6.3 and later search all of the
+ * kernel's types several times to learn whether to trust it. We only read, so we waive that trust.
  */
 const volatile bool has_rdonly_cast = false;
 extern void *bpf_rdonly_cast(const void *object, u32 type) __ksym __weak;
@@ -108,7 +108,7 @@ INLINE u64 unknown_zero(void)
     ((u64)(a) | (u64)(b) << 8 | (u64)(c) << 16 | (u64)(d) << 24 | (u64)(e) << 32 |                 \
      (u64)(f) << 40 | (u64)(g) << 48 | (u64)(h) << 56)
 
-/* A hook's result, in the range that the verifier wants proven. */
+/* A hook's result, in the range that Linux 6.12 and later want proven. */
 INLINE int hook_result(int result)
 {
     asm volatile("if %0 s> 0 goto +1\n"

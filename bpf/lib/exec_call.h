@@ -1,8 +1,7 @@
 /* An exec as its caller made it. */
 #pragma once
 
-#include "state/job.h"
-#include "state/scope.h"
+#include "lib/memory.h"
 
 struct exec_call {
     u64 bprm;
@@ -30,12 +29,4 @@ INLINE void exec_call_read(struct exec_call *call, struct linux_binprm *bprm)
     call->envp = at ? syscall_argument(syscall, 3) : syscall_argument(syscall, 2);
     call->compat = syscall_is_compat(syscall);
     call->interpreter = bprm->filename != bprm->interp;
-}
-
-GLOBAL int rule_waived(u32 guard, u32 rule)
-{
-    u64 task = bpf_get_current_task();
-    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
-
-    return entry && scope_waives(entry->scope, guard, rule);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/exec_call.h"
-#include "lib/memory.h"
+#include "state/scope.h"
 
 #include "match/table.h"
 
@@ -85,12 +85,21 @@ GLOBAL u64 lg_source_component(struct lg_source *source, u32 first)
     return source->dentry && leave_mount_roots(source) ? dentry_name(source->dentry) : 0;
 }
 
-INLINE bool lg_source_waived(const struct lg_source *source, u32 rule)
+GLOBAL int lg_source_waived(const struct lg_source *source, u32 rule)
 {
-    return rule_waived(source->table, rule);
+    u64 task = bpf_get_current_task();
+    struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
+
+    return source && entry && scope_waives(entry->scope, source->table, rule);
 }
 
 #include "match/command.h"
+
+GLOBAL int runs_stub(u64 name, u64 bprm)
+{
+    return lg_names_stub(kernel_word(name)) &&
+           READ_AT(linux_binprm, bprm, file, f_inode, i_nlink) == 1;
+}
 
 /* Returns the number of the rule that matches, or -1. */
 GLOBAL int command_match(const struct exec_call *call, u32 guard)
@@ -99,6 +108,7 @@ GLOBAL int command_match(const struct exec_call *call, u32 guard)
     if (!call || call->interpreter)
         return -1;
 
+    bool is_stub = runs_stub(call->name, call->bprm);
     struct lg_match match = {
         .source.table = guard,
         .source.compat = call->compat != 0,
@@ -107,6 +117,7 @@ GLOBAL int command_match(const struct exec_call *call, u32 guard)
         .source.argc = call->argc,
         .source.filename = call->filename,
         .source.name = call->name,
+        .is_stub = is_stub,
     };
 
     return lg_match_command(&match);

@@ -1,6 +1,7 @@
-/* --pids-max. It counts as the pids controller does, zombies too, but needs no controller. */
+/* The pids-max rule. It counts as the pids controller does, zombies too, but needs none. */
 #pragma once
 
+#include "state/protected.h"
 #include "state/verdict.h"
 
 #define PIDS_REPORT_INTERVAL_NS 1000000000ULL

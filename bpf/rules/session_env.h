@@ -1,9 +1,11 @@
-/* Session variables: an exec may carry only the value that is bound for it. */
+/* The session-env rule: an exec may carry only the value that is bound for it. */
 #pragma once
 
 #include "lib/exec_call.h"
-#include "match/env.h"
 #include "state/act.h"
+#include "state/scope.h"
+
+#include "match/env.h"
 
 struct variable {
     struct user_reader reader;

@@ -82,10 +82,16 @@ static long append_cgroup(u32 index __attribute__((unused)), struct target_walk 
     return !walk->at || target_append(walk->buffer, cgroup_name(cgroup), LG_TARGET_BYTES, false);
 }
 
-#define APPEND_ALL(step, buffer, from, limit)                                                      \
-    bpf_loop(LG_TARGET_BYTES, (step), &(struct target_walk){(from), (limit), (buffer)}, 0)
+#define APPEND_ALL(name, step)                                                                     \
+    GLOBAL int name(u32 buffer, u64 from, u64 limit)                                               \
+    {                                                                                              \
+        return (int)bpf_loop(LG_TARGET_BYTES, (step), &(struct target_walk){from, limit, buffer},  \
+                             0);                                                                   \
+    }
 
-#define BUS_TEXT_BYTES 40
+APPEND_ALL(append_arguments, append_argument)
+APPEND_ALL(append_path, append_dentry)
+APPEND_ALL(append_cgroups, append_cgroup)
 
 INLINE void append_address(u32 buffer, u64 address)
 {
@@ -100,20 +106,20 @@ INLINE void append_address(u32 buffer, u64 address)
 INLINE void describe_target(u32 buffer, const struct act *act, enum lg_kind kind)
 {
     if (kind == LG_KIND_SIGNAL && act->kind == LG_KIND_SIGNAL)
-        APPEND_ALL(append_cgroup, buffer, task_cgroup(act->task), 0);
+        append_cgroups(buffer, task_cgroup(act->task), 0);
     if (kind == LG_KIND_EXEC)
-        APPEND_ALL(append_argument, buffer, act->source, act->compat);
+        append_arguments(buffer, act->source, act->compat);
     if (kind == LG_KIND_FILE)
-        APPEND_ALL(append_dentry, buffer, act->source, act->limit);
+        append_path(buffer, act->source, act->limit);
     if (kind == LG_KIND_CGROUP_FILE) {
         target_append(buffer, act->source, LG_TARGET_BYTES, false);
-        APPEND_ALL(append_cgroup, buffer, act->limit, 0);
+        append_cgroups(buffer, act->limit, 0);
     }
     if (kind == LG_KIND_CONNECT || kind == LG_KIND_BUS_CALL)
         append_address(buffer, act->source);
     if (kind == LG_KIND_BUS_CALL) {
-        target_append(buffer, act->limit, BUS_TEXT_BYTES - 1, false);
-        target_append(buffer, act->limit + BUS_TEXT_BYTES, BUS_TEXT_BYTES - 1, false);
+        target_append(buffer, act->limit, LG_BUS_TEXT_BYTES - 1, false);
+        target_append(buffer, act->limit + LG_BUS_TEXT_BYTES, LG_BUS_TEXT_BYTES - 1, false);
     }
     if (kind == LG_KIND_ENV && act->source)
         target_append(buffer, act->source, act->limit, true);

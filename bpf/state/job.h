@@ -1,54 +1,9 @@
-/* Which guards a task is under, and whether a guard protects it. */
+/* Which guards a task is under. */
 #pragma once
 
+#include "lib/cgroup.h"
 #include "lib/memory.h"
 #include "state/maps.h"
-
-#define CGROUP_DEPTH_MAX 4096
-
-INLINE u64 task_cgroup(u64 task)
-{
-    return FOLLOW(task_struct, task, cgroups, dfl_cgrp);
-}
-
-INLINE u64 cgroup_id(u64 cgroup)
-{
-    return FOLLOW(cgroup, cgroup, kn, id);
-}
-
-/* A cgroup starts with its own css, so the parent css is the parent cgroup. 0 at the root. */
-INLINE u64 cgroup_parent(u64 cgroup)
-{
-    return FOLLOW(cgroup, cgroup, self.parent);
-}
-
-INLINE u64 cgroup_name(u64 cgroup)
-{
-    return FOLLOW(cgroup, cgroup, kn, name);
-}
-
-struct cgroup_search {
-    u64 cgroup;
-    u64 wanted;
-    u64 found;
-};
-
-static long cgroup_search_step(u32 index __attribute__((unused)), struct cgroup_search *search)
-{
-    search->found = cgroup_id(search->cgroup) == search->wanted;
-    search->cgroup = cgroup_parent(search->cgroup);
-    return search->found || !search->cgroup;
-}
-
-/* Whether `cgroup` has this id, or lies below the one that has. */
-GLOBAL int cgroup_within(u64 cgroup, u64 id)
-{
-    struct cgroup_search search = {cgroup, id, 0};
-
-    if (cgroup && id)
-        bpf_loop(CGROUP_DEPTH_MAX, cgroup_search_step, &search, 0);
-    return (int)search.found;
-}
 
 struct cgroup_guards {
     u64 cgroup;
@@ -142,36 +97,4 @@ GLOBAL int task_in_guard(u64 task, u32 guard)
     struct lg_task job;
 
     return task && job_of(task, &job) && job_has(&job, guard);
-}
-
-static long unit_search_step(u32 index __attribute__((unused)), struct cgroup_search *search)
-{
-    search->found = mark_get(search->wanted, LG_MARK_UNIT, name_hash(cgroup_name(search->cgroup)));
-    search->cgroup = cgroup_parent(search->cgroup);
-    return search->found || !search->cgroup;
-}
-
-/* A unit is known by its cgroup's name, which outlasts a restart. */
-GLOBAL int cgroup_protected(u64 cgroup, u32 guard)
-{
-    struct cgroup_search search = {cgroup, guard, 0};
-
-    bpf_loop(CGROUP_DEPTH_MAX, unit_search_step, &search, 0);
-    return search.found != 0;
-}
-
-GLOBAL int task_protected(u64 task, u32 id)
-{
-    struct lg_guard *guard = guard_get(id);
-    struct lg_pid_key key = {
-        .guard = id,
-        .tgid = READ_AT(task_struct, task, tgid),
-        .start_time = READ_AT(task_struct, task, group_leader, start_boottime),
-    };
-
-    if (!guard)
-        return false;
-    if (bpf_map_lookup_elem(&protected_pids, &key))
-        return true;
-    return guard->flags & LG_GUARD_UNITS && cgroup_protected(task_cgroup(task), id);
 }

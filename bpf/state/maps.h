@@ -1,4 +1,4 @@
-/* Every map, and the plain look-ups. */
+/* The maps that several files use, and the plain look-ups. Others stand beside their code. */
 #pragma once
 
 #include "lib/base.h"
@@ -12,7 +12,7 @@
         __uint(map_flags, flags);                                                                  \
     } name SEC(".maps")
 
-/* The loader writes these. */
+/* The loader fills these. Of a guard and of `shared`, the hooks keep the counters. */
 MAP(shared, BPF_MAP_TYPE_ARRAY, u32, struct lg_shared, 1, BPF_F_MMAPABLE);
 MAP(guards, BPF_MAP_TYPE_ARRAY, u32, struct lg_guard, LG_GUARDS_MAX, BPF_F_MMAPABLE);
 MAP(protected_pids, BPF_MAP_TYPE_HASH, struct lg_pid_key, u32, LG_PROTECTED_PIDS_MAX,
@@ -63,6 +63,20 @@ INLINE struct lg_guard *guard_get(u32 id)
 INLINE bool rule_on(const struct lg_guard *guard, enum lg_rule rule)
 {
     return guard->rules_on & 1U << rule;
+}
+
+GLOBAL int guard_has_rule(u32 id, u32 rule)
+{
+    struct lg_guard *guard = guard_get(id);
+
+    return guard && rule_on(guard, rule);
+}
+
+GLOBAL int guard_audits(u32 id)
+{
+    struct lg_guard *guard = guard_get(id);
+
+    return guard && guard->flags & LG_GUARD_AUDIT;
 }
 
 /* 0 if there is no such mark. */

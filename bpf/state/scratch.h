@@ -41,7 +41,7 @@ static long scratch_claim_step(u32 index, u64 *claimed)
 }
 
 /* Returns a buffer's number; one that scratch_get() does not know if all are taken. */
-GLOBAL u32 scratch_claim(void)
+INLINE u32 scratch_claim(void)
 {
     u64 claimed = SCRATCH_BUFFERS;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "match/shebang.h"
+#include "match/stub.h"
 #include "match/word.h"
 #include "rules.h"
 

@@ -114,6 +114,7 @@ struct lg_match {
     bool options_ended : 1;
     bool in_name : 1;    /* of what may be an option, which ends at the first "=" */
     bool in_shebang : 1; /* the command is the one that a script's first line makes */
+    bool is_stub : 1;    /* the includer has found the file to be one of match/stub.h */
     bool unreadable : 1;
     bool matched : 1; /* the pattern on trial just has */
 };

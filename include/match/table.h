@@ -1,34 +1,25 @@
-/* How the matcher reads a table and loops: all that differs between the kernel and a process. */
+/* How an automaton reads its table: in pages in the kernel, and in one piece in a process. */
 #pragma once
+
+#include "../layout.h"
+#include "portable.h"
 
 #ifdef __bpf__
 
-/* The includer has declared the functions of bpf/maps.h. */
+/* The includer has declared the functions of bpf/state/maps.h. */
 typedef __u32 lg_table; /* the guard's id */
 typedef const struct lg_page *lg_words;
-
-/* A global function is verified once, however often and with whatever values it is called. */
-#define LG_FUNCTION GLOBAL
-#define LG_INLINE static __always_inline
 
 #define lg_table_word table_word
 #define lg_table_page table_page
 #define lg_page_word page_word
-#define lg_loop(limit, callback, context) bpf_loop((limit), (callback), (context), 0)
 
 #else
 
-#include <linux/types.h>
-#include <stdbool.h>
-
-#include "../layout.h"
 #include "policy/policy.h"
 
 typedef const struct policy_table *lg_table;
-typedef lg_table lg_words; /* a process has the whole table in one piece */
-
-#define LG_FUNCTION static
-#define LG_INLINE static inline
+typedef lg_table lg_words;
 
 LG_INLINE __u32 lg_page_word(lg_words page, __u32 index)
 {
@@ -36,13 +27,6 @@ LG_INLINE __u32 lg_page_word(lg_words page, __u32 index)
 }
 
 #define lg_table_page(table, kind, index) ((void)(kind), (table))
-#define lg_table_word(table, kind, index) lg_page_word((table), (index))
-
-LG_INLINE void lg_loop(__u32 limit, long (*callback)(__u32, void *), void *context)
-{
-    for (__u32 i = 0; i < limit; i++)
-        if (callback(i, context))
-            return;
-}
+#define lg_table_word(table, kind, index) ((void)(kind), lg_page_word((table), (index)))
 
 #endif

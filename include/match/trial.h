@@ -55,6 +55,12 @@ LG_DEFINE_PHASE(lg_phase_pattern)
     }
     if ((traits & LG_RULE_MASK) >= match->verdict || (traits & LG_SCRIPTS_PASS && program->script))
         return;
+    /* A stub is a mock as a script is, but for a rule that names the stub itself. */
+    if (traits & LG_SCRIPTS_PASS && match->is_stub && !program->depth &&
+        program->name != LG_NAME_REAL) {
+        program->judged = 0;
+        return;
+    }
     lg_begin_trial(match, pattern, traits);
     except = lg_table_at(match, pattern + LG_PATTERN_EXCEPT_PROGRAM);
     if (except && program->called) {

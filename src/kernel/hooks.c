@@ -17,6 +17,7 @@ static const struct hook hooks[] = {
     {"tp_btf/sched_wakeup_new", HOOK_ALWAYS, .copies = COPIES_ONE},
     {"tp_btf/cgroup_attach_task", HOOK_ALWAYS, .copies = COPIES_ONE},
     {"iter/task", HOOK_ALWAYS, .copies = COPIES_ONE},
+    {"syscall", FILE_RULES, .copies = COPIES_ONE},
 
     /* It also carries the requests of scopes. */
     {"lsm/task_kill", HOOK_ALWAYS, .copies = COPIES_ALL},
@@ -63,4 +64,16 @@ unsigned hook_copy_count(const struct hook *hook)
     if (hook->copies == COPIES_ONE)
         return 1;
     return hook->copies == COPIES_ALL ? LG_COPIES_MAX : LG_COPIES_MAX / 2;
+}
+
+__u64 hooks_hash(void)
+{
+    __u64 hash = LG_TEXT_SEED;
+
+    /* The object holds the sections, and what is loaded depends on no more than this. */
+    for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++)
+        hash = lg_name_step(lg_name_step(hash, hook->rules),
+                            hook_copy_count(hook) << 16 | hook->old_parameters << 8 |
+                                hook->optional << 1 | hook->returns_nothing);
+    return hash;
 }

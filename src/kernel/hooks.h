@@ -31,3 +31,5 @@ const struct hook *hook_of_section(const char *section);
 const char *hook_lsm_name(const struct hook *hook);
 /* Under fmod_ret, N copies of a program let nothing through while at most N tasks share a CPU. */
 unsigned hook_copy_count(const struct hook *hook);
+/* Changes with the table. */
+__u64 hooks_hash(void);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "kernel/pins.h"
 #include "kernel/targets.h"
+#include "kernel/vocabulary.h"
 #include "liveguard.skel.h"
 
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list arguments)
@@ -25,8 +26,18 @@ const void *load_object(size_t *size)
     return liveguard_bpf__elf_bytes(size);
 }
 
-static int choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
-                           struct error *error)
+__u64 load_identity(void)
+{
+    size_t size, count;
+    const void *object = liveguard_bpf__elf_bytes(&size);
+    AUTO_FREE struct mark *words = vocabulary_compile(&count);
+
+    return lg_name_step(lg_name_step(hash_name(object, size), hooks_hash()),
+                        hash_name((const char *)words, count * sizeof(*words)));
+}
+
+int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
+                         struct error *error)
 {
     int r = targets_find(targets, skeleton->obj, error);
     struct bpf_program *program;
@@ -63,6 +74,15 @@ static int share_maps(struct liveguard_bpf *skeleton, struct error *error)
     return 0;
 }
 
+static int run_once(const struct bpf_program *program, struct error *error)
+{
+    LIBBPF_OPTS(bpf_test_run_opts, run);
+
+    if (bpf_prog_test_run_opts(bpf_program__fd(program), &run) < 0)
+        return error_errno(error, "this kernel refuses to run %s", bpf_program__name(program));
+    return 0;
+}
+
 /* Only the pin holds the link. Closing a link's last descriptor waits for the kernel to detach. */
 static int attach(const struct bpf_program *program, unsigned copy, struct error *error)
 {
@@ -91,7 +111,7 @@ static int load_copy(struct targets *targets, unsigned copy, struct error *error
 
     if (!skeleton)
         return error_errno(error, "cannot open the BPF object");
-    r = choose_programs(skeleton, targets, copy, error);
+    r = load_choose_programs(skeleton, targets, copy, error);
     if (r == 0)
         r = share_maps(skeleton, error);
     if (r < 0)
@@ -101,7 +121,8 @@ static int load_copy(struct targets *targets, unsigned copy, struct error *error
                            targets->lsm ? "LSM" : "fmod_ret");
     bpf_object__for_each_program(program, skeleton->obj)
         if (r == 0 && bpf_program__autoload(program))
-            r = attach(program, copy, error);
+            r = bpf_program__type(program) == BPF_PROG_TYPE_SYSCALL ? run_once(program, error)
+                                                                    : attach(program, copy, error);
     return r;
 }
 

@@ -4,10 +4,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/error.h"
+#include "kernel/targets.h"
+
+struct liveguard_bpf;
 
 /* The ELF bytes of the object that this binary carries. */
 const void *load_object(size_t *size);
+
+/* A hash of all that is pinned for every guard: the object, its hooks and its vocabulary. */
+__u64 load_identity(void);
+
+/* Fits an opened object to this kernel, as one of the copies. */
+int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
+                         struct error *error);
 
 /* As LSM programs, or else as up to `copies` fmod_ret programs on each security_*() function. */
 int load_programs(bool lsm, unsigned copies, struct error *error);

@@ -1,5 +1,6 @@
 #include "kernel/proof.h"
 
+#include <bpf/bpf.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -7,7 +8,6 @@
 #include <sys/un.h>
 #include <sys/wait.h>
 
-#include "kernel/census.h"
 #include "kernel/pins.h"
 
 #define SPARE_DIRECTORY PINS_OURS "/proof"
@@ -82,7 +82,8 @@ static const struct trial {
 
 /* The test process exits with FIRST_TRIAL plus the index of the first call that went through. */
 enum {
-    FIRST_TRIAL = 64,
+    UNMARKED = 63,
+    FIRST_TRIAL,
     PROVEN = FIRST_TRIAL + ARRAY_SIZE(trials),
 };
 
@@ -94,57 +95,45 @@ static bool is_refused(const struct trial *trial, int peer)
     return false;
 }
 
-static _Noreturn void run_trials(int peer)
+/* Reading from that iterator is what makes a process the one that every hook refuses. */
+static _Noreturn void run_trials(int link, int peer)
 {
+    int reader = bpf_iter_create(link);
+    bool is_marked = false;
     size_t index = 0;
-    char go;
 
-    if (read(peer, &go, 1) == 1)
-        while (index < ARRAY_SIZE(trials) && is_refused(&trials[index], peer))
-            index++;
+    if (read(reader, &is_marked, sizeof(is_marked)) < 0 || !is_marked)
+        _exit(UNMARKED);
+    while (index < ARRAY_SIZE(trials) && is_refused(&trials[index], peer))
+        index++;
     _exit(FIRST_TRIAL + (int)index);
-}
-
-static int arm(const struct engine *engine, pid_t child, int peer, struct error *error)
-{
-    AUTO_CENSUS struct census census = {0};
-    int r;
-
-    engine->shared->proof_pid = child;
-    r = census_take(&census, error);
-    engine->shared->proof_pid = 0;
-    if (r == 0)
-        send(peer, "", 1, MSG_NOSIGNAL);
-    shutdown(peer, SHUT_WR);
-    return r;
 }
 
 int proof_run(const struct engine *engine, struct error *error)
 {
+    AUTO_CLOSE int link = pins_open(LG_LAYOUT, "links", "lg_prove_0");
     int pair[2], status = 0;
 
+    (void)engine;
     /* An ignored SIGCHLD, which we can inherit, would discard the answer. */
     signal(SIGCHLD, SIG_DFL);
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+    if (link < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
         return error_errno(error, "cannot start a test process");
 
-    AUTO_CLOSE int ours = pair[0];
+    AUTO_CLOSE int ours __attribute__((unused)) = pair[0];
     AUTO_CLOSE int theirs = pair[1];
     pid_t child = fork();
 
     if (child < 0)
         return error_errno(error, "cannot start a test process");
-    if (child == 0) {
-        close(ours);
-        run_trials(theirs);
-    }
-
-    int r = arm(engine, child, ours, error);
-
+    if (child == 0)
+        run_trials(link, theirs);
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-    if (r < 0 || status == PROVEN)
-        return r;
+    if (status == PROVEN)
+        return 0;
+    if (status == UNMARKED)
+        return error_set(error, ENOSPC, "the table of tasks has no room for a test process.");
     return error_set(error, ENOTSUP, "the programs are attached, but a test %s was not refused.",
                      status >= FIRST_TRIAL && status < PROVEN ? trials[status - FIRST_TRIAL].what
                                                               : "call");

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "kernel/marks.h"
+#include "base/alloc.h"
 #include "spec/git_words.h"
 
 static const struct word_list {
@@ -33,8 +33,9 @@ static const struct word_list {
      "Inhibit CreateSession CreateSessionWithPIDFD ReleaseSession"},
     {LG_MARK_BUS_MEMBER, LG_BUS_STARTS_UNIT, "StartTransientUnit"},
     {LG_MARK_BUS_MEMBER, LG_BUS_MANAGES_UNIT,
-     "StopUnit KillUnit ResetFailedUnit SetUnitProperties AbandonScope AttachProcessesToUnit "
-     "FreezeUnit ThawUnit"},
+     "StopUnit KillUnit SetUnitProperties AbandonScope AttachProcessesToUnit FreezeUnit"},
+    {LG_MARK_BUS_MEMBER, LG_BUS_MANAGES_UNIT | LG_BUS_SPARES_UNIT, "ResetFailedUnit ThawUnit"},
+    {LG_MARK_BUS_MEMBER, LG_BUS_SPARES_UNIT, "StartUnit StartUnitWithFlags Start ResetFailed Thaw"},
 
     /* Writing to these changes only what the same descriptor reads. */
     {LG_MARK_CGROUP_FILE, LG_CGROUP_FILE_HARMLESS,
@@ -44,30 +45,39 @@ static const struct word_list {
     {LG_MARK_CGROUP_FILE, LG_CGROUP_FILE_STOPS, "cgroup.kill cgroup.freeze"},
 };
 
-static int install_list(const struct engine *engine, const struct word_list *list,
-                        struct error *error)
+static __u64 hash_word(enum lg_mark_kind kind, const char *word, size_t length)
 {
-    int r = 0;
+    return kind == LG_MARK_CGROUP_FILE ? hash_name(word, length) : hash_text(word, length);
+}
 
-    for (const char *word = list->words; r == 0 && *word; word += strspn(word, " ")) {
-        size_t length = strcspn(word, " ");
-        __u64 hash =
-            list->kind == LG_MARK_CGROUP_FILE ? hash_name(word, length) : hash_text(word, length);
+struct mark *vocabulary_compile(size_t *count)
+{
+    size_t git_count;
+    AUTO_FREE struct git_word *git = git_words_compile(&git_count);
+    struct mark *marks = NULL;
 
-        r = marks_set(engine, (struct mark){{0, list->kind, hash}, list->meaning}, error);
-        word += length;
-    }
-    return r;
+    *count = 0;
+    for (const struct word_list *list = lists; list < lists + ARRAY_SIZE(lists); list++)
+        for (const char *word = list->words; *word; word += strspn(word, " ")) {
+            size_t length = strcspn(word, " ");
+
+            *ARRAY_PUSH(marks, *count) =
+                (struct mark){{0, list->kind, hash_word(list->kind, word, length)}, list->meaning};
+            word += length;
+        }
+    for (size_t i = 0; i < git_count; i++)
+        *ARRAY_PUSH(marks, *count) =
+            (struct mark){{0, LG_MARK_GIT_WORD, git[i].hash}, git[i].meaning};
+    return marks;
 }
 
 int vocabulary_install(const struct engine *engine, struct error *error)
 {
+    size_t count;
+    AUTO_FREE struct mark *marks = vocabulary_compile(&count);
     int r = 0;
 
-    for (size_t i = 0; r == 0 && i < ARRAY_SIZE(lists); i++)
-        r = install_list(engine, &lists[i], error);
-    for (const struct git_word_list *git = git_word_lists; r == 0 && git->words; git++)
-        r = install_list(engine, &(struct word_list){LG_MARK_GIT_WORD, git->meaning, git->words},
-                         error);
+    for (size_t i = 0; r == 0 && i < count; i++)
+        r = marks_set(engine, marks[i], error);
     return r;
 }

@@ -102,6 +102,7 @@ int command_judge(const struct policy_table *table, const struct command *comman
     CLEANUP(memory_free) struct memory memory = {0};
     struct lg_match match = {
         .source = {.table = table, .memory = &memory, .waived = waived, .context = context},
+        .is_stub = command->is_stub,
     };
 
     store(&memory, "", 0); /* no string has the address 0 */
@@ -137,6 +138,16 @@ static char *search_path(const char *name)
     return NULL;
 }
 
+static bool is_stub(const char *real_path)
+{
+    const char *name = basename(real_path);
+    struct stat status;
+    __u64 word = 0;
+
+    memcpy(&word, name, strnlen(name, sizeof(word)));
+    return lg_names_stub(word) && stat(real_path, &status) == 0 && status.st_nlink == 1;
+}
+
 void command_find(struct command *command)
 {
     const char *name = command->argv[0];
@@ -146,6 +157,7 @@ void command_find(struct command *command)
     if (!command->filename || !is_program(command->filename))
         return;
     command->real_path = realpath(command->filename, NULL);
+    command->is_stub = command->real_path && is_stub(command->real_path);
     fd = open(command->filename, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd >= 0 && read(fd, command->header, sizeof(command->header)) < 0)
         memset(command->header, 0, sizeof(command->header));

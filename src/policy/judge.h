@@ -10,6 +10,7 @@ struct command {
     char *const *argv; /* NULL-terminated */
     char *filename;    /* the path to execute; NULL for argv[0] */
     char *real_path;   /* with links resolved; NULL if there is no such file */
+    bool is_stub;      /* see match/stub.h */
     char header[COMMAND_HEADER_SIZE];
 };
 

@@ -151,6 +151,26 @@ def test_scripts(guard):
     ])
 
 
+def test_a_link_to_a_stub_is_a_mock(guard, policy):
+    for folder in "abcdef":
+        Path(folder).mkdir()
+    os.link(put("applets/busybox"), "applets/true")
+    cases = [
+        ("allow", link("a/systemctl", put("true"))),
+        ("allow", link("b/reboot", link("hop", put("echo")))),
+        ("service-control", link("c/systemctl", put("real/systemctl"))),
+        ("service-control", link("d/reboot", "../applets/busybox")),
+        ("service-control", link("e/reboot", "../applets/true")),
+        ("service-control", link("f/systemctl", put("truer"))),
+        ("hermes-update", link("hermes", "true")),
+    ]
+    hold(guard, [(rule, f"{path} update") for rule, path in cases])
+    guard.execute(link("systemctl", "/bin/true"), "stop", "api").expect(0)
+    for rule, path in cases:
+        answer = liveguard("check", "--json", "--policy", policy, "--", path, "update")
+        assert (json.loads(answer.stdout)["rule"] or "allow") == rule, path
+
+
 def test_a_script_gives_one_event_when_audited(policy):
     guard = attach("--policy", policy, "--audit")
     assert guard.execute(put("hermes", "#!/bin/sh\necho ran\n"), "update").stdout == "ran\n"

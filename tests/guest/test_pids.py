@@ -26,6 +26,14 @@ def test_tasks_that_have_ended_do_not_count():
     assert job.stdout == "100\n"
 
 
+@pytest.mark.smoke
+@pytest.mark.both_backends
+def test_refused_forks_take_no_room():
+    guard = attach(*LIMIT)
+    for _ in range(12):
+        assert guard.execute(program("forker"), "threads", 20).stdout == "9\n"
+
+
 @pytest.mark.parametrize("flags, limit", [([], 8192), (["--pids-max", "0"], 0)])
 def test_default_limit(flags, limit):
     job = Shell(flags=flags)
@@ -63,4 +71,6 @@ def test_limit_holds_in_a_service():
     result = execute("systemd-run", "--quiet", "--wait", "--pipe", "--collect",
                      BINARY, "run", *LIMIT, "--", program("forker"), "threads", 20).expect(122)
     assert result.stdout == "9\n"
+    assert execute("systemd-run", "--quiet", "--wait", "--pipe", "--collect",
+                   program("forker"), "threads", 20).stdout == "20\n"
     assert HIT in result.stderr

@@ -209,6 +209,8 @@ def test_nested_guards_all_apply_and_neighbours_are_strangers():
     assert stranger.alive() and in_outer.alive()
     assert send(outer, in_strict.pid) == "sent"
     assert neighbour.events() == []
+    for decoy in (stranger, in_outer):
+        assert send(Cgroup(), decoy.pid) == "sent" and not decoy.alive()
 
 
 def test_parent_death_signal_is_no_act_of_the_job():

@@ -1,0 +1,97 @@
+#include "kernel/units.h"
+
+#include <bpf/bpf.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "kernel/marks.h"
+#include "policy/names.h"
+
+/* In a unit's name a backslash is itself, as in "a\x2db.mount". */
+static char *as_glob(const char *unit)
+{
+    struct text glob = {0};
+
+    for (; *unit; unit++)
+        text_addf(&glob, "%s%c", *unit == '\\' ? "\\" : "", *unit);
+    return text_take(&glob);
+}
+
+/* Fills the table that is not in use, and then turns the hooks to it. */
+static int install_table(const struct engine *engine, struct lg_guard *guard,
+                         const struct strlist *units, struct error *error)
+{
+    struct mark choice = {{guard->ledger.id, LG_MARK_UNIT_TABLE, 0}, 0};
+    AUTO_STRLIST struct strlist globs = {0};
+    struct policy_table table;
+
+    strlist_for_each(unit, units)
+        strlist_push(&globs, as_glob(unit));
+    bpf_map_lookup_elem(engine->maps[ENGINE_MARKS], &choice.key, &choice.value);
+    choice.value = choice.value == LG_TABLE_UNITS ? LG_TABLE_UNITS_OTHER : LG_TABLE_UNITS;
+
+    int r = names_compile(&globs, false, &table, error);
+
+    if (r == 0)
+        r = marks_set_table(engine, guard, choice.value, table.words, table.count, error);
+    free(table.words);
+    return r < 0 ? error_prefix(error, r, "the protected units: ")
+                 : marks_set(engine, choice, error);
+}
+
+/* systemd puts an underscore before a cgroup's name that could clash with a control file. */
+static __u64 cgroup_hash(const char *unit, bool escaped)
+{
+    AUTO_FREE char *name = xasprintf("%s%s", escaped ? "_" : "", unit);
+
+    return hash_name(name, strlen(name));
+}
+
+static bool is_listed(const struct strlist *units, __u64 hash)
+{
+    strlist_for_each(unit, units)
+        if (hash == cgroup_hash(unit, false) || hash == cgroup_hash(unit, true))
+            return true;
+    return false;
+}
+
+/* The programs of version 0.1.0 know a unit only by a mark for its cgroup's exact name. */
+static int install_marks(const struct engine *engine, __u32 guard, const struct strlist *units,
+                         struct error *error)
+{
+    AUTO_FREE struct lg_mark_key *stale = NULL;
+    struct lg_mark_key key;
+    size_t count = 0;
+
+    for (size_t i = 0; i < 2 * units->count; i++) {
+        struct mark mark = {{guard, LG_MARK_UNIT, cgroup_hash(units->items[i / 2], i % 2)}, true};
+        int r = marks_set(engine, mark, error);
+
+        if (r < 0)
+            return r;
+    }
+    for (void *at = NULL; bpf_map_get_next_key(engine->maps[ENGINE_MARKS], at, &key) == 0;
+         at = &key)
+        if (key.guard == guard && key.kind == LG_MARK_UNIT && !is_listed(units, key.hash))
+            *ARRAY_PUSH(stale, count) = key;
+    for (size_t i = 0; i < count; i++)
+        marks_delete(engine, stale[i]);
+    return 0;
+}
+
+int units_install(const struct engine *engine, struct lg_guard *guard, const struct strlist *units,
+                  struct error *error)
+{
+    if (!units->count && !(guard->flags & LG_GUARD_UNITS))
+        return 0;
+
+    int r = install_table(engine, guard, units, error);
+
+    if (r == 0)
+        r = install_marks(engine, guard->ledger.id, units, error);
+    /* An attached cgroup may take a unit in. */
+    if (r == 0)
+        guard->flags |= LG_GUARD_UNITS | (guard->ledger.supervised ? 0 : LG_GUARD_SHELTERS);
+    return r;
+}
