@@ -1,19 +1,47 @@
-/* Rule numbers, shared by the kernel and the loader. A policy's own rules follow the built-in. */
+/* The built-in rules, for the kernel and the loader. A policy's own rules are numbered after them.
+ */
 #pragma once
 
+/*
+ * Name, id, whether it is waivable, its state before any profile, and its advice. Pinned guards
+ * hold these numbers, so a new rule goes at the end.
+ */
+#define LG_RULES(RULE)                                                                             \
+    RULE(SIGNAL_OUTSIDE, "signal-outside", true, RULE_ON,                                          \
+         "the target is not part of this job. Mock the call, or signal a child of the test.")      \
+    RULE(SIGNAL_PROTECTED, "signal-protected", false, RULE_ON,                                     \
+         "the target is a protected process. Mock the call, or signal a child of the test.")       \
+    RULE(SIGNAL_BROADCAST, "signal-broadcast", false, RULE_ON,                                     \
+         "kill(-1) signals every process that it can. Look for a PID that is -1, or a process "    \
+         "group that is 1.")                                                                       \
+    RULE(SIGNAL_SIBLING, "signal-sibling", true, RULE_ON,                                          \
+         "this isolated scope did not start the target. Signal only its own children.")            \
+    RULE(SERVICE_CONTROL, "service-control", true, RULE_UNUSED,                                    \
+         "this would change the host's services or power state. Mock the call, or put a script "   \
+         "of that name first on PATH. To let it happen: --allow service-control")                  \
+    RULE(DEPUTY, "deputy", true, RULE_UNUSED,                                                      \
+         "this server runs outside the job and would act for it. Start a server of the test's "    \
+         "own, on another socket. To let it happen: --allow deputy")                               \
+    RULE(CGROUP_CONTROL, "cgroup-control", true, RULE_UNUSED,                                      \
+         "the job may change only the cgroups below its own. Make one there for the test. To "     \
+         "let it happen: --allow cgroup-control")                                                  \
+    RULE(CHECKOUT, "checkout", true, RULE_UNUSED,                                                  \
+         "this would change a protected checkout. Run git in a temporary repository, and mind "    \
+         "the current directory and GIT_DIR. To let it happen: --no-checkout")                     \
+    RULE(PATH, "path", true, RULE_UNUSED,                                                          \
+         "this path is read-only to the job. Point the test at a temporary directory, or take "    \
+         "the path out of protect.paths. To let it happen: --allow path")                          \
+    RULE(SESSION_ENV, "session-env", true, RULE_ON,                                                \
+         "this variable holds another session's value. Unset it for the child, or bind it with "   \
+         "--bind.")                                                                                \
+    RULE(PIDS_MAX, "pids-max", false, RULE_ON,                                                     \
+         "the job has reached its limit of processes and threads. Look for a leak, or raise "      \
+         "--pids-max.")
+
+#define LG_RULE_NUMBER(name, ...) LG_RULE_##name,
+
 enum lg_rule {
-    LG_RULE_SIGNAL_OUTSIDE,
-    LG_RULE_SIGNAL_PROTECTED,
-    LG_RULE_SIGNAL_BROADCAST,
-    LG_RULE_SIGNAL_SIBLING,
-    LG_RULE_SERVICE_CONTROL,
-    LG_RULE_DEPUTY,
-    LG_RULE_CGROUP_CONTROL,
-    LG_RULE_CHECKOUT,
-    LG_RULE_PATH,
-    LG_RULE_SESSION_ENV,
-    LG_RULE_PIDS_MAX,
-    LG_BUILTIN_RULES,
+    LG_RULES(LG_RULE_NUMBER) LG_BUILTIN_RULES,
 };
 
 #define LG_RULE_ID_MAX 63

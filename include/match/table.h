@@ -16,7 +16,7 @@ typedef const struct lg_page *lg_words;
 
 #else
 
-#include "policy/policy.h"
+#include "match/words.h"
 
 typedef const struct policy_table *lg_table;
 typedef lg_table lg_words;

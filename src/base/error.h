@@ -1,6 +1,9 @@
 /* A failure travels up as a negative errno, with its words in a struct error. */
 #pragma once
 
+/* Marks each function that returns such a failure, so that dropping one does not compile. */
+#define MUST_CHECK __attribute__((warn_unused_result))
+
 struct error {
     char text[2048];
 };

@@ -4,19 +4,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/error.h"
 #include "base/strlist.h"
 #include "base/text.h"
 
 /* Appends the file to `content`. Returns -EFBIG once it holds more than `limit` bytes. */
-int file_read(const char *path, size_t limit, struct text *content);
-int file_read_fd(int fd, size_t limit, struct text *content);
+MUST_CHECK int file_read(const char *path, size_t limit, struct text *content);
+MUST_CHECK int file_read_fd(int fd, size_t limit, struct text *content);
 
-int file_write_all(int fd, const void *bytes, size_t count);
+MUST_CHECK int file_write_all(int fd, const void *bytes, size_t count);
 /* Writes to a file that exists, as for cgroupfs. */
-int file_write_at(int dir, const char *name, const char *content);
+MUST_CHECK int file_write_at(int dir, const char *name, const char *content);
 
 /* Adds the sorted names in a directory, without "." and "..". */
-int file_list(const char *path, struct strlist *names);
+MUST_CHECK int file_list(const char *path, struct strlist *names);
 
 /* Whether `path` is `root` or lies below it. Both are absolute and normal. */
 bool path_within(const char *path, const char *root);

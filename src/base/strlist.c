@@ -43,3 +43,26 @@ void strlist_free(struct strlist *list)
     free(list->items);
     *list = (struct strlist){0};
 }
+
+void strlist_add_once(struct strlist *list, const char *item)
+{
+    if (!strlist_has(list, item))
+        strlist_add(list, item);
+}
+
+void strlist_add_all(struct strlist *list, const struct strlist *items)
+{
+    strlist_for_each(item, items)
+        strlist_add(list, item);
+}
+
+bool strlist_remove(struct strlist *list, const char *item)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], item) == 0) {
+            free(list->items[i]);
+            memmove(&list->items[i], &list->items[i + 1], (list->count-- - i) * sizeof(char *));
+            return true;
+        }
+    return false;
+}

@@ -19,6 +19,10 @@ struct strlist {
 void strlist_add(struct strlist *list, const char *item);
 /* Adds an allocated string, which the list then owns. */
 void strlist_push(struct strlist *list, char *item);
+void strlist_add_once(struct strlist *list, const char *item);
+void strlist_add_all(struct strlist *list, const struct strlist *items);
+/* Returns whether it was there. */
+bool strlist_remove(struct strlist *list, const char *item);
 bool strlist_has(const struct strlist *list, const char *item);
 void strlist_sort(struct strlist *list);
 void strlist_free(struct strlist *list);

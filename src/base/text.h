@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/cleanup.h"
+#include "base/error.h"
 
 struct text {
     char *data; /* NUL-terminated once anything was added */
@@ -44,4 +45,4 @@ bool ends_with(const char *string, const char *suffix);
 bool same_string(const char *a, const char *b);
 
 /* Reads a whole decimal number in [0, max]. Returns -EINVAL or -ERANGE otherwise. */
-int parse_number(const char *string, uint64_t max, uint64_t *number);
+MUST_CHECK int parse_number(const char *string, uint64_t max, uint64_t *number);

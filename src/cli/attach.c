@@ -1,44 +1,57 @@
 #include "cli/caller.h"
-#include "cli/policy_flags.h"
 #include "guard/create.h"
 #include "kernel/host.h"
+#include "spec/anchors.h"
+#include "spec/units.h"
 #include "sys/cgroup.h"
+#include "sys/errand.h"
+
+struct attach_flags {
+    const char *cgroup;
+    const char *name;
+};
 
 static const struct cli_option attach_options[] = {
     {"cgroup", "PATH|self",
      "the cgroup: a path under /sys/fs/cgroup, one as /proc/PID/cgroup prints it, or that of "
      "whoever called sudo",
-     false},
-    {"name", "NAME", "name the guard and its log; by default a name is made up", false},
+     false, CLI_INTO(attach_flags, cgroup)},
+    {"name", "NAME", "name the guard and its log; by default a name is made up", false,
+     CLI_INTO(attach_flags, name)},
     {0},
 };
 
-static int attach_spec(const char *argument, struct spec *spec, struct error *error)
+static int create(void *spec, struct text *reply, struct error *error)
 {
-    AUTO_FREE char *cgroup = NULL;
-    AUTO_ENGINE(engine);
-    struct new_guard created = {.cgroup = -1};
+    struct new_guard created;
+    int r = guard_create(spec, &created, error);
+
+    text_add_bytes(reply, &created, sizeof(created));
+    return r;
+}
+
+static int attach_spec(const char *argument, const struct user *caller, struct spec *spec,
+                       struct error *error)
+{
+    struct new_guard created;
     int r = host_require(error);
 
     if (r == 0)
-        r = cgroup_resolve(argument, &cgroup, error);
-    if (r < 0)
-        return r;
-    json_set(spec->record, "cgroup", json_object_new_string(cgroup));
-    r = guard_create(&engine, spec, &created, error);
-    cleanup_close(&created.cgroup);
+        r = cgroup_resolve(argument, &spec->cgroup, error);
+    if (r == 0)
+        r = anchors_resolve_as(caller, spec, error);
+    if (r == 0)
+        r = errand_fetch((struct errand){create, .context = spec}, &created, sizeof(created),
+                         error);
     if (r < 0)
         return r;
 
-    AUTO_FREE char *path = cgroup_path(cgroup);
-    const char *backend = engine_backend(&engine);
-    bool best_effort = engine_best_effort(&engine);
+    AUTO_FREE char *path = cgroup_path(spec->cgroup);
 
-    engine_close(&engine);
-    notice("attached %s to %s, which holds %zu process%s (%s%s%s)",
-           json_get_text(spec->record, "name"), path, created.processes,
-           created.processes == 1 ? "" : "es", backend, best_effort ? ", best effort" : "",
-           json_get_bool(spec->record, "audit") ? ", audit only" : "");
+    units_warn_of_idle(&spec->units);
+    notice("attached %s to %s, which holds %zu process%s (%s%s%s)", created.name, path,
+           created.processes, created.processes == 1 ? "" : "es", backend_name(created.backend),
+           created.backend.best_effort ? ", best effort" : "", spec->audit ? ", audit only" : "");
     return 0;
 }
 
@@ -50,23 +63,26 @@ static int policy_status(int code)
 
 static int attach_main(const struct cli_args *args)
 {
-    CLEANUP(policy_free) struct policy policy = {0};
+    const struct attach_flags *flags = args->flags;
+    AUTO_USER struct user caller = {0};
     AUTO_SPEC struct spec spec = {0};
     struct error error;
 
-    if (!cli_has(args, "cgroup"))
+    if (!flags->cgroup)
         return cli_usage_error(args->verb, "--cgroup is missing");
 
-    int r = caller_read_policy(args, NULL, &policy, &spec, &error);
+    int r = user_caller(&caller, &error);
 
+    if (r == 0)
+        r = caller_read_spec(&(struct request){&args->policy, flags->name, &caller, NULL}, &spec,
+                             &error);
     if (r < 0)
         return error_print(&error, policy_status(r));
-    policy_announce(&policy);
-    if (cli_has(args, "strip-env"))
+    if (args->policy.settings[SETTING_STRIP_ENV].count)
         notice("--strip-env does nothing here, since attach launches nothing; --session-env does");
-    if (attach_spec(cli_value(args, "cgroup"), &spec, &error) < 0)
-        return error_print(&error, EXIT_FAILURE);
-    return 0;
+    return attach_spec(flags->cgroup, &caller, &spec, &error) < 0
+               ? error_print(&error, EXIT_FAILURE)
+               : 0;
 }
 
 CLI_VERB(attach_verb) = {
@@ -78,6 +94,7 @@ CLI_VERB(attach_verb) = {
                    "No checkout is protected, and no policy file is read, unless one is named.",
     .example = "sudo liveguard-bpf attach --cgroup /sys/fs/cgroup/ci/job-41 --protect-pid 812",
     .options = attach_options,
+    .flags_size = sizeof(struct attach_flags),
     .policy_options = policy_options,
     .main = attach_main,
 };

@@ -1,16 +1,20 @@
-/* What `run`, `attach` and `detach` open in the name of whoever called them. */
+/* What the verbs read and open in the name of whoever called them. */
 #pragma once
 
 #include "cli/cli.h"
 #include "events/report.h"
 #include "spec/spec.h"
-#include "sys/user.h"
 
-/* What "~" stands for. */
-const char *caller_home(const struct user *caller);
+struct request {
+    const struct policy_flags *policy;
+    const char *name;
+    const struct user *caller;
+    const struct user *job_user; /* NULL but for `run` */
+};
 
-/* Reads the policy and --name as the caller. `job_user` is NULL for `attach`. */
-int caller_read_policy(const struct cli_args *args, const struct user *job_user,
-                       struct policy *policy, struct spec *spec, struct error *error);
+/* Reads and announces the policy. The spec's anchors are yet to be resolved. */
+MUST_CHECK int caller_read_spec(const struct request *request, struct spec *spec,
+                                struct error *error);
 
-int caller_open_report(const struct cli_args *args, struct report *report, struct error *error);
+/* `path` may be NULL. */
+MUST_CHECK int caller_open_report(const char *path, struct report *report, struct error *error);

@@ -1,27 +1,21 @@
-#include <pwd.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/policy_flags.h"
+#include "cli/cli.h"
 #include "policy/examples.h"
 #include "policy/judge.h"
 
+struct check_flags {
+    bool json;
+};
+
 #define INSIDE_NOTE                                                                                \
-    "check judges this one exec: it does not look inside `sh -c`, a script or a wrapper such as "  \
-    "env or sudo. In a guarded job, each program that those start is judged in its turn."
-
-static const char *home_directory(void)
-{
-    const char *home = getenv("HOME");
-    const struct passwd *user;
-
-    if (home && home[0] == '/')
-        return home;
-    user = getpwuid(getuid());
-    return user ? user->pw_dir : NULL;
-}
+    "check knows only the command rules. What the command then does to files, git's data, "        \
+    "processes or sockets is judged when it does it: try `run --audit`. "                          \
+    "And check judges this one exec: it does not look inside `sh -c`, a script or a wrapper such " \
+    "as env or sudo."
 
 static void print_line(const char *label, const char *foreign)
 {
@@ -68,6 +62,7 @@ static void print_verdict(const struct policy_rule *rule)
 static int check_command(const struct cli_args *args, const struct policy *policy,
                          const struct policy_tables *tables)
 {
+    const struct check_flags *flags = args->flags;
     CLEANUP(command_free) struct command command = {.argv = args->operands};
     const struct policy_rule *rule;
     int number;
@@ -75,7 +70,7 @@ static int check_command(const struct cli_args *args, const struct policy *polic
     command_find(&command);
     number = command_judge(&tables->commands, &command, NULL, NULL);
     rule = number < 0 ? NULL : &policy->rules[number];
-    if (cli_has(args, "json"))
+    if (flags->json)
         print_verdict_json(policy, &command, rule);
     else
         print_verdict(rule);
@@ -133,6 +128,7 @@ static void describe_settings(const struct policy *policy, json_object *settings
     json_set(settings, "env.session", json_texts(&policy->session_env));
     json_set(settings, "env.bind", json_texts(&bound));
     json_set_bool(settings, "no-checkout", !policy->own_checkout);
+    json_set_number(settings, "orphan-grace-ms", policy->orphan_grace_ms);
     if (policy->pids_max >= 0)
         json_set_number(settings, "pids-max", policy->pids_max);
 }
@@ -172,6 +168,7 @@ static void print_summary(json_object *summary)
 static int check_policy(const struct cli_args *args, const struct policy *policy,
                         const struct policy_tables *tables)
 {
+    const struct check_flags *flags = args->flags;
     AUTO_JSON json_object *summary = json_object_new_object();
     AUTO_STRLIST struct strlist failures = {0};
     struct error error;
@@ -181,7 +178,7 @@ static int check_policy(const struct cli_args *args, const struct policy *policy
     describe_settings(policy, json_set(summary, "settings", json_object_new_object()));
     json_set_number(summary, "examples", (int64_t)examples_run(policy, tables, &failures));
     json_set(summary, "failures", json_texts(&failures));
-    if (cli_has(args, "json"))
+    if (flags->json)
         puts(json_line(summary));
     else
         print_summary(summary);
@@ -194,12 +191,13 @@ static int check_policy(const struct cli_args *args, const struct policy *policy
 
 static int check_main(const struct cli_args *args)
 {
-    struct policy_context context = {.home = home_directory(), .discover = true};
+    AUTO_USER struct user user = {0};
     CLEANUP(policy_free) struct policy policy = {0};
     CLEANUP(policy_tables_free) struct policy_tables tables = {0};
     struct error error;
 
-    if (policy_from_args(args, &context, &policy, &error) < 0 ||
+    user_by_id(geteuid(), &user);
+    if (policy_from_flags(&args->policy, &user, &user, &policy, &error) < 0 ||
         policy_compile(&policy, &tables, &error) < 0)
         return error_print(&error, EXIT_USAGE);
     policy_announce(&policy);
@@ -208,7 +206,7 @@ static int check_main(const struct cli_args *args)
 }
 
 static const struct cli_option check_options[] = {
-    {"json", NULL, "print one JSON object", false},
+    {"json", NULL, "print one JSON object", false, CLI_INTO(check_flags, json)},
     {0},
 };
 
@@ -218,7 +216,8 @@ CLI_VERB(check_verb) = {
     .operands = "[-- ARGV...]",
     .summary = "try a command against the policy, or validate the policy",
     .description =
-        "Says whether the policy allows a command, and if not, by which rule and why. It runs "
+        "Says whether the command rules allow a command, and if not, by which rule and why. It "
+        "runs "
         "the kernel's own matcher, and needs no root. The command is not run.\n\n" INSIDE_NOTE
         "\n\nWithout a command, it validates the policy, lists the rules in force and runs their "
         "examples.\n\nThe exit status is 0 if all is well, 1 if the command is denied or an "
@@ -226,6 +225,7 @@ CLI_VERB(check_verb) = {
     .example = "liveguard-bpf check -- systemctl restart nginx\n"
                "liveguard-bpf check --policy ci.yaml",
     .options = check_options,
+    .flags_size = sizeof(struct check_flags),
     .policy_options = policy_options,
     .takes_command = true,
     .main = check_main,

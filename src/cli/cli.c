@@ -40,15 +40,31 @@ static const struct cli_option *find_in(const struct cli_option *table, const ch
     return NULL;
 }
 
+/* Returns false for a second value where there is room for one. */
+static bool store(const struct cli_option *option, void *flags, const char *value)
+{
+    void *member = (char *)flags + option->offset;
+    bool is_first = option->store == CLI_LIST
+                        ? !((struct strlist *)member)->count
+                        : option->store == CLI_FLAG || !*(const char **)member;
+
+    if (option->store == CLI_FLAG)
+        *(bool *)member = true;
+    else if (option->store == CLI_TEXT)
+        *(const char **)member = value;
+    else
+        strlist_add(member, option->value ? value : "true");
+    return is_first || option->repeats || !option->value;
+}
+
 /* Returns how many words the option took. */
 static int parse_option(char **words, struct cli_args *args, struct error *error)
 {
-    const struct cli_option *option = find_in(args->verb->options, words[0]);
+    const struct cli_option *own = find_in(args->verb->options, words[0]);
+    const struct cli_option *option = own ? own : find_in(args->verb->policy_options, words[0]);
     const char *equals = strchr(words[0], '=');
     const char *value = equals ? equals + 1 : words[1];
 
-    if (!option)
-        option = find_in(args->verb->policy_options, words[0]);
     if (!option)
         return error_set(error, EINVAL, "unknown option %.*s", (int)strcspn(words[0], "="),
                          words[0]);
@@ -56,10 +72,8 @@ static int parse_option(char **words, struct cli_args *args, struct error *error
         return error_set(error, EINVAL, "--%s takes no value", option->name);
     if (option->value && (!value || !*value || (!equals && starts_with(value, "--"))))
         return error_set(error, EINVAL, "--%s needs a value: %s", option->name, option->value);
-    if (option->value && !option->repeats && cli_has(args, option->name))
+    if (!store(option, own ? args->flags : &args->policy, value))
         return error_set(error, EINVAL, "--%s is given twice", option->name);
-    *ARRAY_PUSH(args->options, args->option_count) =
-        (struct cli_given){option, option->value ? value : NULL};
     return option->value && !equals ? 2 : 1;
 }
 
@@ -70,7 +84,9 @@ int cli_parse(const struct cli_verb *verb, char **words, struct cli_args *args, 
 
     while (words[count])
         count++;
-    *args = (struct cli_args){.verb = verb, .operands = xcalloc(count + 1, sizeof(char *))};
+    *args = (struct cli_args){.verb = verb,
+                              .flags = xcalloc(1, verb->flags_size + 1),
+                              .operands = xcalloc(count + 1, sizeof(char *))};
     for (int taken; *words; words += taken) {
         taken = 1;
         if (options_ended || (*words)[0] != '-' || !(*words)[1]) {
@@ -92,30 +108,19 @@ int cli_parse(const struct cli_verb *verb, char **words, struct cli_args *args, 
     return 0;
 }
 
+static void free_lists(const struct cli_option *option, void *flags)
+{
+    for (; option && option->name; option++)
+        if (option->store == CLI_LIST)
+            strlist_free((void *)((char *)flags + option->offset));
+}
+
 void cli_args_free(struct cli_args *args)
 {
-    free(args->options);
+    free_lists(args->verb->options, args->flags);
+    free_lists(args->verb->policy_options, &args->policy);
+    free(args->flags);
     free(args->operands);
-}
-
-static const struct cli_given *find_given(const struct cli_args *args, const char *name)
-{
-    for (size_t i = args->option_count; i > 0; i--)
-        if (same_string(args->options[i - 1].option->name, name))
-            return &args->options[i - 1];
-    return NULL;
-}
-
-bool cli_has(const struct cli_args *args, const char *name)
-{
-    return find_given(args, name);
-}
-
-const char *cli_value(const struct cli_args *args, const char *name)
-{
-    const struct cli_given *given = find_given(args, name);
-
-    return given ? given->value : NULL;
 }
 
 int cli_usage_error(const struct cli_verb *verb, const char *format, ...)

@@ -4,14 +4,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/error.h"
+#include "cli/policy_flags.h"
 
 enum {
     EXIT_USAGE = 2,
     EXIT_DENIED = 122,
-    EXIT_NOT_STARTED = 125,
-    EXIT_CANNOT_EXECUTE = 126,
-    EXIT_NOT_FOUND = 127,
+};
+
+enum cli_store {
+    CLI_FLAG,
+    CLI_TEXT,
+    CLI_LIST, /* a switch adds "true" */
 };
 
 struct cli_option {
@@ -19,17 +22,21 @@ struct cli_option {
     const char *value; /* "FILE", "DIR", "a|b" and so on; NULL for a switch */
     const char *help;
     bool repeats;
+    enum cli_store store;
+    size_t offset;
 };
 
-struct cli_given {
-    const struct cli_option *option;
-    const char *value;
-};
+/* Ends an option's row: where in the verb's struct it goes. The member's type says how. */
+#define CLI_INTO(flags, member)                                                                    \
+    _Generic(((struct flags *)0)->member, bool: CLI_FLAG, const char *: CLI_TEXT, struct strlist: CLI_LIST), \
+        offsetof(struct flags, member)
+
+extern const struct cli_option policy_options[];
 
 struct cli_args {
     const struct cli_verb *verb;
-    struct cli_given *options; /* in the order given */
-    size_t option_count;
+    void *flags; /* the verb's struct */
+    struct policy_flags policy;
     char **operands; /* NULL-terminated */
     size_t operand_count;
 };
@@ -42,6 +49,7 @@ struct cli_verb {
     const char *description; /* paragraphs, wrapped when printed */
     const char *example;     /* one command a line */
     const struct cli_option *options;
+    size_t flags_size;
     const struct cli_option *policy_options;
     bool takes_command;  /* the first operand ends the options */
     size_t max_operands; /* without a command */
@@ -61,13 +69,9 @@ const struct cli_verb *cli_find_verb(const char *name);
 const struct cli_verb *cli_next_verb(const struct cli_verb *verb);
 
 /* Parses the words after the verb. Returns 1 if they ask for help. */
-int cli_parse(const struct cli_verb *verb, char **words, struct cli_args *args,
-              struct error *error);
+MUST_CHECK int cli_parse(const struct cli_verb *verb, char **words, struct cli_args *args,
+                         struct error *error);
 void cli_args_free(struct cli_args *args);
-
-bool cli_has(const struct cli_args *args, const char *name);
-/* The option's last value, or NULL. */
-const char *cli_value(const struct cli_args *args, const char *name);
 
 /* Prints a usage error and returns the verb's status for one. */
 int cli_usage_error(const struct cli_verb *verb, const char *format, ...)

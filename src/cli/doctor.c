@@ -3,9 +3,14 @@
 #include "cli/cli.h"
 #include "guard/guard.h"
 #include "kernel/host.h"
+#include "sys/errand.h"
+
+struct doctor_flags {
+    bool json;
+};
 
 static const struct cli_option doctor_options[] = {
-    {"json", NULL, "print one JSON object", false},
+    {"json", NULL, "print one JSON object", false, CLI_INTO(doctor_flags, json)},
     {0},
 };
 
@@ -19,21 +24,34 @@ static bool add_check(json_object *result, const char *name, bool ok, const char
     return ok;
 }
 
+static int prove(void *context, struct text *reply, struct error *error)
+{
+    AUTO_ENGINES(engines);
+    int r = guards_open(&engines, true, error);
+
+    (void)context;
+    if (r == 0)
+        r = engine_start(engines.items, error);
+    if (r < 0)
+        return r;
+
+    struct backend backend = engines_backend(&engines);
+
+    r = engines_count_misses(&engines, &backend, error);
+    text_add_bytes(reply, &backend, sizeof(backend));
+    return r;
+}
+
 static bool check_enforcement(json_object *result)
 {
-    AUTO_ENGINE(engine);
+    struct backend backend;
     struct error error;
-    int r = engine_open(&engine, true, &error);
 
-    if (r == 0) {
-        guards_sweep(&engine);
-        r = engine_start(&engine, &error);
-    }
-    if (r < 0)
+    if (errand_fetch((struct errand){.work = prove}, &backend, sizeof(backend), &error) < 0)
         return add_check(result, "enforcement", false, error.text);
-    json_set_text(result, "backend", engine_backend(&engine));
-    json_set_bool(result, "best_effort", engine_best_effort(&engine));
-    json_set_number(result, "recursion_misses", (int64_t)engine_recursion_misses());
+    json_set_text(result, "backend", backend_name(backend));
+    json_set_bool(result, "best_effort", backend.best_effort);
+    json_set_number(result, "recursion_misses", (int64_t)backend.recursion_misses);
     return add_check(result, "enforcement", true, "the kernel refused a test call of each kind");
 }
 
@@ -54,6 +72,7 @@ static void print_result(json_object *result)
 
 static int doctor_main(const struct cli_args *args)
 {
+    const struct doctor_flags *flags = args->flags;
     AUTO_JSON json_object *result = json_object_new_object();
     struct error error;
     bool ok = true;
@@ -70,7 +89,7 @@ static int doctor_main(const struct cli_args *args)
     }
     ok = ok && check_enforcement(result);
     json_set_bool(result, "ok", ok);
-    if (cli_has(args, "json"))
+    if (flags->json)
         puts(json_line(result));
     else
         print_result(result);
@@ -79,12 +98,13 @@ static int doctor_main(const struct cli_args *args)
 
 CLI_VERB(doctor_verb) = {
     .name = "doctor",
-    .position = 80,
+    .position = 90,
     .summary = "check that this machine can enforce",
     .description =
         "Checks each requirement, then loads the programs and makes real, harmless calls "
         "that they must refuse. Exits 1 if a guard would not work here.",
     .example = "sudo liveguard-bpf doctor",
     .options = doctor_options,
+    .flags_size = sizeof(struct doctor_flags),
     .main = doctor_main,
 };

@@ -1,6 +1,13 @@
 #include "cli/cli.h"
 #include "initlint/lint.h"
 
+struct init_lint_flags {
+    const char *service;
+    const char *entrypoint;
+    struct strlist probe_in;
+    bool json;
+};
+
 static void print_findings(const struct findings *findings, bool as_json)
 {
     if (!as_json) {
@@ -15,35 +22,35 @@ static void print_findings(const struct findings *findings, bool as_json)
 
 static int init_lint_main(const struct cli_args *args)
 {
-    AUTO_STRLIST struct strlist probe_files = {0};
+    const struct init_lint_flags *flags = args->flags;
     AUTO_FINDINGS struct findings findings = {0};
     struct error error;
 
     if (args->operand_count == 0)
         return cli_usage_error(args->verb,
                                "name a Dockerfile, a Compose file or an ECS task definition");
-    for (size_t i = 0; i < args->option_count; i++)
-        if (same_string(args->options[i].option->name, "probe-in"))
-            strlist_add(&probe_files, args->options[i].value);
 
     const struct lint_request request = {
         .files = args->operands,
-        .probe_files = probe_files,
-        .service = cli_value(args, "service"),
-        .entrypoint = cli_value(args, "entrypoint"),
+        .probe_files = flags->probe_in,
+        .service = flags->service,
+        .entrypoint = flags->entrypoint,
     };
 
     if (lint_run(&request, &findings, &error) < 0)
         return error_print(&error, EXIT_USAGE);
-    print_findings(&findings, cli_has(args, "json"));
+    print_findings(&findings, flags->json);
     return findings_any(&findings) ? EXIT_FAILURE : 0;
 }
 
 static const struct cli_option init_lint_options[] = {
-    {"service", "NAME", "judge only this Compose service or ECS container", false},
-    {"entrypoint", "NAME", "a script that the container must still run at its start", false},
-    {"probe-in", "FILE", "a CI file or script that must run init-probe", true},
-    {"json", NULL, "print the findings and notes as JSON", false},
+    {"service", "NAME", "judge only this Compose service or ECS container", false,
+     CLI_INTO(init_lint_flags, service)},
+    {"entrypoint", "NAME", "a script that the container must still run at its start", false,
+     CLI_INTO(init_lint_flags, entrypoint)},
+    {"probe-in", "FILE", "a CI file or script that must run init-probe", true,
+     CLI_INTO(init_lint_flags, probe_in)},
+    {"json", NULL, "print the findings and notes as JSON", false, CLI_INTO(init_lint_flags, json)},
     {0},
 };
 
@@ -62,6 +69,7 @@ CLI_VERB(init_lint_verb) = {
     .example = "liveguard-bpf init-lint Dockerfile compose.yaml\n"
                "liveguard-bpf init-lint --service app Dockerfile task-definition.json",
     .options = init_lint_options,
+    .flags_size = sizeof(struct init_lint_flags),
     .max_operands = SIZE_MAX,
     .main = init_lint_main,
 };

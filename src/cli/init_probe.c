@@ -5,6 +5,10 @@
 #include "cli/cli.h"
 #include "initlint/probe.h"
 
+struct init_probe_flags {
+    const char *timeout;
+};
+
 enum {
     DEFAULT_SECONDS = 3,
     MAX_SECONDS = 3600,
@@ -59,7 +63,8 @@ static int print_result(const struct probe_result *result, unsigned seconds)
 
 static int init_probe_main(const struct cli_args *args)
 {
-    const char *timeout = cli_value(args, "timeout");
+    const struct init_probe_flags *flags = args->flags;
+    const char *timeout = flags->timeout;
     uint64_t seconds = DEFAULT_SECONDS;
     struct probe_result result;
     struct error error;
@@ -79,7 +84,7 @@ static int init_probe_main(const struct cli_args *args)
 
 static const struct cli_option init_probe_options[] = {
     {"timeout", "SECONDS", "how long to wait for the adoption, and for the reaping (default: 3)",
-     false},
+     false, CLI_INTO(init_probe_flags, timeout)},
     {0},
 };
 
@@ -94,5 +99,6 @@ CLI_VERB(init_probe_verb) = {
         "proved nothing because PID 1 never adopted it.",
     .example = "docker exec app liveguard-bpf init-probe",
     .options = init_probe_options,
+    .flags_size = sizeof(struct init_probe_flags),
     .main = init_probe_main,
 };

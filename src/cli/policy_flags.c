@@ -1,71 +1,94 @@
 #include "cli/policy_flags.h"
 
 #include "base/text.h"
+#include "cli/cli.h"
 #include "policy/load.h"
 #include "policy/paths.h"
-#include "policy/settings.h"
+
+#define SETTING(name) CLI_INTO(policy_flags, settings[SETTING_##name])
 
 const struct cli_option policy_options[] = {
-    {"policy", "FILE", "read this policy file, instead of the nearest .liveguard.yaml", false},
-    {"profile", "default|hermes|none", "the built-in policy to start from", false},
-    {"allow", "RULE", "switch a waivable rule off", true},
-    {"audit", NULL, "record what the policy forbids, and let it happen", false},
+    {"policy", "FILE", "read this policy file, instead of the nearest .liveguard.yaml", false,
+     CLI_INTO(policy_flags, file)},
+    {"profile", "default|hermes|none", "the built-in policy to start from", false,
+     CLI_INTO(policy_flags, profile)},
+    {"allow", "RULE", "switch a waivable rule off", true, SETTING(ALLOW)},
+    {"audit", NULL, "record what the policy forbids, and let it happen", false,
+     CLI_INTO(policy_flags, audit)},
     {"signals", "confined|protected-only",
-     "refuse signals to all processes outside the job, or only to protected ones", false},
-    {"protect-pid", "PID", "refuse every signal to this process", true},
-    {"protect-unit", "UNIT", "refuse every signal to the processes of this systemd unit", true},
-    {"protect-checkout", "DIR", "refuse git's changes to the checkout that holds DIR", true},
-    {"no-checkout", NULL, "leave the checkout of the current directory unprotected", false},
-    {"protect-path", "PATH", "make this file or tree read-only to the job", true},
-    {"pids-max", "N", "limit the job's processes and threads; 0 for no limit", false},
-    {"strip-env", "GLOB", "remove matching variables at launch", true},
-    {"session-env", "GLOB", "strip these, and refuse an exec with a value that is not bound", true},
-    {"bind", "NAME=VALUE", "set a session variable, and refuse an exec with another value", true},
+     "refuse signals to all processes outside the job, or only to protected ones", false,
+     SETTING(SIGNALS)},
+    {"protect-pid", "PID", "refuse every signal to this process", true, SETTING(PIDS)},
+    {"protect-unit", "UNIT", "let nothing signal or stop this systemd unit; it may be a glob", true,
+     SETTING(UNITS)},
+    {"protect-checkout", "DIR", "refuse git's changes to the checkout that holds DIR", true,
+     SETTING(CHECKOUTS)},
+    {"no-checkout", NULL, "leave the checkout of the current directory unprotected", false,
+     SETTING(NO_CHECKOUT)},
+    {"protect-path", "PATH", "make this file or tree read-only to the job", true, SETTING(PATHS)},
+    {"pids-max", "N", "limit the job's processes and threads; 0 for no limit", false,
+     SETTING(PIDS_MAX)},
+    {"orphan-grace", "SECONDS",
+     "how long processes may outlive the command before they are orphans (default: 2)", false,
+     SETTING(ORPHAN_GRACE)},
+    {"strip-env", "GLOB", "remove matching variables at launch", true, SETTING(STRIP_ENV)},
+    {"session-env", "GLOB", "strip these, and refuse an exec with a value that is not bound", true,
+     SETTING(SESSION_ENV)},
+    {"bind", "NAME=VALUE", "set a session variable, and refuse an exec with another value", true,
+     SETTING(BIND)},
     {0},
 };
 
-static int apply_flag(const struct cli_args *args, const struct policy_layer *layer,
-                      const struct setting *setting, struct error *error)
+static int apply_flag(const struct policy_flags *flags, const struct policy_layer *layer,
+                      enum setting_id id, struct error *error)
 {
-    for (size_t i = 0; setting->flag && i < args->option_count; i++) {
-        const struct cli_given *given = &args->options[i];
-        int result;
+    const struct cli_option *option = policy_options;
 
-        if (!same_string(given->option->name, setting->flag))
-            continue;
-        result = setting->apply(layer, given->value ? given->value : "true", error);
+    strlist_for_each(value, &flags->settings[id]) {
+        int result = policy_settings[id].apply(layer, value, error);
+
+        while (result < 0 &&
+               (const char *)flags + option->offset != (const char *)&flags->settings[id])
+            option++;
         if (result < 0)
-            return error_prefix(error, result, "--%s: ", setting->flag);
+            return error_prefix(error, result, "--%s: ", option->name);
     }
     return 0;
 }
 
-int policy_from_args(const struct cli_args *args, const struct policy_context *context,
-                     struct policy *policy, struct error *error)
+static void add_home(struct policy_owner *owner, const struct user *user)
 {
-    struct policy_layer flags = {.policy = policy, .home = context->home};
+    if (user && user->home && *user->home == '/' && !same_string(user->home, owner->home))
+        strlist_add_once(&owner->other_homes, user->home);
+}
+
+int policy_from_flags(const struct policy_flags *flags, const struct user *caller,
+                      const struct user *job_user, struct policy *policy, struct error *error)
+{
     struct policy_source source = {
-        .file = cli_value(args, "policy"),
-        .profile = cli_value(args, "profile"),
-        .home = context->home,
+        .file = flags->file,
+        .profile = flags->profile,
+        .owner = {user_home(caller) ? user_home(caller) : "/", .uid = caller->uid},
     };
+    struct policy_layer layer = {.policy = policy, .owner = &source.owner};
     AUTO_FREE char *found = NULL;
     int result = 0;
 
     *policy = (struct policy){0};
-    if (!source.file && context->discover) {
+    add_home(&source.owner, caller);
+    add_home(&source.owner, job_user);
+    if (!source.file && job_user) {
         result = policy_discover(&found, error);
         source.file = found;
     }
     if (result == 0)
         result = policy_load(&source, policy, error);
-    for (const struct setting *setting = policy_settings; result == 0 && setting->key; setting++)
-        result = apply_flag(args, &flags, setting, error);
-    if (result < 0) {
-        policy_free(policy);
+    for (int id = 0; result == 0 && id < SETTINGS; id++)
+        result = apply_flag(flags, &layer, id, error);
+    strlist_free(&source.owner.other_homes);
+    if (result < 0)
         return result;
-    }
-    policy->audit = cli_has(args, "audit");
+    policy->audit = flags->audit;
     policy_finish(policy);
     return 0;
 }

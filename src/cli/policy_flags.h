@@ -1,14 +1,23 @@
 /* The POLICY options that run, attach and check share. */
 #pragma once
 
-#include "cli/cli.h"
-#include "policy/policy.h"
+#include "policy/settings.h"
+#include "sys/user.h"
 
-extern const struct cli_option policy_options[];
+struct policy_flags {
+    const char *file;
+    const char *profile;
+    bool audit;
+    struct strlist settings[SETTINGS];
+};
 
-/* Builds the policy from the profile, the file and the flags, and validates it whole. */
-int policy_from_args(const struct cli_args *args, const struct policy_context *context,
-                     struct policy *policy, struct error *error);
+/*
+ * Builds the policy from the profile, the file and the flags, and validates it whole. `job_user` is
+ * NULL if nothing is launched; then no file is looked for.
+ */
+MUST_CHECK int policy_from_flags(const struct policy_flags *flags, const struct user *caller,
+                                 const struct user *job_user, struct policy *policy,
+                                 struct error *error);
 
 /* Tells stderr the file's path and each rule that is off. */
 void policy_announce(const struct policy *policy);

@@ -1,37 +1,98 @@
+#include <limits.h>
+
+#include "base/alloc.h"
 #include "cli/caller.h"
 #include "guard/amend.h"
-#include "spec/spec.h"
+#include "policy/paths.h"
+#include "spec/units.h"
+
+struct protect_flags {
+    struct strlist pid;
+    struct strlist unit;
+    struct strlist checkout;
+    struct strlist path;
+    const char *policy;
+};
 
 static const struct cli_option protect_options[] = {
-    {"pid", "PID", "a process, until it ends", true},
-    {"unit", "UNIT", "a systemd unit, across its restarts", true},
-    {"checkout", "DIR", "the git checkout that holds DIR", true},
-    {"path", "PATH", "a file or a tree, which need not exist", true},
+    {"pid", "PID", "a process, until it ends", true, CLI_INTO(protect_flags, pid)},
+    {"unit", "UNIT", "a systemd unit or a glob of units, across restarts", true,
+     CLI_INTO(protect_flags, unit)},
+    {"checkout", "DIR", "the git checkout that holds DIR", true, CLI_INTO(protect_flags, checkout)},
+    {"path", "PATH", "a file or a tree, which need not exist", true, CLI_INTO(protect_flags, path)},
+    {"policy", "FILE", "each path that this policy protects, with the caller's ~", false,
+     CLI_INTO(protect_flags, policy)},
     {0},
 };
 
+static int read_paths(const struct strlist *typed, const struct user *caller, struct strlist *paths,
+                      struct error *error)
+{
+    strlist_for_each(text, typed) {
+        char *path;
+        int r = policy_path(text, NULL, user_home(caller), &path, error);
+
+        if (r < 0)
+            return r;
+        strlist_push(paths, path);
+    }
+    return 0;
+}
+
+static int read_items(const struct protect_flags *flags, struct amendment *amendment,
+                      struct error *error)
+{
+    uint64_t pid;
+    char *unit;
+
+    strlist_for_each(text, &flags->pid) {
+        if (parse_number(text, INT_MAX, &pid) < 0 || pid == 0)
+            return error_set(error, EINVAL, "\"%s\" is not a PID", text);
+        *ARRAY_PUSH(amendment->pids, amendment->pid_count) = (pid_t)pid;
+    }
+    strlist_for_each(text, &flags->unit) {
+        if (policy_unit_name(text, &unit, error) < 0)
+            return -EINVAL;
+        strlist_push(&amendment->units, unit);
+    }
+
+    int r = read_paths(&flags->checkout, amendment->caller, &amendment->checkouts, error);
+
+    return r < 0 ? r : read_paths(&flags->path, amendment->caller, &amendment->paths, error);
+}
+
+static int read_policy(const char *file, struct amendment *amendment, struct error *error)
+{
+    struct request request = {&(struct policy_flags){.file = file}, .caller = amendment->caller};
+    AUTO_SPEC struct spec spec = {0};
+    int r = caller_read_spec(&request, &spec, error);
+
+    strlist_add_all(&amendment->paths, &spec.paths);
+    return r;
+}
+
 static int amend(const struct cli_args *args, bool protects)
 {
-    AUTO_AMENDMENT struct amendment amendment = {.protects = protects};
+    const struct protect_flags *flags = args->flags;
     AUTO_USER struct user caller = {0};
+    AUTO_AMENDMENT struct amendment amendment = {args->operands[0], protects, .caller = &caller};
     struct error error;
 
-    user_caller(&caller);
-    amendment.home = caller_home(&caller);
-    if (!args->operand_count)
-        return cli_usage_error(args->verb, "the guard's name is missing");
-    if (spec_check_name(args->operands[0], &error) < 0)
-        return cli_usage_error(args->verb, "%s", error.text);
-    if (!args->option_count)
-        return cli_usage_error(args->verb, "give --pid, --unit, --checkout or --path");
-    for (size_t i = 0; i < args->option_count; i++) {
-        const struct cli_given *given = &args->options[i];
-
-        if (amendment_add(&amendment, given->option->name, given->value, &error) < 0)
-            return cli_usage_error(args->verb, "%s", error.text);
-    }
-    if (amendment_apply(&amendment, args->operands[0], &error) < 0)
+    if (user_caller(&caller, &error) < 0)
         return error_print(&error, EXIT_FAILURE);
+    if (!amendment.guard)
+        return cli_usage_error(args->verb, "the guard's name is missing");
+    if (spec_check_name(amendment.guard, &error) < 0 || read_items(flags, &amendment, &error) < 0)
+        return cli_usage_error(args->verb, "%s", error.text);
+    if (!(flags->pid.count + flags->unit.count + flags->checkout.count + flags->path.count) &&
+        !flags->policy)
+        return cli_usage_error(args->verb, "give --pid, --unit, --checkout, --path or --policy");
+    if (flags->policy && read_policy(flags->policy, &amendment, &error) < 0)
+        return error_print(&error, EXIT_USAGE);
+    if (amendment_apply(&amendment, &error) < 0)
+        return error_print(&error, EXIT_FAILURE);
+    if (protects)
+        units_warn_of_idle(&amendment.units);
     return 0;
 }
 
@@ -53,6 +114,7 @@ CLI_VERB(protect_verb) = {
     .description = "Protects more while the guard runs. If any item is refused, nothing changes.",
     .example = "sudo liveguard-bpf protect ci-41 --unit postgresql.service",
     .options = protect_options,
+    .flags_size = sizeof(struct protect_flags),
     .max_operands = 1,
     .main = protect_main,
 };
@@ -66,6 +128,7 @@ CLI_VERB(unprotect_verb) = {
                    "the items, nothing changes.",
     .example = "sudo liveguard-bpf unprotect ci-41 --pid 812",
     .options = protect_options,
+    .flags_size = sizeof(struct protect_flags),
     .max_operands = 1,
     .main = unprotect_main,
 };

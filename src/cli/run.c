@@ -1,21 +1,35 @@
 #include <fcntl.h>
+#include <signal.h>
 
 #include "cli/caller.h"
-#include "cli/policy_flags.h"
+#include "run/command.h"
 #include "run/launcher.h"
 #include "run/supervisor.h"
+#include "spec/anchors.h"
+#include "spec/units.h"
 
-#define DEFAULT_PIDS_MAX 8192
+struct run_flags {
+    const char *name;
+    const char *user;
+    const char *report;
+    bool no_fail;
+    bool fail_on_orphans;
+    bool keep_orphans;
+};
 
 static const struct cli_option run_options[] = {
-    {"name", "NAME", "name the guard and its log; by default a name is made up", false},
+    {"name", "NAME", "name the guard and its log; by default a name is made up", false,
+     CLI_INTO(run_flags, name)},
     {"user", "USER", "run the command as this user; by default the caller, or whoever called sudo",
-     false},
+     false, CLI_INTO(run_flags, user)},
     {"report", "FILE",
-     "write the events to FILE: JUnit for .xml, Markdown for .md, else JSON lines", false},
-    {"no-fail", NULL, "keep denials out of the exit status", false},
-    {"fail-on-orphans", NULL, "exit 122 if the command leaves processes behind", false},
-    {"keep-orphans", NULL, "list such processes and leave them running, still guarded", false},
+     "write the events to FILE: JUnit for .xml, Markdown for .md, else JSON lines", false,
+     CLI_INTO(run_flags, report)},
+    {"no-fail", NULL, "keep denials out of the exit status", false, CLI_INTO(run_flags, no_fail)},
+    {"fail-on-orphans", NULL, "exit 122 if the command leaves processes behind", false,
+     CLI_INTO(run_flags, fail_on_orphans)},
+    {"keep-orphans", NULL, "list such processes and leave them running, still guarded", false,
+     CLI_INTO(run_flags, keep_orphans)},
     {0},
 };
 
@@ -30,36 +44,45 @@ static void hold_closed_descriptors(void)
     cleanup_close(&fd);
 }
 
-static int exit_status(const struct cli_args *args, const struct policy *policy,
+static int exit_status(const struct run_flags *flags, const struct spec *spec,
                        const struct job_outcome *outcome)
 {
-    bool fails_on_denial = !cli_has(args, "no-fail");
-
-    if (outcome->status != 0 || policy->audit)
+    if (outcome->status != 0 || spec->audit)
         return outcome->status;
-    /* Without the counters we cannot say that there was no denial. */
-    if (fails_on_denial && (outcome->summary.denied || !outcome->counters_known))
+    if (!flags->no_fail && (outcome->summary.counts.denied || outcome->summary.is_partial))
         return EXIT_DENIED;
-    return cli_has(args, "fail-on-orphans") && outcome->summary.orphans ? EXIT_DENIED : 0;
+    return flags->fail_on_orphans && outcome->summary.orphans ? EXIT_DENIED : 0;
 }
 
-static int run_job(const struct cli_args *args, const struct job *job)
+/* A shell ends its script after Ctrl-C only if the program that it waited for died of it. */
+static void die_of_interrupt(void)
+{
+    sigset_t only;
+
+    sigemptyset(&only);
+    sigaddset(&only, SIGINT);
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+}
+
+static int run_job(const struct run_flags *flags, const struct job *job)
 {
     struct job_outcome outcome = {0};
     struct error error;
 
-    if (job->policy->pids_max < 0)
-        json_set_number(job->spec->record, "pids_max", DEFAULT_PIDS_MAX);
-    json_set_bool(job->spec->record, "keep_orphans", cli_has(args, "keep-orphans"));
-    policy_announce(job->policy);
+    job->spec->keep_orphans = flags->keep_orphans;
+    units_warn_of_idle(&job->spec->units);
     if (supervisor_run(job, &outcome, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
     if (!summary_is_clean(&outcome.summary))
         summary_print(&outcome.summary);
     if (report_finish(job->report, &outcome.summary, &error) < 0)
         error_print(&error, 0);
+    if (outcome.signal == SIGINT)
+        die_of_interrupt();
 
-    int status = exit_status(args, job->policy, &outcome);
+    int status = exit_status(flags, job->spec, &outcome);
 
     summary_free(&outcome.summary);
     return status;
@@ -67,26 +90,29 @@ static int run_job(const struct cli_args *args, const struct job *job)
 
 static int run_main(const struct cli_args *args)
 {
-    AUTO_USER struct user user = {0};
-    CLEANUP(policy_free) struct policy policy = {0};
+    const struct run_flags *flags = args->flags;
+    AUTO_USER struct user caller = {0};
+    AUTO_USER struct user other = {0};
+    const struct user *user = flags->user ? &other : &caller;
     AUTO_SPEC struct spec spec = {0};
     AUTO_REPORT struct report report = {0};
     struct error error;
 
     if (!args->operand_count)
         return cli_usage_error(args->verb, "no command is given");
-    if (cli_has(args, "fail-on-orphans") && cli_has(args, "keep-orphans"))
+    if (flags->fail_on_orphans && flags->keep_orphans)
         return cli_usage_error(args->verb,
                                "--fail-on-orphans and --keep-orphans exclude each other");
     hold_closed_descriptors();
-    if (!cli_has(args, "user"))
-        user_caller(&user);
-    else if (user_find(cli_value(args, "user"), &user, &error) < 0)
+    if (user_caller(&caller, &error) < 0 ||
+        (flags->user && user_find(flags->user, &other, &error) < 0) ||
+        caller_read_spec(&(struct request){&args->policy, flags->name, &caller, user}, &spec,
+                         &error) < 0 ||
+        anchors_resolve_as(&caller, &spec, &error) < 0 ||
+        (flags->user && anchors_resolve_as(user, &spec, &error) < 0) ||
+        caller_open_report(flags->report, &report, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
-    if (caller_read_policy(args, &user, &policy, &spec, &error) < 0 ||
-        caller_open_report(args, &report, &error) < 0)
-        return error_print(&error, EXIT_NOT_STARTED);
-    return run_job(args, &(struct job){args->operands, &user, &policy, &spec, &report});
+    return run_job(flags, &(struct job){args->operands, user, &spec, &report});
 }
 
 CLI_VERB(run_verb) = {
@@ -103,6 +129,7 @@ CLI_VERB(run_verb) = {
     .example = "liveguard-bpf run -- pytest\n"
                "liveguard-bpf run --protect-unit api.service --report denials.xml -- make test",
     .options = run_options,
+    .flags_size = sizeof(struct run_flags),
     .policy_options = policy_options,
     .takes_command = true,
     .usage_status = EXIT_NOT_STARTED,

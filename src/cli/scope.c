@@ -6,6 +6,13 @@
 #include "run/command.h"
 #include "scope_abi.h"
 
+struct scope_flags {
+    const char *label;
+    bool isolate;
+    struct strlist allow;
+    struct strlist bind;
+};
+
 _Static_assert(offsetof(struct liveguard_scope, flags) == sizeof(struct lg_scope_terms) &&
                    LIVEGUARD_WAIVERS_MAX == LG_SCOPE_WAIVERS &&
                    LIVEGUARD_RULE_ID_MAX == LG_RULE_ID_MAX && LIVEGUARD_REVOKE == LG_SCOPE_REVOKE &&
@@ -13,11 +20,13 @@ _Static_assert(offsetof(struct liveguard_scope, flags) == sizeof(struct lg_scope
                "liveguard.h and the kernel agree");
 
 static const struct cli_option scope_options[] = {
-    {"label", "LABEL", "name the scope in events", false},
-    {"isolate", NULL, "let the command signal only what it starts", false},
+    {"label", "LABEL", "name the scope in events", false, CLI_INTO(scope_flags, label)},
+    {"isolate", NULL, "let the command signal only what it starts", false,
+     CLI_INTO(scope_flags, isolate)},
     {"allow", "RULE|all", "waive a waivable rule, or all of them; such acts are logged as waived",
-     true},
-    {"bind", "NAME=VALUE", "set a session variable, and let no other value of it pass", true},
+     true, CLI_INTO(scope_flags, allow)},
+    {"bind", "NAME=VALUE", "set a session variable, and let no other value of it pass", true,
+     CLI_INTO(scope_flags, bind)},
     {0},
 };
 
@@ -46,36 +55,31 @@ static int add_binding(struct liveguard_scope *scope, const char *binding, struc
 }
 
 static int read_scope(const struct cli_args *args, struct liveguard_scope *scope,
-                      struct strlist *bindings, struct error *error)
+                      struct error *error)
 {
+    const struct scope_flags *flags = args->flags;
     int r = 0;
 
-    if (cli_has(args, "label"))
-        liveguard_label(scope, cli_value(args, "label"));
-    if (cli_has(args, "isolate"))
+    if (flags->label)
+        liveguard_label(scope, flags->label);
+    if (flags->isolate)
         liveguard_isolate(scope);
-    for (size_t i = 0; r == 0 && i < args->option_count; i++) {
-        const struct cli_given *given = &args->options[i];
-
-        if (same_string(given->option->name, "allow"))
-            r = add_waiver(scope, given->value, error);
-        if (same_string(given->option->name, "bind")) {
-            r = add_binding(scope, given->value, error);
-            strlist_add(bindings, given->value);
-        }
-    }
+    strlist_for_each(rule, &flags->allow)
+        r = r < 0 ? r : add_waiver(scope, rule, error);
+    strlist_for_each(binding, &flags->bind)
+        r = r < 0 ? r : add_binding(scope, binding, error);
     return r;
 }
 
 static int scope_main(const struct cli_args *args)
 {
     struct liveguard_scope scope = {0};
-    AUTO_STRLIST struct strlist bindings = {0};
+    const struct scope_flags *flags = args->flags;
     struct error error;
 
     if (!args->operand_count)
         return cli_usage_error(args->verb, "no command is given");
-    if (read_scope(args, &scope, &bindings, &error) < 0)
+    if (read_scope(args, &scope, &error) < 0)
         return cli_usage_error(args->verb, "%s", error.text);
 
     int r = liveguard_state() == LIVEGUARD_NONE ? -ENOSYS : liveguard_enter(&scope);
@@ -91,7 +95,7 @@ static int scope_main(const struct cli_args *args)
                   LG_SCOPE_DEPTH, LG_SCOPES_MAX);
         return error_print(&error, EXIT_NOT_STARTED);
     }
-    command_bind_environment(&bindings);
+    command_bind_environment(&flags->bind);
     if (r == 0 && environ)
         liveguard_filter_env(environ, environ);
     return command_exec(args->operands, false);
@@ -108,6 +112,7 @@ CLI_VERB(scope_verb) = {
         "are removed. With no guard it warns and runs the command.",
     .example = "liveguard-bpf scope --label upgrade-test --allow service-control -- ./upgrade.sh",
     .options = scope_options,
+    .flags_size = sizeof(struct scope_flags),
     .takes_command = true,
     .usage_status = EXIT_NOT_STARTED,
     .main = scope_main,

@@ -3,8 +3,12 @@
 #include "cli/cli.h"
 #include "kernel/engine.h"
 
+struct status_flags {
+    bool json;
+};
+
 static const struct cli_option status_options[] = {
-    {"json", NULL, "print one JSON object", false},
+    {"json", NULL, "print one JSON object", false, CLI_INTO(status_flags, json)},
     {0},
 };
 
@@ -29,7 +33,8 @@ static void add_guard(struct text *text, json_object *guard)
     text_add_printable(text, json_get_text(guard, "cgroup"));
     text_add(text, json_get_bool(guard, "audit") ? " (audit only)\n" : "\n");
     if (json_get(guard, "layout")) {
-        text_add(text, "  attached by another build: it is enforced, and can be detached\n");
+        text_add(text, "  of another layout: it is enforced and can be detached, but its counters "
+                       "are unknown\n");
         return;
     }
     text_addf(text, "  since %s, processes: %s\n", json_get_text(guard, "since"),
@@ -42,6 +47,13 @@ static void add_guard(struct text *text, json_object *guard)
     add_list(text, "protected units", json_get(protected, "units"));
     add_list(text, "protected checkouts", json_get(protected, "checkouts"));
     add_list(text, "protected paths", json_get(protected, "paths"));
+    add_list(text, "of those, not verified, since the file system gave no answer",
+             json_get(guard, "unverified"));
+    add_list(text, "NO LONGER protected, after a mount or a changed symlink; `protect` them again",
+             json_get(guard, "lapsed"));
+    if (json_get_bool(guard, "other_build"))
+        text_add(text,
+                 "  enforced by another build's programs; attach it again to get this one's\n");
 }
 
 static void print_status(json_object *status)
@@ -62,12 +74,13 @@ static void print_status(json_object *status)
 
 static int status_main(const struct cli_args *args)
 {
-    AUTO_JSON json_object *status = json_object_new_object();
+    const struct status_flags *flags = args->flags;
+    AUTO_JSON json_object *status = NULL;
     struct error error;
 
-    if (status_gather(status, &error) < 0)
+    if (status_gather(&status, &error) < 0)
         return error_print(&error, EXIT_FAILURE);
-    if (cli_has(args, "json"))
+    if (flags->json)
         puts(json_line(status));
     else
         print_status(status);
@@ -82,5 +95,6 @@ CLI_VERB(status_verb) = {
         "Shows the back end, and each guard with what it protects and its exact counters.",
     .example = "sudo liveguard-bpf status --json",
     .options = status_options,
+    .flags_size = sizeof(struct status_flags),
     .main = status_main,
 };

@@ -1,40 +1,68 @@
+#include <string.h>
+
 #include "base/clock.h"
 #include "cli/cli.h"
-#include "events/describe.h"
 #include "events/filter.h"
+#include "events/fold.h"
 #include "events/jsonl.h"
 #include "events/merge.h"
 #include "events/waiter.h"
 #include "guard/guard.h"
-#include "spec/spec.h"
+#include "kernel/record.h"
+#include "policy/suggest.h"
+#include "sys/errand.h"
 
 /* How long we may hold the ring of programs that have been unloaded. */
 #define RECHECK_MS 1000
 
+struct tail_flags {
+    bool json;
+    bool no_follow;
+    struct strlist rule;
+    const char *since;
+    const char *until;
+};
+
 static const struct cli_option tail_options[] = {
-    {"json", NULL, "print the events as JSON lines", false},
-    {"no-follow", NULL, "stop at the end of the log", false},
-    {"rule", "RULE", "only the events of this rule", true},
-    {"since", "TIME", "only events from this time on: an age like 15m, or an ISO 8601 time", false},
-    {"until", "TIME", "only events up to this time, and stop following then", false},
+    {"json", NULL, "print the events as JSON lines", false, CLI_INTO(tail_flags, json)},
+    {"no-follow", NULL, "stop at the end of the log", false, CLI_INTO(tail_flags, no_follow)},
+    {"rule", "RULE", "only the events of this rule", true, CLI_INTO(tail_flags, rule)},
+    {"since", "TIME", "only events from this time on: an age like 15m, or an ISO 8601 time", false,
+     CLI_INTO(tail_flags, since)},
+    {"until", "TIME", "only events up to this time, and stop following then", false,
+     CLI_INTO(tail_flags, until)},
     {0},
 };
+
+struct tail {
+    const struct tail_flags *flags;
+    const char *name; /* NULL for every guard */
+    struct event_filter filter;
+    struct merge merge;
+    struct fold fold;
+    struct strlist rules; /* that exist, as far as we have seen */
+};
+
+static void tail_free(struct tail *tail)
+{
+    merge_free(&tail->merge);
+    fold_free(&tail->fold);
+    strlist_free(&tail->rules);
+}
 
 static int64_t now_ms(void)
 {
     return clock_ns(CLOCK_REALTIME) / NS_PER_MS;
 }
 
-static int read_filter(const struct cli_args *args, struct event_filter *filter,
-                       struct error *error)
+static int read_filter(struct tail *tail, struct error *error)
 {
-    const char *since = cli_value(args, "since"), *until = cli_value(args, "until");
+    const char *since = tail->flags->since, *until = tail->flags->until;
+    struct event_filter *filter = &tail->filter;
     int64_t now = now_ms();
-    int r = args->operand_count ? spec_check_name(args->operands[0], error) : 0;
+    int r = tail->name ? spec_check_name(tail->name, error) : 0;
 
-    for (size_t i = 0; i < args->option_count; i++)
-        if (same_string(args->options[i].option->name, "rule"))
-            strlist_add(&filter->rules, args->options[i].value);
+    *filter = (struct event_filter){tail->flags->rule, INT64_MIN, INT64_MAX};
     if (r == 0 && since)
         r = filter_parse_time(since, now, &filter->since, error);
     if (r == 0 && until)
@@ -44,35 +72,54 @@ static int read_filter(const struct cli_args *args, struct event_filter *filter,
     return r;
 }
 
-static int prepare(const char *name, struct error *error)
+/* Drains, and replies with each wanted rule that a standing guard has. */
+static int drain_once(void *context, struct text *reply, struct error *error)
 {
-    AUTO_ENGINE(engine);
+    const struct strlist *wanted = context;
+    AUTO_ENGINES(engines);
+    AUTO_SPEC struct spec spec = {0};
+    int r = guards_open(&engines, false, error);
+
+    engines_for_each_guard(guard, &engines) {
+        if (r == 0 && wanted->count)
+            r = record_read(guard, &spec, error);
+        for (size_t i = 0; i < spec.rule_count; i++)
+            if (strlist_has(wanted, spec.rules[i].id))
+                text_addf(reply, "%s ", spec.rules[i].id);
+    }
+    return r;
+}
+
+static int prepare(struct tail *tail, struct error *error)
+{
     AUTO_STRLIST struct strlist logs = {0};
-    int r = guards_open(&engine, error);
+    AUTO_TEXT struct text rules = {0};
+    int r =
+        errand_run((struct errand){drain_once, &tail->filter.rules, .apart = true}, &rules, error);
 
     if (r < 0)
         return r;
+    for (char *rest = rules.data, *rule; (rule = strsep(&rest, " "));)
+        strlist_add_once(&tail->rules, rule);
+    for (size_t i = 0; i < LG_BUILTIN_RULES; i++)
+        strlist_add(&tail->rules, builtin_rules[i].id);
 
-    AUTO_CLOSE int directory = log_open_directory(error);
+    AUTO_CLOSE int log = tail->name ? log_open(tail->name, 0, 0, error) : log_open_directory(error);
 
-    if (directory < 0 || !name)
-        return directory < 0 ? directory : 0;
-
-    AUTO_CLOSE int log = log_open(name, 0, 0, error);
-
-    log_list(&logs);
-    if (log != -ENOENT)
+    if (log != -ENOENT || !tail->name)
         return log < 0 ? log : 0;
-    if (guard_find(&engine, name) || strlist_has(&logs, name))
-        return 0;
-    return error_set(error, ENOENT, "there is no guard or log named %s in %s", name, LOG_DIRECTORY);
+    r = log_list(&logs, error);
+    if (r < 0 || record_exists(tail->name) || strlist_has(&logs, tail->name))
+        return r;
+    return error_set(error, ENOENT, "there is no guard or log named %s in %s", tail->name,
+                     LOG_DIRECTORY);
 }
 
-static void print_event(json_object *event, bool as_json)
+static void print_event(struct tail *tail, json_object *event)
 {
     AUTO_TEXT struct text prefix = {0};
 
-    if (as_json) {
+    if (tail->flags->json) {
         jsonl_print(stdout, event);
         return;
     }
@@ -80,62 +127,91 @@ static void print_event(json_object *event, bool as_json)
     text_add(&prefix, " ");
     text_add_printable(&prefix, json_get_text(event, "guard"));
     text_add(&prefix, ": ");
-    describe_print(stdout, prefix.data, event);
+    fold_print(&tail->fold, prefix.data, event);
 }
 
-static void print_new_events(const struct cli_args *args, const struct event_filter *filter,
-                             struct merge *merge)
+static int print_new_events(struct tail *tail, struct error *error)
 {
     AUTO_STRLIST struct strlist names = {0};
+    int r = tail->name ? 0 : log_list(&names, error);
 
-    if (args->operand_count)
-        strlist_add(&names, args->operands[0]);
-    else
-        log_list(&names);
-    merge_refresh(merge, &names);
-    for (json_object *event; (event = merge_next(merge)); json_object_put(event))
-        if (filter_passes(filter, event))
-            print_event(event, cli_has(args, "json"));
+    if (tail->name)
+        strlist_add(&names, tail->name);
+    merge_refresh(&tail->merge, &names);
+    for (json_object *event; (event = merge_next(&tail->merge)); json_object_put(event)) {
+        strlist_add_once(&tail->rules, json_get_text(event, "rule"));
+        if (filter_passes(&tail->filter, event))
+            print_event(tail, event);
+    }
     fflush(stdout);
+    return r;
 }
 
-static int follow(const struct cli_args *args, const struct event_filter *filter,
-                  struct error *error)
+/* No error: it may be a policy's own rule, which a later guard will have. */
+static void warn_of_unknown_rules(const struct tail *tail)
 {
-    AUTO_MERGE struct merge merge = {0};
-    AUTO_WAITER(waiter);
-    struct pollfd output = {STDOUT_FILENO, 0, 0};
-    bool is_last = cli_has(args, "no-follow");
+    strlist_for_each(wanted, &tail->filter.rules) {
+        struct suggestion suggestion = {.typed = wanted};
 
-    for (;;) {
-        print_new_events(args, filter, &merge);
-        if (is_last || ferror(stdout) || output.revents)
-            return 0;
-
-        bool should_drain = waiter_wait(&waiter, &output, 1, RECHECK_MS);
-
-        /* Decided before the last drain, so that no event up to that time stays in the ring. */
-        is_last = now_ms() > filter->until;
-
-        int r = should_drain || is_last ? waiter_drain(&waiter, error) : 0;
-
-        if (r < 0)
-            return r;
+        strlist_for_each(rule, &tail->rules)
+            suggestion_consider(&suggestion, rule);
+        if (!strlist_has(&tail->rules, wanted))
+            notice("warning: no guard or log has a rule \"%.100s\"%s", wanted,
+                   suggestion_hint(&suggestion));
     }
+}
+
+/* In a process apart, so that a `tail` that is stopped, or whose reader is, holds up nobody. */
+static int keep_draining(void *context, struct text *reply, struct error *error)
+{
+    AUTO_WAITER(waiter);
+    int r = 0;
+
+    (void)context;
+    (void)reply;
+    for (bool drains = true; r == 0; drains = waiter_wait(&waiter, NULL, 0, RECHECK_MS))
+        r = drains ? waiter_drain(&waiter, error) : 0;
+    return r;
+}
+
+static int follow(struct tail *tail, struct error *error)
+{
+    AUTO_ERRAND struct errand drainer = {keep_draining, .apart = true};
+    AUTO_WAITER(waiter);
+    int r = errand_start(&drainer, error);
+
+    for (bool is_last = false; r == 0 && !is_last && !ferror(stdout);) {
+        struct pollfd ends[] = {{STDOUT_FILENO, 0, 0}, {drainer.answer, POLLIN, 0}};
+        int64_t start = clock_ms();
+
+        waiter_wait(&waiter, ends, ARRAY_SIZE(ends), RECHECK_MS);
+        if (clock_ms() - start >= RECHECK_MS)
+            fold_flush(&tail->fold);
+        if (ends[0].revents || ends[1].revents)
+            return ends[0].revents ? 0 : errand_finish(&drainer, NULL, error);
+        /* Decided before a last drain, so that no event up to that time stays in the ring. */
+        is_last = now_ms() > tail->filter.until;
+        r = is_last ? guards_tidy(error) : 0;
+        r = r < 0 ? r : print_new_events(tail, error);
+    }
+    return r;
 }
 
 static int tail_main(const struct cli_args *args)
 {
-    struct event_filter filter = {.since = INT64_MIN, .until = INT64_MAX};
+    CLEANUP(tail_free) struct tail tail = {args->flags, args->operands[0], .fold.out = stdout};
     struct error error;
-    int status = 0;
 
-    if (read_filter(args, &filter, &error) < 0)
-        status = cli_usage_error(args->verb, "%s", error.text);
-    else if (prepare(args->operands[0], &error) < 0 || follow(args, &filter, &error) < 0)
-        status = error_print(&error, EXIT_FAILURE);
-    strlist_free(&filter.rules);
-    return status;
+    if (read_filter(&tail, &error) < 0)
+        return cli_usage_error(args->verb, "%s", error.text);
+    if (prepare(&tail, &error) < 0 || print_new_events(&tail, &error) < 0)
+        return error_print(&error, EXIT_FAILURE);
+    warn_of_unknown_rules(&tail);
+
+    int r = tail.flags->no_follow ? 0 : follow(&tail, &error);
+
+    fold_flush(&tail.fold);
+    return r < 0 ? error_print(&error, EXIT_FAILURE) : 0;
 }
 
 CLI_VERB(tail_verb) = {
@@ -149,6 +225,7 @@ CLI_VERB(tail_verb) = {
     .example = "sudo liveguard-bpf tail\n"
                "sudo liveguard-bpf tail ci-41 --rule checkout --since 2h --no-follow",
     .options = tail_options,
+    .flags_size = sizeof(struct tail_flags),
     .max_operands = 1,
     .main = tail_main,
 };

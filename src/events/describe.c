@@ -64,7 +64,11 @@ static void add_file(struct text *text, json_object *target)
     bool is_noun = same_string(operation, "attributes") || same_string(operation, "times");
 
     add_field(text, is_noun ? " change to the " : " ", target, "operation");
-    add_field(text, same_string(operation, "write") ? " to " : " of ", target, "path");
+    add_field(text,
+              same_string(operation, "write")  ? " to "
+              : same_string(operation, "push") ? " from "
+                                               : " of ",
+              target, "path");
 }
 
 static void add_orphan(struct text *text, json_object *target)
@@ -75,17 +79,11 @@ static void add_orphan(struct text *text, json_object *target)
     add_arguments(text, target);
 }
 
-void describe_headline(struct text *text, json_object *event)
+void describe_target(struct text *text, json_object *event)
 {
     const char *kind = json_get_text(event, "kind");
     json_object *target = json_get(event, "target");
 
-    if (same_string(kind, "lost")) {
-        add_field(text, "lost ", target, "count");
-        text_add(text, " events: the ring or the disk was full. The counters are still exact.");
-        return;
-    }
-    add_field(text, "", event, "action");
     if (same_string(kind, "signal")) {
         add_signal(text, target);
     } else if (same_string(kind, "exec")) {
@@ -104,6 +102,17 @@ void describe_headline(struct text *text, json_object *event)
     } else {
         add_field(text, " ", event, "kind");
     }
+}
+
+void describe_headline(struct text *text, json_object *event)
+{
+    if (same_string(json_get_text(event, "kind"), "lost")) {
+        add_field(text, "lost ", json_get(event, "target"), "count");
+        text_add(text, " events: the ring or the disk was full. The counters are still exact.");
+        return;
+    }
+    add_field(text, "", event, "action");
+    describe_target(text, event);
 }
 
 void describe_details(struct text *text, json_object *event)

@@ -6,6 +6,8 @@
 
 /* One line, without a newline: "denied signal TERM to 812 (api, api.service)". */
 void describe_headline(struct text *text, json_object *event);
+/* The part of it that follows the action, with its space. */
+void describe_target(struct text *text, json_object *event);
 /* The lines that follow it, each indented and ended: who, in which scope, by which rule. */
 void describe_details(struct text *text, json_object *event);
 

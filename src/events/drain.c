@@ -1,6 +1,7 @@
 #include "events/drain.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -8,140 +9,148 @@
 #include "events/log.h"
 #include "kernel/record.h"
 #include "kernel/ring.h"
+#include "kernel/slot.h"
 
 struct drain {
     const struct engine *engine;
-    json_object *records[LG_GUARDS_MAX]; /* read when first needed */
-    struct lg_guard *log_owner;
+    struct spec *specs[LG_GUARDS_MAX]; /* read when first needed */
+    const struct lg_guard *log_owner;
     int log;
 };
 
 static void drain_free(struct drain *drain)
 {
     for (size_t i = 0; i < LG_GUARDS_MAX; i++)
-        json_cleanup(&drain->records[i]);
+        if (drain->specs[i]) {
+            spec_free(drain->specs[i]);
+            free(drain->specs[i]);
+        }
     cleanup_close(&drain->log);
 }
 
-static json_object *record_of(struct drain *drain, const struct lg_guard *guard)
+/* An event is worth logging even if its rule and path can no longer be named. */
+static const struct spec *spec_of(struct drain *drain, struct guard guard)
 {
-    json_object **record = &drain->records[lg_slot_of(guard->ledger.id)];
+    struct spec **spec = &drain->specs[lg_slot_of(guard.slot->ledger.id)];
 
-    if (!*record)
-        *record = record_read(LG_LAYOUT, guard->ledger.name);
-    return *record;
+    if (!*spec && record_read(guard, *spec = xcalloc(1, sizeof(**spec)), &(struct error){0}) < 0)
+        (*spec)->name = xstrdup(guard.slot->ledger.name);
+    return *spec;
 }
 
 /* Returns the size of the guard's log, which is then open, or -1. */
-static off_t use_log(struct drain *drain, struct lg_guard *guard)
+static off_t use_log(struct drain *drain, struct guard guard)
 {
-    if (drain->log_owner != guard || drain->log < 0) {
+    if (drain->log_owner != guard.slot || drain->log < 0) {
         cleanup_close(&drain->log);
-        drain->log_owner = guard;
+        drain->log_owner = guard.slot;
         drain->log =
-            log_open(guard->ledger.name, 0, O_WRONLY | O_CREAT | O_APPEND, &(struct error){0});
+            log_open(guard.slot->ledger.name, 0, O_WRONLY | O_CREAT | O_APPEND, &(struct error){0});
     }
     return drain->log < 0 ? -1 : lseek(drain->log, 0, SEEK_END);
 }
 
 /* Completes the append in the journal if all of it reached the log, and otherwise takes it back. */
-static bool settle(struct drain *drain, struct lg_guard *guard)
+static bool settle(struct drain *drain, struct guard guard)
 {
-    struct lg_journal *journal = &guard->ledger.journal;
+    const struct lg_journal *journal = &guard.slot->ledger.journal;
     off_t size = journal->length ? use_log(drain, guard) : 0;
     bool is_whole = size >= (off_t)(journal->log_size + journal->length);
 
-    if (is_whole)
-        guard->ledger.tally = journal->after;
-    else if (size > (off_t)journal->log_size && ftruncate(drain->log, (off_t)journal->log_size) < 0)
-        log_rotate(guard->ledger.name);
-    __atomic_store_n(&journal->pending, false, __ATOMIC_SEQ_CST);
+    if (!is_whole && size > (off_t)journal->log_size &&
+        ftruncate(drain->log, (off_t)journal->log_size) < 0)
+        log_rotate(guard.slot->ledger.name);
+    slot_close_journal(guard, is_whole);
     return is_whole;
 }
 
-static void begin(struct lg_guard *guard, off_t log_size, size_t length, struct lg_tally after)
-{
-    guard->ledger.journal = (struct lg_journal){false, log_size, length, after};
-    __atomic_store_n(&guard->ledger.journal.pending, true, __ATOMIC_SEQ_CST);
-}
-
 /* Appends the event and sets the tally, both or neither. */
-static bool append(struct drain *drain, struct lg_guard *guard, json_object *event,
+static bool append(struct drain *drain, struct guard guard, json_object *event,
                    struct lg_tally after)
 {
-    AUTO_TEXT struct text line = {0};
+    AUTO_FREE char *line = xasprintf("%s\n", json_line(event));
     off_t size = use_log(drain, guard);
 
     if (size >= LOG_ROTATE_BYTES) {
-        log_rotate(guard->ledger.name);
+        log_rotate(guard.slot->ledger.name);
         cleanup_close(&drain->log);
         size = use_log(drain, guard);
     }
     if (size < 0)
         return false;
-    text_add(&line, json_line(event));
-    text_add(&line, "\n");
-    begin(guard, size, line.length, after);
-    file_write_all(drain->log, line.data, line.length);
-    return settle(drain, guard);
+    slot_open_journal(guard, (struct lg_journal){false, size, strlen(line), after});
+    if (file_write_all(drain->log, line, strlen(line)) < 0)
+        return settle(drain, guard);
+    slot_close_journal(guard, true);
+    return true;
 }
 
 static void take_event(const struct lg_event *raw, size_t size, void *context)
 {
     struct drain *drain = context;
-    struct lg_guard *guard = &drain->engine->guards[lg_slot_of(raw->guard)];
-    struct lg_tally after = guard->ledger.tally;
+    struct guard guard = {drain->engine, engine_slot(drain->engine, raw->guard)};
+    struct lg_tally after = guard.slot->ledger.tally;
 
-    /* The second case is a crash after the append, before the event had left the ring. */
-    if (guard->ledger.id != raw->guard || guard->ledger.phase == LG_FREE ||
+    /* The last case is a crash after the append, before the event had left the ring. */
+    if (guard.slot->ledger.id != raw->guard || guard.slot->ledger.phase == LG_FREE ||
         after.last_number == raw->number)
         return;
 
-    AUTO_JSON json_object *event = encode_kernel_event(record_of(drain, guard), raw, size);
+    AUTO_JSON json_object *event = encode_kernel_event(spec_of(drain, guard), raw, size);
 
     after.taken++;
     after.last_number = raw->number;
     if (append(drain, guard, event, after))
         return;
     after.unwritten++;
-    begin(guard, 0, 0, after);
-    settle(drain, guard);
+    slot_open_journal(guard, (struct lg_journal){.after = after});
+    slot_close_journal(guard, true);
 }
 
-static void report_losses(struct drain *drain, struct lg_guard *guard)
+static void report_losses(struct drain *drain, struct guard guard)
 {
-    struct lg_tally after = guard->ledger.tally;
-    __u64 lost = guard->lost + after.unwritten;
+    struct lg_tally after = guard.slot->ledger.tally;
+    __u64 lost = guard.slot->lost + after.unwritten;
 
     if (lost <= after.lost_logged)
         return;
 
-    AUTO_JSON json_object *event = encode_lost(record_of(drain, guard), lost - after.lost_logged);
+    AUTO_JSON json_object *event = encode_lost(spec_of(drain, guard), lost - after.lost_logged);
 
     after.lost_logged = lost;
     append(drain, guard, event, after);
 }
 
-int drain_events(const struct engine *engine, struct error *error)
+static int drain_engine(const struct engines *engines, const struct engine *engine,
+                        struct error *error)
 {
     CLEANUP(drain_free) struct drain drain = {.engine = engine, .log = -1};
 
-    if (!engine->loaded)
-        return 0;
-    engine_for_each_guard(guard, engine)
-        if (guard->ledger.journal.pending)
+    engines_for_each_guard(guard, engines)
+        if (guard.slot->ledger.journal.pending)
             settle(&drain, guard);
 
     int r = ring_consume(engine, take_event, &drain, error);
 
-    engine_for_each_guard(guard, engine)
-        report_losses(&drain, guard);
+    engines_for_each_guard(guard, engines)
+        if (guard.engine == engine)
+            report_losses(&drain, guard);
     return r;
 }
 
-bool drain_add_event(struct lg_guard *guard, json_object *event)
+int drain_events(const struct engines *engines, struct error *error)
+{
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < engines->count; i++)
+        if (engines->items[i].loaded)
+            r = drain_engine(engines, &engines->items[i], error);
+    return r;
+}
+
+void drain_add_event(struct guard guard, json_object *event)
 {
     CLEANUP(drain_free) struct drain drain = {.log = -1};
 
-    return append(&drain, guard, event, guard->ledger.tally);
+    append(&drain, guard, event, guard.slot->ledger.tally);
 }

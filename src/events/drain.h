@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "kernel/engine.h"
 
-int drain_events(const struct engine *engine, struct error *error);
+MUST_CHECK int drain_events(const struct engines *engines, struct error *error);
 
-/* Logs an event that does not come from the kernel. Call it after a drain. */
-bool drain_add_event(struct lg_guard *guard, json_object *event);
+/* Logs an event that does not come from the kernel. Call it after a drain. A full disk loses it. */
+void drain_add_event(struct guard guard, json_object *event);

@@ -7,15 +7,16 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "events/advice.h"
 #include "events/redact.h"
 #include "layout.h"
-#include "spec/spec.h"
+#include "spec/anchors.h"
 #include "sys/cgroup.h"
 #include "sys/process.h"
 
 #define FORMAT_VERSION 1
 
-json_object *encode_time(int64_t boot_time)
+char *encode_time(int64_t boot_time)
 {
     int64_t time = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME) + boot_time;
     time_t seconds = time / NS_PER_SECOND;
@@ -24,17 +25,18 @@ json_object *encode_time(int64_t boot_time)
     size_t length = strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &utc));
 
     snprintf(text + length, sizeof(text) - length, ".%03lldZ", time % NS_PER_SECOND / NS_PER_MS);
-    return json_text(text);
+    return xstrdup(text);
 }
 
-static json_object *new_event(json_object *record, int64_t boot_time, const char *action,
+static json_object *new_event(const struct spec *spec, int64_t boot_time, const char *action,
                               const char *kind)
 {
     json_object *event = json_object_new_object();
+    AUTO_FREE char *time = encode_time(boot_time);
 
     json_set_number(event, "version", FORMAT_VERSION);
-    json_set(event, "time", encode_time(boot_time));
-    json_set_text(event, "guard", json_get_text(record, "name"));
+    json_set_text(event, "time", time);
+    json_set_text(event, "guard", spec->name);
     json_set_text(event, "action", action);
     json_set_text(event, "kind", kind);
     return event;
@@ -111,7 +113,7 @@ static void set_signal(json_object *target, int signal)
     json_set_text(target, "signal", name ? name : other);
 }
 
-static void set_file(json_object *target, json_object *record, const struct lg_event *raw,
+static void set_file(json_object *target, const struct spec *spec, const struct lg_event *raw,
                      const struct strlist *names)
 {
     static const char *const operations[] = {
@@ -121,12 +123,11 @@ static void set_file(json_object *target, json_object *record, const struct lg_e
         [LG_OP_SYMLINK] = "create",    [LG_OP_UNLINK] = "delete",
         [LG_OP_RMDIR] = "delete",      [LG_OP_LINK_FROM] = "link",
         [LG_OP_LINK_TO] = "link",      [LG_OP_MOVE_FROM] = "rename",
-        [LG_OP_MOVE_TO] = "rename",
+        [LG_OP_MOVE_TO] = "rename",    [LG_OP_MOVE_TO + 1] = "push",
     };
-    AUTO_FREE char *key = xasprintf("%llx", raw->anchor);
-    const char *anchor = json_get_text(json_get(record, "anchors"), key);
+    const struct anchor *anchor = anchors_find(spec, (int64_t)raw->anchor);
 
-    set_path(target, "path", *anchor ? anchor : "…", names, raw->flags & LG_TARGET_CUT);
+    set_path(target, "path", anchor ? anchor->path : "…", names, raw->flags & LG_TARGET_CUT);
     json_set_text(target, "operation", operations[raw->detail % ARRAY_SIZE(operations)]);
 }
 
@@ -145,7 +146,7 @@ static void set_socket(json_object *target, const struct lg_event *raw, const st
     }
 }
 
-static void set_target(json_object *event, json_object *record, const struct lg_event *raw,
+static void set_target(json_object *event, const struct spec *spec, const struct lg_event *raw,
                        const char *text)
 {
     json_object *target = json_set(event, "target", json_object_new_object());
@@ -168,7 +169,7 @@ static void set_target(json_object *event, json_object *record, const struct lg_
         set_arguments(target, text, raw->target_bytes, is_cut);
         break;
     case LG_KIND_FILE:
-        set_file(target, record, raw, &texts);
+        set_file(target, spec, raw, &texts);
         break;
     case LG_KIND_CGROUP_FILE: {
         AUTO_FREE char *mount = cgroup_path("");
@@ -183,12 +184,16 @@ static void set_target(json_object *event, json_object *record, const struct lg_
     case LG_KIND_PIDS:
         json_set_number(target, "limit", raw->detail);
         break;
-    default:
+    case LG_KIND_CONNECT:
+    case LG_KIND_BUS_CALL:
         set_socket(target, raw, &texts);
+        break;
+    default: /* a newer build's */
+        break;
     }
 }
 
-json_object *encode_kernel_event(json_object *record, const struct lg_event *raw, size_t size)
+json_object *encode_kernel_event(const struct spec *spec, const struct lg_event *raw, size_t size)
 {
     static const char *const actions[LG_ACTIONS] = {"denied", "audited", "waived"};
     static const char *const kinds[] = {
@@ -198,13 +203,12 @@ json_object *encode_kernel_event(json_object *record, const struct lg_event *raw
     };
     const char *label = (const char *)(raw + 1);
     const char *arguments = label + raw->label_bytes;
-    json_object *rule = spec_rule(record, raw->rule);
-    json_object *event =
-        new_event(record, (int64_t)raw->boot_time, actions[raw->action % LG_ACTIONS],
-                  kinds[raw->kind % ARRAY_SIZE(kinds)]);
+    const struct spec_rule *rule = raw->rule < spec->rule_count ? &spec->rules[raw->rule] : NULL;
+    json_object *event = new_event(spec, (int64_t)raw->boot_time, actions[raw->action % LG_ACTIONS],
+                                   raw->kind < ARRAY_SIZE(kinds) ? kinds[raw->kind] : "unknown");
 
-    json_set_text(event, "rule", json_get_text(rule, "id"));
-    json_set_text(event, "because", json_get_text(rule, "because"));
+    json_set_text(event, "rule", rule ? rule->id : "");
+    json_set_text(event, "because", rule ? rule->because : "");
     if (size != sizeof(*raw) + raw->label_bytes + raw->actor_bytes + raw->target_bytes)
         return event;
     if (raw->label_bytes) {
@@ -213,24 +217,25 @@ json_object *encode_kernel_event(json_object *record, const struct lg_event *raw
         json_set_text(event, "scope", scope);
     }
     set_actor(event, raw, arguments);
-    set_target(event, record, raw, arguments + raw->actor_bytes);
+    set_target(event, spec, raw, arguments + raw->actor_bytes);
+    advice_fit(event, spec, raw);
     return event;
 }
 
-json_object *encode_lost(json_object *record, uint64_t count)
+json_object *encode_lost(const struct spec *spec, uint64_t count)
 {
-    json_object *event = new_event(record, clock_ns(CLOCK_BOOTTIME),
-                                   json_get_bool(record, "audit") ? "audited" : "denied", "lost");
+    json_object *event =
+        new_event(spec, clock_ns(CLOCK_BOOTTIME), spec->audit ? "audited" : "denied", "lost");
 
     json_set_number(event, "count", (int64_t)count);
     json_set_number(json_set(event, "target", json_object_new_object()), "count", (int64_t)count);
     return event;
 }
 
-json_object *encode_orphan(json_object *record, const char *action, int pid, int64_t start_time)
+json_object *encode_orphan(const struct spec *spec, const char *action, int pid, int64_t start_time)
 {
     int64_t now = clock_ns(CLOCK_BOOTTIME);
-    json_object *event = new_event(record, now, action, "orphan");
+    json_object *event = new_event(spec, now, action, "orphan");
     json_object *target = json_set(event, "target", json_object_new_object());
     AUTO_FREE char *name = process_name(pid);
     AUTO_FREE char *cgroup = cgroup_of(pid);

@@ -1,4 +1,4 @@
-/* Builds events in the format of docs/events.md. `record` is the guard's. */
+/* Builds events in the format of docs/events.md. */
 #pragma once
 
 #include <stddef.h>
@@ -6,11 +6,13 @@
 
 #include "base/json.h"
 #include "event.h"
+#include "spec/spec.h"
 
-json_object *encode_kernel_event(json_object *record, const struct lg_event *raw, size_t size);
-json_object *encode_lost(json_object *record, uint64_t count);
+json_object *encode_kernel_event(const struct spec *spec, const struct lg_event *raw, size_t size);
+json_object *encode_lost(const struct spec *spec, uint64_t count);
 /* Describes a live process from /proc. */
-json_object *encode_orphan(json_object *record, const char *action, int pid, int64_t start_time);
+json_object *encode_orphan(const struct spec *spec, const char *action, int pid,
+                           int64_t start_time);
 
 /* A moment on CLOCK_BOOTTIME as UTC, to the millisecond. */
-json_object *encode_time(int64_t boot_time);
+char *encode_time(int64_t boot_time);

@@ -17,6 +17,6 @@ struct event_filter {
  * time and zone in ISO 8601. Without a zone it is local time. `now` and the result are in
  * milliseconds since the epoch.
  */
-int filter_parse_time(const char *text, int64_t now, int64_t *time, struct error *error);
+MUST_CHECK int filter_parse_time(const char *text, int64_t now, int64_t *time, struct error *error);
 int64_t event_time(json_object *event);
 bool filter_passes(const struct event_filter *filter, json_object *event);

@@ -18,17 +18,29 @@ static char *file_name(const char *name, int generation)
                       : xasprintf("%s" SUFFIX, name);
 }
 
+static int log_failure(struct error *error, const char *what, const char *file)
+{
+    return error_set(error, errno, "%s %s/%s: %s%s", what, LOG_DIRECTORY, file, strerror(errno),
+                     errno == EROFS ? ".\n  Every guard keeps a log there. Make it writable, or "
+                                      "mount a tmpfs on it."
+                                    : "");
+}
+
 int log_open_directory(struct error *error)
 {
     int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
     AUTO_CLOSE int directory = open(LOG_DIRECTORY, flags);
     struct stat status;
 
-    if (directory < 0 && errno == ENOENT && (mkdir(LOG_DIRECTORY, 0700) == 0 || errno == EEXIST))
+    if (directory < 0 && errno == ENOENT) {
+        if (mkdir(LOG_DIRECTORY, 0700) < 0 && errno != EEXIST)
+            return log_failure(error, "cannot create", "");
         directory = open(LOG_DIRECTORY, flags);
+    }
+    if (directory < 0 && (errno == ENOTDIR || errno == ELOOP))
+        return error_set(error, errno, "%s must be a directory, and not a symlink", LOG_DIRECTORY);
     if (directory < 0 || fstat(directory, &status) < 0)
-        return error_errno(error, "cannot open the directory %s, which may not be a symlink",
-                           LOG_DIRECTORY);
+        return log_failure(error, "cannot open", "");
     if (status.st_uid != 0)
         return error_set(error, EPERM, "%s must belong to root", LOG_DIRECTORY);
     if (status.st_mode & (S_IWGRP | S_IWOTH))
@@ -50,7 +62,7 @@ int log_open(const char *name, int generation, int flags, struct error *error)
     if (fd < 0 && errno == ELOOP)
         return error_set(error, ELOOP, "%s/%s is a symlink; remove it", LOG_DIRECTORY, file);
     if (fd < 0 || fstat(fd, &status) < 0)
-        return error_errno(error, "cannot open %s/%s", LOG_DIRECTORY, file);
+        return log_failure(error, "cannot open", file);
     if (!S_ISREG(status.st_mode) || status.st_uid != 0 || status.st_nlink > 1)
         return error_set(error, EPERM, "%s/%s is not a plain file of root's own; remove it",
                          LOG_DIRECTORY, file);
@@ -119,12 +131,13 @@ static void prune_ended(int directory)
     size_t count = 0, empty = 0, filled = 0;
     long long total = 0;
 
-    file_list(LOG_DIRECTORY, &names);
+    if (file_list(LOG_DIRECTORY, &names) < 0)
+        return;
     strlist_for_each(name, &names) {
         AUTO_FREE char *guard = xstrndup(name, strcspn(name, "."));
         struct old_file file = {.name = name};
 
-        if (starts_with(name + strlen(guard), SUFFIX) && !record_exists(LG_LAYOUT, guard) &&
+        if (starts_with(name + strlen(guard), SUFFIX) && !record_exists(guard) &&
             fstatat(directory, name, &file.status, AT_SYMLINK_NOFOLLOW) == 0)
             *ARRAY_PUSH(files, count) = file;
     }
@@ -157,11 +170,13 @@ void log_retire(const char *name, bool remove_if_empty)
         prune_ended(directory);
 }
 
-void log_list(struct strlist *names)
+int log_list(struct strlist *names, struct error *error)
 {
     AUTO_STRLIST struct strlist files = {0};
+    int r = file_list(LOG_DIRECTORY, &files);
 
-    file_list(LOG_DIRECTORY, &files);
+    if (r < 0)
+        return error_set(error, r, "cannot list %s: %s", LOG_DIRECTORY, strerror(-r));
     strlist_for_each(file, &files) {
         AUTO_FREE char *name = xstrndup(file, strcspn(file, "."));
 
@@ -169,6 +184,7 @@ void log_list(struct strlist *names)
             (!names->count || !same_string(names->items[names->count - 1], name)))
             strlist_add(names, name);
     }
+    return 0;
 }
 
 int log_watch(void)

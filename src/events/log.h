@@ -22,19 +22,19 @@ struct log_position {
 };
 
 /* Creates the directory if need be. Only root may be able to write to it. */
-int log_open_directory(struct error *error);
-int log_open(const char *name, int generation, int flags, struct error *error);
+MUST_CHECK int log_open_directory(struct error *error);
+MUST_CHECK int log_open(const char *name, int generation, int flags, struct error *error);
 /* Tells files apart even when an inode number is used again. Never 0. */
 uint64_t log_identity(int fd);
 
 /* Creates a new guard's log, and tells where its events will start. */
-int log_start(const char *name, struct log_position *start, struct error *error);
+MUST_CHECK int log_start(const char *name, struct log_position *start, struct error *error);
 void log_rotate(const char *name);
 /* After a guard's end: wakes its readers, and keeps the directory within bounds. */
 void log_retire(const char *name, bool remove_if_empty);
 
 /* The names of the guards that have a log. */
-void log_list(struct strlist *names);
+MUST_CHECK int log_list(struct strlist *names, struct error *error);
 /* A descriptor that becomes readable when any log changes, or -1 if the user's quota is used up. */
 int log_watch(void);
 void log_watch_clear(int watch);

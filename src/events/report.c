@@ -57,7 +57,8 @@ static bool is_own_file(int fd)
 void report_start(struct report *report)
 {
     report->started = true;
-    if (report->file && is_own_file(fileno(report->file)) && ftruncate(fileno(report->file), 0) < 0)
+    report->is_own = report->file && is_own_file(fileno(report->file));
+    if (report->is_own && ftruncate(fileno(report->file), 0) < 0)
         report->write_errno = errno;
 }
 
@@ -65,6 +66,25 @@ static void flush(struct report *report)
 {
     if ((fflush(report->file) != 0 || ferror(report->file)) && !report->write_errno)
         report->write_errno = errno ? errno : EIO;
+    report->size = lseek(fileno(report->file), 0, SEEK_END);
+}
+
+static void check_size(struct report *report)
+{
+    report->was_changed |=
+        report->is_own && lseek(fileno(report->file), 0, SEEK_END) != report->size;
+}
+
+/* What the job has done to the file, or NULL. */
+static const char *fate_of(const struct report *report)
+{
+    struct stat status;
+
+    if (stat(report->path, &status) < 0)
+        return errno == ENOENT ? "removed" : NULL;
+    if (report->is_own && !is_open_as(&status, fileno(report->file)))
+        return "replaced";
+    return report->was_changed ? "overwritten" : NULL;
 }
 
 void report_add(struct report *report, json_object *event)
@@ -75,6 +95,7 @@ void report_add(struct report *report, json_object *event)
         digest_add(&report->digest, event);
         return;
     }
+    check_size(report);
     jsonl_print(report->file, event);
     flush(report);
 }
@@ -83,17 +104,24 @@ int report_finish(struct report *report, const struct summary *summary, struct e
 {
     if (!report->file)
         return 0;
-    if (report->write_digest)
+    if (report->write_digest) {
+        report_start(report);
         report->write_digest(report->file, &report->digest, summary);
+    } else {
+        check_size(report);
+    }
     flush(report);
     if (report->write_errno)
         return error_set(error, report->write_errno, "cannot write the report %s: %s", report->path,
                          strerror(report->write_errno));
-    if (access(report->path, F_OK) < 0 && errno == ENOENT)
+
+    const char *fate = fate_of(report);
+
+    if (fate)
         return error_set(error, ENOENT,
-                         "the report %s was removed while the job ran.\n  Put it where the job "
-                         "does not clean up.",
-                         report->path);
+                         "the report %s was %s while the job ran, and lacks its events.\n  Put it "
+                         "where the job neither writes nor cleans up.",
+                         report->path, fate);
     return 0;
 }
 

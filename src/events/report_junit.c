@@ -62,9 +62,11 @@ static void write_entry(FILE *out, const struct digest_entry *entry, size_t numb
 /* It stands for what has no case of its own, so a report fails whenever the counters say so. */
 static void write_totals(FILE *out, const struct digest *digest, const struct summary *summary)
 {
-    long long unlisted = summary->denied - digest->denials;
+    long long unlisted = summary->counts.denied - digest->denials;
     AUTO_FREE char *failure =
-        unlisted > 0 ? xasprintf("%lld more denials are not listed", unlisted) : NULL;
+        summary->is_partial ? xstrdup("the counters are unknown, so denials may be missing")
+        : unlisted > 0      ? xasprintf("%lld more denials are not listed", unlisted)
+                            : NULL;
     AUTO_TEXT struct text text = {0};
 
     summary_describe(&text, summary);
@@ -76,7 +78,7 @@ static void write_totals(FILE *out, const struct digest *digest, const struct su
 
 void report_write_junit(FILE *out, const struct digest *digest, const struct summary *summary)
 {
-    bool has_unlisted_denials = summary->denied > digest->denials;
+    bool has_unlisted_denials = summary->is_partial || summary->counts.denied > digest->denials;
     bool has_totals = has_unlisted_denials || digest->omitted || !digest->count;
     AUTO_FREE char *counts =
         xasprintf(" tests=\"%zu\" failures=\"%lld\" errors=\"0\" time=\"0\"",

@@ -30,10 +30,13 @@ static void write_totals(FILE *out, const struct summary *summary)
 {
     fputs("## liveguard ", out);
     write_code_span(out, summary->guard);
-    fprintf(out, "\n\n**%lld denied**", (long long)summary->denied);
-    write_count(out, summary->audited, "audited");
-    write_count(out, summary->waived, "waived");
-    write_count(out, summary->lost, "lost from the log");
+    fprintf(out,
+            summary->is_partial ? "\n\n**An unknown number denied**; the log has %lld"
+                                : "\n\n**%lld denied**",
+            (long long)summary->counts.denied);
+    write_count(out, summary->counts.audited, "audited");
+    write_count(out, summary->counts.waived, "waived");
+    write_count(out, summary->counts.lost, "lost from the log");
     write_count(out, summary->orphans, summary->orphans == 1 ? "orphan" : "orphans");
     fputs(".\n", out);
 }

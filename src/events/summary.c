@@ -16,12 +16,12 @@ void summary_add_event(struct summary *summary, json_object *event)
     if (same_string(kind, "orphan")) {
         summary->orphans++;
     } else if (same_string(kind, "lost")) {
-        summary->lost += json_get_number(event, "count");
+        summary->counts.lost += json_get_number(event, "count");
     } else if (same_string(action, "waived")) {
-        summary->waived++;
+        summary->counts.waived++;
     } else {
-        summary->denied += same_string(action, "denied");
-        summary->audited += same_string(action, "audited");
+        summary->counts.denied += same_string(action, "denied");
+        summary->counts.audited += same_string(action, "audited");
         if (!summary->by_rule)
             summary->by_rule = json_object_new_object();
         json_set_number(summary->by_rule, rule, json_get_number(summary->by_rule, rule) + 1);
@@ -30,20 +30,10 @@ void summary_add_event(struct summary *summary, json_object *event)
         summary->pids_limit = json_get_number(json_get(event, "target"), "limit");
 }
 
-void summary_set_counters(struct summary *summary, json_object *counters)
-{
-    if (!counters)
-        return;
-    summary->denied = json_get_number(counters, "denied");
-    summary->audited = json_get_number(counters, "audited");
-    summary->waived = json_get_number(counters, "waived");
-    summary->lost = json_get_number(counters, "lost");
-}
-
 bool summary_is_clean(const struct summary *summary)
 {
-    return !(summary->denied || summary->audited || summary->waived || summary->lost ||
-             summary->orphans);
+    return !(summary->counts.denied || summary->counts.audited || summary->counts.waived ||
+             summary->counts.lost || summary->orphans || summary->is_partial);
 }
 
 static void add_rules(struct text *text, json_object *by_rule)
@@ -63,15 +53,18 @@ static void add_rules(struct text *text, json_object *by_rule)
 
 void summary_describe(struct text *text, const struct summary *summary)
 {
-    if (summary->audited)
-        text_addf(text, "%lld audited", (long long)summary->audited);
+    if (summary->is_partial)
+        text_addf(text, "an unknown number denied; the log has %lld",
+                  (long long)summary->counts.denied + summary->counts.audited);
+    else if (summary->counts.audited)
+        text_addf(text, "%lld audited", (long long)summary->counts.audited);
     else
-        text_addf(text, "%lld denied", (long long)summary->denied);
+        text_addf(text, "%lld denied", (long long)summary->counts.denied);
     add_rules(text, summary->by_rule);
-    if (summary->waived)
-        text_addf(text, ", %lld waived", (long long)summary->waived);
-    if (summary->lost)
-        text_addf(text, ", %lld lost from the log", (long long)summary->lost);
+    if (summary->counts.waived)
+        text_addf(text, ", %lld waived", (long long)summary->counts.waived);
+    if (summary->counts.lost)
+        text_addf(text, ", %lld lost from the log", (long long)summary->counts.lost);
     if (summary->orphans)
         text_addf(text, ", %lld orphan%s", (long long)summary->orphans,
                   summary->orphans == 1 ? "" : "s");

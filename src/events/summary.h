@@ -4,12 +4,17 @@
 #include "base/json.h"
 #include "base/text.h"
 
-struct summary {
-    char *guard;
-    int64_t denied; /* these four are the kernel's exact counters, once they are known */
+struct counters {
+    int64_t denied;
     int64_t audited;
     int64_t waived;
     int64_t lost;
+};
+
+struct summary {
+    char *guard;
+    struct counters counts; /* of the logged events, until the kernel's exact ones replace them */
+    bool is_partial;        /* those could not be read, so there may have been more */
     int64_t orphans;
     int64_t pids_limit;   /* that was hit, or 0 */
     json_object *by_rule; /* the logged denied and audited events, counted by rule id */
@@ -19,8 +24,6 @@ struct summary {
 
 void summary_free(struct summary *summary);
 void summary_add_event(struct summary *summary, json_object *event);
-/* Takes over the counters that guard_end() returned. */
-void summary_set_counters(struct summary *summary, json_object *counters);
 
 /* Whether there is nothing to tell. */
 bool summary_is_clean(const struct summary *summary);

@@ -10,40 +10,54 @@
 /* In a flood this batches the events, and gives other commands a turn at the lock. */
 #define GATHER_US 2000
 
+static void drop_rings(struct waiter *waiter)
+{
+    while (waiter->ring_count)
+        cleanup_close(&waiter->rings[--waiter->ring_count]);
+}
+
 void waiter_free(struct waiter *waiter)
 {
-    cleanup_close(&waiter->ring);
+    drop_rings(waiter);
     cleanup_close(&waiter->watch);
 }
 
 int waiter_drain(struct waiter *waiter, struct error *error)
 {
-    AUTO_ENGINE(engine);
-    int r = engine_open(&engine, false, error);
+    AUTO_ENGINES(engines);
+    int r = engines_open(&engines, false, error);
 
-    cleanup_close(&waiter->ring);
-    if (r == 0)
-        r = drain_events(&engine, error);
-    if (r == 0 && engine.loaded)
-        waiter->ring = fcntl(engine.maps[ENGINE_RING], F_DUPFD_CLOEXEC, 0);
-    return r;
+    drop_rings(waiter);
+    for (size_t i = 0; i < engines.count && i < WAITER_RINGS_MAX; i++)
+        if (engines.items[i].loaded)
+            waiter->rings[waiter->ring_count++] =
+                fcntl(engines.items[i].maps[ENGINE_RING], F_DUPFD_CLOEXEC, 0);
+    return r < 0 ? r : drain_events(&engines, error);
 }
 
 bool waiter_wait(struct waiter *waiter, struct pollfd *others, size_t count, int timeout)
 {
-    struct pollfd fds[2 + WAITER_OTHERS_MAX] = {{waiter->ring, POLLIN, 0},
-                                                {waiter->watch, POLLIN, 0}};
+    struct pollfd fds[1 + WAITER_OTHERS_MAX + WAITER_RINGS_MAX] = {{waiter->watch, POLLIN, 0}};
+    struct pollfd *rings = fds + 1 + count;
+    bool has_events = false;
 
-    memcpy(fds + 2, others, count * sizeof(*fds));
+    for (size_t i = 0; i < count; i++)
+        fds[1 + i] = others[i];
+    for (size_t i = 0; i < waiter->ring_count; i++)
+        rings[i] = (struct pollfd){waiter->rings[i], POLLIN, 0};
 
-    int ready = poll(fds, 2 + count, waiter->watch < 0 ? UNWATCHED_INTERVAL_MS : timeout);
+    int ready = poll(fds, 1 + count + waiter->ring_count,
+                     waiter->watch < 0 ? UNWATCHED_INTERVAL_MS : timeout);
 
-    memcpy(others, fds + 2, count * sizeof(*fds));
+    for (size_t i = 0; i < count; i++)
+        others[i] = fds[1 + i];
+    for (size_t i = 0; i < waiter->ring_count; i++)
+        has_events |= rings[i].revents;
     /* Closing a watch makes the kernel wait, so a job that ends at once never gets one. */
     if (ready == 0 && waiter->watch < 0)
         waiter->watch = log_watch();
-    if (fds[0].revents || fds[1].revents)
+    if (has_events || fds[0].revents)
         usleep(GATHER_US);
     log_watch_clear(waiter->watch);
-    return fds[0].revents || ready == 0 || waiter->ring < 0;
+    return has_events || ready == 0 || !waiter->ring_count;
 }

@@ -1,4 +1,4 @@
-/* Sleeps until there may be more to read in the logs, and does its share of the draining. */
+/* Sleeps until there may be more to drain, or more to read in the logs. */
 #pragma once
 
 #include <poll.h>
@@ -7,18 +7,21 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 
+#define WAITER_RINGS_MAX 8
+#define WAITER_OTHERS_MAX 2
+
 struct waiter {
-    int ring;
+    int rings[WAITER_RINGS_MAX];
+    size_t ring_count;
     int watch;
 };
 
-#define AUTO_WAITER(name) CLEANUP(waiter_free) struct waiter name = {.ring = -1, .watch = -1}
-#define WAITER_OTHERS_MAX 2
+#define AUTO_WAITER(name) CLEANUP(waiter_free) struct waiter name = {.watch = -1}
 
 void waiter_free(struct waiter *waiter);
 
-/* Drains the ring, and from then on watches the one that is loaded now, if any. */
-int waiter_drain(struct waiter *waiter, struct error *error);
+/* Takes the lock, drains, and from then on watches the rings that are loaded now. */
+MUST_CHECK int waiter_drain(struct waiter *waiter, struct error *error);
 
 /* Also returns for one of `others`, or after `timeout` ms. True if it is time to drain. */
 bool waiter_wait(struct waiter *waiter, struct pollfd *others, size_t count, int timeout);

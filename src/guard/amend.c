@@ -1,15 +1,30 @@
 #include "guard/amend.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "guard/guard.h"
-#include "guard/protect.h"
+#include "kernel/fill.h"
+#include "kernel/pids.h"
 #include "kernel/record.h"
 #include "policy/paths.h"
-#include "spec/spec.h"
+#include "spec/anchors.h"
+#include "spec/codec.h"
+#include "spec/units.h"
+#include "sys/errand.h"
+
+/* The new spec is worked out without the lock, and stored only if the old one still stands. */
+struct change {
+    const struct amendment *amendment;
+    struct text record;
+    struct spec spec;
+};
+
+static void change_free(struct change *change)
+{
+    text_free(&change->record);
+    spec_free(&change->spec);
+}
 
 void amendment_free(struct amendment *amendment)
 {
@@ -19,180 +34,194 @@ void amendment_free(struct amendment *amendment)
     strlist_free(&amendment->paths);
 }
 
-int amendment_add(struct amendment *amendment, const char *kind, const char *value,
-                  struct error *error)
+static int not_protected(const struct spec *spec, const char *item, struct error *error)
 {
-    uint64_t pid;
-    char *item;
-
-    if (same_string(kind, "pid")) {
-        if (parse_number(value, INT_MAX, &pid) < 0 || pid == 0)
-            return error_set(error, EINVAL, "\"%s\" is not a PID", value);
-        *ARRAY_PUSH(amendment->pids, amendment->pid_count) = (pid_t)pid;
-    } else if (same_string(kind, "unit")) {
-        if (policy_unit_name(value, &item, error) < 0)
-            return -EINVAL;
-        strlist_push(&amendment->units, item);
-    } else {
-        if (policy_path(value, NULL, amendment->home, &item, error) < 0)
-            return -EINVAL;
-        strlist_push(same_string(kind, "path") ? &amendment->paths : &amendment->checkouts, item);
-    }
-    return 0;
-}
-
-static int not_protected(json_object *record, const char *item, struct error *error)
-{
-    return error_set(error, ENOENT, "guard %s does not protect %s", json_get_text(record, "name"),
-                     item);
+    return error_set(error, ENOENT, "guard %s does not protect %s", spec->name, item);
 }
 
 /* Naming something to protect turns its rule on, but cannot undo an --allow. */
-static int turn_on(json_object *record, enum lg_rule number, struct error *error)
+static int turn_on(struct spec *spec, enum lg_rule number, struct error *error)
 {
-    json_object *rule = spec_rule(record, number);
-
-    if (json_get_bool(rule, "switched_off"))
+    if (spec->rules[number].state == RULE_OFF)
         return error_set(error, EPERM, "the rule %s is switched off in guard %s",
-                         json_get_text(rule, "id"), json_get_text(record, "name"));
-    json_set_bool(rule, "on", true);
+                         spec->rules[number].id, spec->name);
+    spec->rules[number].state = RULE_ON;
     return 0;
 }
 
-static int amend_path(json_object *record, bool protects, const char *path, struct error *error)
+static int amend_path(struct spec *spec, bool protects, const char *path, struct error *error)
 {
     if (protects) {
-        spec_list_add(record, "paths", path);
-        return turn_on(record, LG_RULE_PATH, error);
+        strlist_add_once(&spec->paths, path);
+        return turn_on(spec, LG_RULE_PATH, error);
     }
+
+    /* Asking no file system, a path that hangs can still be given up. */
+    if (strlist_remove(&spec->paths, path))
+        return 0;
 
     AUTO_FREE char *real = realpath(path, NULL);
     bool found = false;
 
-    for (size_t i = json_count(json_get(record, "paths")); i > 0; i--) {
-        const char *other = json_object_get_string(json_item(json_get(record, "paths"), i - 1));
-        AUTO_FREE char *other_real = realpath(other, NULL);
+    for (size_t i = spec->paths.count; real && i-- > 0;) {
+        AUTO_FREE char *other = realpath(spec->paths.items[i], NULL);
 
-        if (same_string(path, other) || (real && other_real && same_string(real, other_real)))
-            found = json_object_array_del_idx(json_get(record, "paths"), i - 1, 1) == 0;
+        if (other && same_string(real, other))
+            found = strlist_remove(&spec->paths, spec->paths.items[i]);
     }
-    return found ? 0 : not_protected(record, path, error);
+    return found ? 0 : not_protected(spec, path, error);
 }
 
-static int amend_checkout(json_object *record, bool protects, const char *path, struct error *error)
+static int amend_checkout(struct spec *spec, bool protects, const char *path, struct error *error)
 {
-    AUTO_FREE char *root = policy_checkout_root(path);
-    bool follows_names = !json_get_bool(record, "supervised");
+    AUTO_FREE char *root = NULL;
+    bool is_listed = !protects && strlist_has(&spec->checkouts, path);
+    int r = is_listed ? 0 : policy_checkout_root(path, &root, error);
 
+    if (r < 0)
+        return r;
     if (!protects) {
         const char *name = root ? root : path;
 
-        if (follows_names)
-            spec_list_remove(record, "own_checkouts", name);
-        return spec_list_remove(record, "checkouts", name) ? 0 : not_protected(record, name, error);
+        if (!spec->supervised)
+            strlist_remove(&spec->own_checkouts, name);
+        return strlist_remove(&spec->checkouts, name) ? 0 : not_protected(spec, name, error);
     }
     if (!root)
         return error_set(error, ENOENT, "%s is not in a git checkout", path);
-    spec_list_add(record, "checkouts", root);
-    if (follows_names)
-        spec_list_add(record, "own_checkouts", root);
-    return turn_on(record, LG_RULE_CHECKOUT, error);
+    strlist_add_once(&spec->checkouts, root);
+    if (!spec->supervised)
+        strlist_add_once(&spec->own_checkouts, root);
+    return turn_on(spec, LG_RULE_CHECKOUT, error);
 }
 
-static int amend_unit(json_object *record, bool protects, const char *unit, struct error *error)
+static int amend_spec(struct spec *spec, const void *context, struct error *error)
 {
-    if (protects) {
-        spec_list_add(record, "units", unit);
-        return protect_check_units(record, error);
-    }
-
-    AUTO_FREE char *real = protect_real_unit(unit);
-    bool found = spec_list_remove(record, "units", unit);
-
-    return spec_list_remove(record, "units", real) || found ? 0
-                                                            : not_protected(record, unit, error);
-}
-
-static int amend_record(const struct amendment *amendment, json_object *record, struct error *error)
-{
+    const struct amendment *amendment = context;
     int r = 0;
 
     strlist_for_each(unit, &amendment->units)
-        r = r < 0 ? r : amend_unit(record, amendment->protects, unit, error);
+        if (amendment->protects)
+            units_add(&spec->units, unit);
+        else if (!units_remove(&spec->units, unit))
+            return not_protected(spec, unit, error);
     strlist_for_each(path, &amendment->checkouts)
-        r = r < 0 ? r : amend_checkout(record, amendment->protects, path, error);
+        r = r < 0 ? r : amend_checkout(spec, amendment->protects, path, error);
     strlist_for_each(path, &amendment->paths)
-        r = r < 0 ? r : amend_path(record, amendment->protects, path, error);
-    return r;
+        r = r < 0 ? r : amend_path(spec, amendment->protects, path, error);
+    return r < 0 ? r : units_check(spec, error);
 }
 
-static int check_pids(const struct amendment *amendment, const struct engine *engine,
-                      const struct lg_guard *guard, json_object *record,
-                      const struct census *census, struct error *error)
+static int work_out(struct change *change, struct error *error)
 {
+    const struct user *caller = change->amendment->caller;
+    struct spec *spec = &change->spec;
+    AUTO_USER struct user owner = {0};
+    int r = spec_decode(&change->record, SPEC_PINNED, spec, error);
+
+    if (r == 0)
+        r = spec_edit_as(caller, amend_spec, change->amendment, spec, error);
+    if (r == -EACCES && caller->is_other)
+        r = amend_spec(spec, change->amendment, error);
+    if (r < 0)
+        return r;
+    anchors_reset(spec);
+    user_by_id(spec->caller == SPEC_NOBODY ? caller->uid : spec->caller, &owner);
+    r = anchors_resolve_as(&owner, spec, error);
+    if (r == 0)
+        r = anchors_resolve_as(caller, spec, error);
+    return r < 0 ? r : anchors_resolve_rest(spec, error);
+}
+
+static int open_guard(struct engines *engines, const char *name, struct guard *guard,
+                      struct text *record, struct error *error)
+{
+    int r = guards_open(engines, false, error);
+
+    *guard = guard_find(engines, name, 0);
+    if (r == 0 && !guard->slot)
+        return error_set(error, ENOENT,
+                         record_exists(name)
+                             ? "guard %s has another layout, so only its own build can change it"
+                             : "no guard is named %s.\n  `liveguard-bpf status` lists them.",
+                         name);
+    return r < 0 ? r : record_read_bytes(guard->engine->build, name, record, error);
+}
+
+static int fetch(void *context, struct text *record, struct error *error)
+{
+    AUTO_ENGINES(engines);
+    struct guard guard;
+
+    return open_guard(&engines, ((struct change *)context)->amendment->guard, &guard, record,
+                      error);
+}
+
+/* Gives the processes whose protection is to change. */
+static int check_pids(const struct change *change, struct guard guard, const struct census *census,
+                      struct census *changing, struct error *error)
+{
+    const struct amendment *amendment = change->amendment;
+
     for (size_t i = 0; i < amendment->pid_count; i++) {
-        pid_t pid = amendment->pids[i];
-        const struct lg_census_row *row = protect_find_process(census, pid, error);
-        AUTO_FREE char *item = xasprintf("PID %d", pid);
+        const struct lg_census_row *row = pids_find(census, amendment->pids[i], error);
+        AUTO_FREE char *item = xasprintf("PID %d", amendment->pids[i]);
 
         if (!row)
             return -ESRCH;
-        if (amendment->protects)
-            continue;
-        if (!protect_covers(engine, guard, NULL, row))
-            return not_protected(record, item, error);
-        if (row->local_pid == json_get_number(record, "supervisor"))
+        if (pids_protected(guard, row) != amendment->protects)
+            *ARRAY_PUSH(changing->rows, changing->count) = *row;
+        else if (!amendment->protects)
+            return not_protected(&change->spec, item, error);
+        if (!amendment->protects && row->local_pid == change->spec.supervisor)
             return error_set(error, EPERM, "%s is the supervisor, which is always protected", item);
     }
-    return 0;
+    return pids_forget_dead(guard.engine, census, error);
 }
 
-static int amend_pids(const struct amendment *amendment, const struct engine *engine,
-                      struct lg_guard *guard, const struct census *census, struct error *error)
+static int store(void *context, struct text *reply, struct error *error)
 {
-    int r = 0;
+    const struct change *change = context;
+    bool protects = change->amendment->protects;
+    AUTO_ENGINES(engines);
+    AUTO_CENSUS struct census census = {0};
+    AUTO_CENSUS struct census changing = {0};
+    AUTO_SPEC struct spec old = {0};
+    struct guard guard;
+    int r = open_guard(&engines, change->spec.name, &guard, reply, error);
 
-    if (amendment->pid_count)
-        protect_forget_dead(engine, census);
-    for (size_t i = 0; r == 0 && i < amendment->pid_count; i++)
-        if (amendment->protects)
-            r = protect_pid(engine, guard, census, amendment->pids[i], error);
-        else
-            unprotect_pid(engine, guard, protect_find_process(census, amendment->pids[i], error));
+    if (r == 0 && !same_string(reply->data, change->record.data))
+        return error_set(error, ESTALE, "guard %s keeps changing", change->spec.name);
+    if (r == 0)
+        r = spec_decode(reply, SPEC_PINNED, &old, error);
+    if (r == 0)
+        r = census_take(guard.engine, &census, error);
+    if (r == 0)
+        r = check_pids(change, guard, &census, &changing, error);
+    if (r < 0)
+        return r;
+    for (size_t i = 0; r == 0 && protects && i < changing.count; i++)
+        r = pids_protect(guard, &census, (pid_t)changing.rows[i].local_pid, error);
+    if (r == 0)
+        r = fill_amended_guard(guard, &old, &change->spec, error);
+    /* Either to undo a refused `protect`, or as the last step of an `unprotect`. */
+    for (size_t i = 0; protects == (r < 0) && i < changing.count; i++)
+        pids_unprotect(guard, &changing.rows[i]);
     return r;
 }
 
-int amendment_apply(const struct amendment *amendment, const char *name, struct error *error)
+int amendment_apply(const struct amendment *amendment, struct error *error)
 {
-    AUTO_ENGINE(engine);
-    AUTO_CENSUS struct census census = {0};
-    int r = guards_open(&engine, error);
+    for (;;) {
+        CLEANUP(change_free) struct change change = {.amendment = amendment};
+        int r = errand_run((struct errand){fetch, &change, .apart = true}, &change.record, error);
 
-    if (r < 0)
-        return r;
-
-    struct lg_guard *guard = guard_require(&engine, name, error);
-
-    if (!guard)
-        return -ENOENT;
-
-    AUTO_JSON json_object *record = guard_record(guard);
-
-    if (!record)
-        return error_set(error, ENOENT, "the record of guard %s is gone; detach it", name);
-    r = census_take(&census, error);
-    if (r == 0)
-        r = check_pids(amendment, &engine, guard, record, &census, error);
-    if (r == 0)
-        r = amend_record(amendment, record, error);
-    if (r == 0)
-        r = protect_apply(&engine, guard, record, error);
-    if (r == 0)
-        r = record_write(name, record, error);
-    if (r < 0)
-        return r;
-    if (!amendment->protects)
-        strlist_for_each(unit, &amendment->units)
-            unprotect_unit(&engine, guard, unit);
-    return amend_pids(amendment, &engine, guard, &census, error);
+        if (r == 0)
+            r = work_out(&change, error);
+        if (r < 0)
+            return r;
+        r = errand_run((struct errand){store, &change, .apart = true}, NULL, error);
+        if (r != -ESTALE)
+            return r;
+    }
 }

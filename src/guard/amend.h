@@ -1,23 +1,21 @@
-/* `protect` and `unprotect`: a change to a running guard, checked whole before it is made. */
+/* `protect` and `unprotect`: a change to a running guard, which is made whole or not at all. */
 #pragma once
 
-#include "base/error.h"
 #include "base/strlist.h"
+#include "sys/user.h"
 
 struct amendment {
+    const char *guard;
     bool protects;
-    const char *home; /* what "~" stands for */
+    const struct user *caller;
     pid_t *pids;
     size_t pid_count;
     struct strlist units;
-    struct strlist checkouts;
+    struct strlist checkouts; /* this list and the next hold absolute paths */
     struct strlist paths;
 };
 
 #define AUTO_AMENDMENT CLEANUP(amendment_free)
 
 void amendment_free(struct amendment *amendment);
-/* `kind` is "pid", "unit", "checkout" or "path". Fails only if the value is malformed. */
-int amendment_add(struct amendment *amendment, const char *kind, const char *value,
-                  struct error *error);
-int amendment_apply(const struct amendment *amendment, const char *name, struct error *error);
+MUST_CHECK int amendment_apply(const struct amendment *amendment, struct error *error);

@@ -5,14 +5,14 @@
 #include "spec/spec.h"
 
 struct new_guard {
-    struct lg_guard *guard;
+    char name[LG_NAME_MAX + 1];
     size_t processes;
+    struct backend backend;
     int cgroup; /* its directory. For `run` it is locked, which shows that the guard has an owner */
 };
 
 /*
- * Opens the engine and attaches to the record's "cgroup". For `run`, that is where the job's cgroup
- * is made, and "job" is the process to put in it. The record gets its final "name" and "cgroup".
+ * Takes the lock, and attaches to the spec's cgroup. For `run`, that is where the job's cgroup is
+ * made. The spec gets its final name and cgroup, and its place in the kernel.
  */
-int guard_create(struct engine *engine, struct spec *spec, struct new_guard *created,
-                 struct error *error);
+MUST_CHECK int guard_create(struct spec *spec, struct new_guard *created, struct error *error);

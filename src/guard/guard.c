@@ -1,112 +1,120 @@
 #include "guard/guard.h"
 
-#include <string.h>
 #include <sys/file.h>
 
-#include "base/text.h"
 #include "events/drain.h"
 #include "events/log.h"
-#include "kernel/census.h"
 #include "kernel/foreign.h"
 #include "kernel/host.h"
 #include "kernel/marks.h"
 #include "kernel/record.h"
+#include "kernel/slot.h"
 #include "sys/cgroup.h"
+#include "sys/errand.h"
 
 /* An attached guard waits for processes as long as its cgroup exists; one of `run` does not. */
-static bool cgroup_is_done(const struct lg_guard *guard)
+static bool cgroup_is_done(const struct lg_guard *slot)
 {
-    AUTO_CLOSE int directory = cgroup_open_id(guard->cgroup);
+    AUTO_CLOSE int directory = cgroup_open_id(slot->cgroup);
 
     if (directory < 0)
         return directory == -ESTALE;
     /* The helper of a live `run` holds this lock, and ends its guard itself. */
-    return guard->ledger.supervised && flock(directory, LOCK_EX | LOCK_NB) == 0 &&
+    return slot->ledger.supervised && flock(directory, LOCK_EX | LOCK_NB) == 0 &&
            !cgroup_populated(directory);
 }
 
-void guards_sweep(const struct engine *engine)
+/* A build that knows only our conventions detaches a guard by clearing its id. */
+bool guard_is_live(struct guard guard)
 {
-    AUTO_CENSUS struct census census = {0};
-    struct error ignored;
-
-    if (engine->lock >= 0)
-        foreign_sweep();
-    engine_for_each_guard(guard, engine) {
-        bool is_over = guard->ledger.phase != LG_LIVE;
-
-        if (!is_over && cgroup_is_done(guard) && host_sees_all_processes())
-            is_over = census_take(&census, &ignored) == 0 && !census_next(&census, guard->id, NULL);
-        if (is_over)
-            json_object_put(guard_end(engine, guard));
-    }
+    return guard.slot->ledger.phase == LG_LIVE && guard.slot->id;
 }
 
-int guards_open(struct engine *engine, struct error *error)
+static int sweep(const struct engines *engines, struct guard guard, struct error *error)
 {
-    int r = engine_open(engine, false, error);
+    AUTO_CENSUS struct census census = {0};
+
+    if (guard_is_live(guard)) {
+        if (!cgroup_is_done(guard.slot) || !host_sees_all_processes())
+            return 0;
+
+        int r = census_take(guard.engine, &census, error);
+
+        if (r < 0 || census_next(&census, guard.slot->id, NULL))
+            return r;
+    }
+    return guard_end(engines, guard, NULL, error);
+}
+
+int guards_open(struct engines *engines, bool create, struct error *error)
+{
+    int r = engines_open(engines, create, error);
 
     if (r == 0)
-        r = drain_events(engine, error);
-    if (r == 0)
-        guards_sweep(engine);
+        r = drain_events(engines, error);
+    if (r == 0 && engines->lock >= 0)
+        r = foreign_sweep(error);
+    engines_for_each_guard(guard, engines)
+        r = r < 0 ? r : sweep(engines, guard, error);
     return r;
 }
 
-struct lg_guard *guard_find(const struct engine *engine, const char *name)
+static int tidy(void *context, struct text *reply, struct error *error)
 {
-    engine_for_each_guard(guard, engine)
-        if (guard->ledger.phase == LG_LIVE && same_string(guard->ledger.name, name))
+    AUTO_ENGINES(engines);
+
+    (void)context;
+    (void)reply;
+    return guards_open(&engines, false, error);
+}
+
+int guards_tidy(struct error *error)
+{
+    return errand_run((struct errand){tidy, .apart = true}, NULL, error);
+}
+
+struct guard guard_find(const struct engines *engines, const char *name, __u32 id)
+{
+    engines_for_each_guard(guard, engines)
+        if (guard_is_live(guard) && same_string(guard.slot->ledger.name, name) &&
+            (!id || guard.slot->id == id))
             return guard;
-    return NULL;
+    return (struct guard){0};
 }
 
-struct lg_guard *guard_require(const struct engine *engine, const char *name, struct error *error)
+struct counters guard_counters(struct guard guard)
 {
-    struct lg_guard *guard = guard_find(engine, name);
+    const __u64 *counts = guard.slot->counts;
 
-    if (!guard)
-        error_set(error, ENOENT, "no guard is named %s.\n  `liveguard-bpf status` lists them.",
-                  name);
-    return guard;
+    return (struct counters){counts[LG_DENIED], counts[LG_AUDITED], counts[LG_WAIVED],
+                             guard.slot->lost + guard.slot->ledger.tally.unwritten};
 }
 
-json_object *guard_record(const struct lg_guard *guard)
+int guard_end(const struct engines *engines, struct guard guard, struct counters *counters,
+              struct error *error)
 {
-    return record_read(LG_LAYOUT, guard->ledger.name);
-}
+    const char *name = guard.slot->ledger.name;
+    AUTO_SPEC struct spec spec = {0};
+    /* A loader that was killed may not have written it, or may have removed it already. */
+    bool has_record = record_read(guard, &spec, &(struct error){0}) == 0;
+    int r;
 
-json_object *guard_counters(const struct lg_guard *guard)
-{
-    json_object *counters = json_object_new_object();
-
-    json_set_number(counters, "denied", (int64_t)guard->counts[LG_DENIED]);
-    json_set_number(counters, "audited", (int64_t)guard->counts[LG_AUDITED]);
-    json_set_number(counters, "waived", (int64_t)guard->counts[LG_WAIVED]);
-    json_set_number(counters, "lost", (int64_t)(guard->lost + guard->ledger.tally.unwritten));
-    return counters;
-}
-
-json_object *guard_end(const struct engine *engine, struct lg_guard *guard)
-{
-    AUTO_JSON json_object *record = guard_record(guard);
-    struct error ignored;
-
-    __atomic_store_n(&guard->ledger.phase, LG_ENDING, __ATOMIC_SEQ_CST);
-    __atomic_store_n(&guard->id, 0, __ATOMIC_SEQ_CST);
-    drain_events(engine, &ignored);
-    /* A hook that was under way has counted an event that will not be queued now. */
-    guard->lost = guard->events - guard->ledger.tally.taken;
-    drain_events(engine, &ignored);
-
-    json_object *counters = guard_counters(guard);
-
-    marks_delete(engine, (struct lg_mark_key){0, LG_MARK_CGROUP, guard->cgroup});
-    marks_clear(engine, guard);
-    if (guard->ledger.supervised)
-        cgroup_remove(json_get_text(record, "cgroup"));
-    record_remove(LG_LAYOUT, guard->ledger.name);
-    log_retire(guard->ledger.name, json_get_bool(record, "name_made_up"));
-    __atomic_store_n(&guard->ledger.phase, LG_FREE, __ATOMIC_SEQ_CST);
-    return counters;
+    slot_set_phase(guard, LG_ENDING);
+    r = drain_events(engines, error);
+    if (r < 0)
+        return r;
+    slot_write_off(guard);
+    r = drain_events(engines, error);
+    if (r == 0)
+        r = marks_clear(guard, error);
+    if (r < 0)
+        return r;
+    if (counters)
+        *counters = guard_counters(guard);
+    if (has_record && spec.supervised)
+        cgroup_remove(spec.cgroup);
+    record_remove(guard.engine->build, name);
+    log_retire(name, spec.name_made_up);
+    slot_set_phase(guard, LG_FREE);
+    return 0;
 }

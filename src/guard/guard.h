@@ -1,21 +1,19 @@
 /* A guard's life. Everything here needs the lock, and can be interrupted at any step. */
 #pragma once
 
-#include "base/json.h"
+#include "events/summary.h"
 #include "kernel/engine.h"
 
-/* Opens the engine, drains the ring, and clears up after crashes and finished jobs. */
-int guards_open(struct engine *engine, struct error *error);
-/* The clearing up alone, for a caller that must first find a guard whose job is gone. */
-void guards_sweep(const struct engine *engine);
+/* Opens the engines, drains the rings, and clears up after crashes and finished jobs. */
+MUST_CHECK int guards_open(struct engines *engines, bool create, struct error *error);
+/* The same in an errand, for a caller that does not have the lock and wants no more. */
+MUST_CHECK int guards_tidy(struct error *error);
 
-struct lg_guard *guard_find(const struct engine *engine, const char *name);
-/* The same, with an error that says why not. */
-struct lg_guard *guard_require(const struct engine *engine, const char *name, struct error *error);
-json_object *guard_record(const struct lg_guard *guard);
+bool guard_is_live(struct guard guard);
+/* A live guard of this name and, unless that is 0, this id. Its slot is NULL if there is none. */
+struct guard guard_find(const struct engines *engines, const char *name, __u32 id);
+struct counters guard_counters(struct guard guard);
 
-/* The exact counters: "denied", "audited", "waived" and "lost". */
-json_object *guard_counters(const struct lg_guard *guard);
-
-/* Stops enforcing, logs what is left and frees the slot. Returns the final counters. */
-json_object *guard_end(const struct engine *engine, struct lg_guard *guard);
+/* Stops enforcing, logs what is left and frees the slot. `counters` may be NULL. */
+MUST_CHECK int guard_end(const struct engines *engines, struct guard guard,
+                         struct counters *counters, struct error *error);

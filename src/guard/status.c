@@ -1,12 +1,20 @@
 #include "guard/status.h"
 
+#include "base/alloc.h"
 #include "guard/guard.h"
-#include "guard/protect.h"
+#include "guard/lapses.h"
 #include "kernel/foreign.h"
 #include "kernel/marks.h"
+#include "kernel/pids.h"
+#include "kernel/record.h"
 #include "sys/cgroup.h"
+#include "sys/errand.h"
 
 struct survey {
+    json_object *guards;
+    struct spec *specs; /* of the first so many of them */
+    size_t spec_count;
+    const struct engine *engine; /* of which the rest is */
     struct census census;
     struct lg_pid_key *pids;
     size_t pid_count;
@@ -14,101 +22,159 @@ struct survey {
 
 static void survey_free(struct survey *survey)
 {
+    for (size_t i = 0; i < survey->spec_count; i++)
+        spec_free(&survey->specs[i]);
+    free(survey->specs);
     census_free(&survey->census);
     free(survey->pids);
 }
 
-static json_object *describe_record(json_object *record, json_object *counters)
+static json_object *add_entry(struct survey *survey, const char *name, const char *cgroup,
+                              const char *since, bool audit, const char *policy)
 {
-    json_object *entry = json_object_new_object();
-    AUTO_FREE char *path = cgroup_path(json_get_text(record, "cgroup"));
+    json_object *entry = json_push(survey->guards, json_object_new_object());
+    AUTO_FREE char *path = cgroup_path(cgroup);
 
-    json_set_text(entry, "name", json_get_text(record, "name"));
-    json_set_text(entry, "cgroup", json_get_text(record, "cgroup"));
+    json_set_text(entry, "name", name);
+    json_set_text(entry, "cgroup", cgroup);
     json_set_text(entry, "cgroup_path", path);
-    json_set_text(entry, "since", json_get_text(record, "since"));
-    json_set_bool(entry, "audit", json_get_bool(record, "audit"));
-    if (json_get(record, "policy"))
-        json_set_text(entry, "policy", json_get_text(record, "policy"));
-    if (counters) {
-        json_object_object_foreach(counters, key, count)
-            json_set(entry, key, json_object_get(count));
-        return entry;
-    }
-    /* We cannot read another layout's counters. */
+    json_set_text(entry, "since", since);
+    json_set_bool(entry, "audit", audit);
+    if (policy && *policy)
+        json_set_text(entry, "policy", policy);
+    return entry;
+}
+
+static void add_foreign(struct survey *survey, json_object *record)
+{
+    json_object *entry = add_entry(survey, json_get_text(record, "name"),
+                                   json_get_text(record, "cgroup"), json_get_text(record, "since"),
+                                   json_get_bool(record, "audit"), json_get_text(record, "policy"));
+
     json_set_text(entry, "layout", json_get_text(record, "layout"));
     json_set(entry, "denied", NULL);
     json_set(entry, "lost", NULL);
-    return entry;
 }
 
-static json_object *describe_protected(const struct lg_guard *guard, json_object *record,
-                                       const struct survey *survey)
+static int turn_to(struct survey *survey, const struct engine *engine, struct error *error)
 {
-    static const struct {
-        const char *key;
-        enum lg_rule rule;
-    } lists[] = {
-        {"units", LG_RULE_SIGNAL_PROTECTED},
-        {"checkouts", LG_RULE_CHECKOUT},
-        {"paths", LG_RULE_PATH},
-    };
-    json_object *protected = json_object_new_object();
-    json_object *pids = json_set(protected, "pids", json_object_new_array());
+    int r = census_take(engine, &survey->census, error);
 
-    for (size_t i = 0; i < survey->pid_count; i++)
-        if (survey->pids[i].guard == guard->id)
-            json_push(pids, json_object_new_int64(survey->pids[i].tgid));
-    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-        json_object *list = json_set(protected, lists[i].key, json_object_new_array());
-
-        if (guard->rules_on & 1U << lists[i].rule)
-            json_for_each(item, json_get(record, lists[i].key))
-                json_push(list, json_text(json_object_get_string(item)));
-    }
-    return protected;
+    survey->engine = engine;
+    free(TAKE(survey->pids));
+    if (r == 0)
+        r = pids_forget_dead(engine, &survey->census, error);
+    return r < 0 ? r : marks_protected_pids(engine, &survey->pids, &survey->pid_count, error);
 }
 
-static json_object *describe_guard(const struct lg_guard *guard, const struct survey *survey)
+static int add_guard(struct survey *survey, struct guard guard, bool is_ours, struct error *error)
 {
-    AUTO_JSON json_object *record = guard_record(guard);
-    AUTO_JSON json_object *counters = guard_counters(guard);
-    json_object *entry = describe_record(record, counters);
-    json_object *off = json_set(entry, "rules_off", json_object_new_array());
+    struct spec *spec = ARRAY_PUSH(survey->specs, survey->spec_count);
+    struct counters counters = guard_counters(guard);
+    int r = record_read(guard, spec, error);
 
-    json_for_each(rule, json_get(record, "rules"))
-        if (json_get_bool(rule, "switched_off"))
-            json_push(off, json_text(json_get_text(rule, "id")));
-    json_set_number(entry, "processes", (int64_t)census_count(&survey->census, guard->id));
-    json_set_number(entry, "pids_max", guard->pids_max);
-    json_set(entry, "protected", describe_protected(guard, record, survey));
-    return entry;
-}
-
-int status_gather(json_object *status, struct error *error)
-{
-    AUTO_ENGINE(engine);
-    CLEANUP(survey_free) struct survey survey = {0};
-    int r = guards_open(&engine, error);
-
-    if (r == 0 && engine.loaded)
-        r = census_take(&survey.census, error);
+    if (r == 0 && guard.engine != survey->engine)
+        r = turn_to(survey, guard.engine, error);
     if (r < 0)
         return r;
-    if (engine.loaded) {
-        protect_forget_dead(&engine, &survey.census);
-        survey.pids = marks_protected_pids(&engine, &survey.pid_count);
-    }
-    json_set_text(status, "backend", engine_backend(&engine));
-    json_set_bool(status, "best_effort", engine_best_effort(&engine));
-    json_set_number(status, "recursion_misses", (int64_t)engine_recursion_misses());
 
-    json_object *guards = json_set(status, "guards", json_object_new_array());
-    AUTO_JSON json_object *foreign = foreign_list();
+    json_object *entry =
+        add_entry(survey, spec->name, spec->cgroup, spec->since, spec->audit, spec->policy_file);
 
-    engine_for_each_guard(guard, &engine)
-        json_push(guards, describe_guard(guard, &survey));
-    json_for_each(record, foreign)
-        json_push(guards, describe_record(record, NULL));
+    json_set_bool(entry, "other_build", !is_ours);
+    json_set_number(entry, "denied", counters.denied);
+    json_set_number(entry, "audited", counters.audited);
+    json_set_number(entry, "waived", counters.waived);
+    json_set_number(entry, "lost", counters.lost);
+    json_set_number(entry, "processes", (int64_t)census_count(&survey->census, guard.slot->id));
+    json_set_number(entry, "pids_max", guard.slot->pids_max);
+
+    json_object *off = json_set(entry, "rules_off", json_object_new_array());
+    json_object *protected = json_set(entry, "protected", json_object_new_object());
+    json_object *pids = json_set(protected, "pids", json_object_new_array());
+
+    for (size_t i = 0; i < spec->rule_count; i++)
+        if (spec->rules[i].state == RULE_OFF)
+            json_push(off, json_text(spec->rules[i].id));
+    for (size_t i = 0; i < survey->pid_count; i++)
+        if (survey->pids[i].guard == guard.slot->id)
+            json_push(pids, json_object_new_int64(survey->pids[i].tgid));
+    json_set(protected, "units", json_texts(&spec->units));
     return 0;
+}
+
+static void add_paths(json_object *entry, const struct spec *spec)
+{
+    const struct {
+        const char *key;
+        const struct strlist *paths;
+        enum lg_rule rule;
+    } lists[] = {{"checkouts", &spec->checkouts, LG_RULE_CHECKOUT},
+                 {"paths", &spec->paths, LG_RULE_PATH}};
+    json_object *lapsed = json_set(entry, "lapsed", json_object_new_array());
+    json_object *unverified = json_set(entry, "unverified", json_object_new_array());
+    AUTO_FREE char *lapses = lapses_find(spec);
+    const char *next = lapses;
+
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+        json_object *list =
+            json_set(json_get(entry, "protected"), lists[i].key, json_object_new_array());
+
+        strlist_for_each(path, lists[i].paths) {
+            enum lapse lapse = *next++;
+
+            if (!spec_rule_on(spec, lists[i].rule))
+                continue;
+            json_push(lapse == LAPSE_FOUND ? lapsed : list, json_text(path));
+            if (lapse == LAPSE_UNKNOWN)
+                json_push(unverified, json_text(path));
+        }
+    }
+}
+
+static int survey_under_lock(struct survey *survey, json_object *status, struct error *error)
+{
+    AUTO_ENGINES(engines);
+    AUTO_JSON json_object *foreign = json_object_new_array();
+    int r = guards_open(&engines, false, error);
+
+    if (r < 0)
+        return r;
+
+    struct backend backend = engines_backend(&engines);
+
+    r = engines_count_misses(&engines, &backend, error);
+    json_set_text(status, "backend", backend_name(backend));
+    json_set_bool(status, "best_effort", backend.best_effort);
+    json_set_number(status, "recursion_misses", (int64_t)backend.recursion_misses);
+    survey->guards = json_set(status, "guards", json_object_new_array());
+    engines_for_each_guard(guard, &engines)
+        r = r < 0 ? r : add_guard(survey, guard, guard.engine == engines.items, error);
+    if (r == 0)
+        r = foreign_list(foreign, error);
+    json_for_each(record, foreign)
+        add_foreign(survey, record);
+    return r;
+}
+
+static int gather(void *context, struct text *reply, struct error *error)
+{
+    AUTO_JSON json_object *status = json_object_new_object();
+    CLEANUP(survey_free) struct survey survey = {0};
+    int r = survey_under_lock(&survey, status, error);
+
+    (void)context;
+    for (size_t i = 0; r == 0 && i < survey.spec_count; i++)
+        add_paths(json_item(survey.guards, i), &survey.specs[i]);
+    text_add(reply, json_line(status));
+    return r;
+}
+
+int status_gather(json_object **status, struct error *error)
+{
+    AUTO_TEXT struct text reply = {0};
+    int r = errand_run((struct errand){gather, .apart = true}, &reply, error);
+
+    *status = r < 0 ? NULL : json_tokener_parse(reply.data);
+    return r;
 }

@@ -4,4 +4,4 @@
 #include "base/error.h"
 #include "base/json.h"
 
-int status_gather(json_object *status, struct error *error);
+MUST_CHECK int status_gather(json_object **status, struct error *error);

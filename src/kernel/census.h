@@ -13,8 +13,8 @@ struct census {
 
 #define AUTO_CENSUS CLEANUP(census_free)
 
-/* Replaces what `census` holds. Needs loaded programs, but not the lock. */
-int census_take(struct census *census, struct error *error);
+/* Replaces what `census` holds. */
+MUST_CHECK int census_take(const struct engine *engine, struct census *census, struct error *error);
 void census_free(struct census *census);
 
 const struct lg_census_row *census_find(const struct census *census, pid_t pid);

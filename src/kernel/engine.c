@@ -5,38 +5,42 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
+#include "base/alloc.h"
+#include "base/text.h"
 #include "kernel/host.h"
 #include "kernel/load.h"
 #include "kernel/pins.h"
+#include "kernel/preemption.h"
 #include "kernel/proof.h"
 #include "kernel/vocabulary.h"
-
-/* Made last, once the programs are proven. Pins without it are a crashed loader's. */
-#define RECORDS PINS_OURS "/guards"
+#include "sys/cgroup.h"
 
 static const char *const map_names[ENGINE_MAPS] = {
     "shared", "guards", "protected_pids", "marks", "pages", "ring",
 };
 
-static void *map_memory(int map, size_t size)
+static void *map_array(int map, size_t count, size_t *item_bytes)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, map, 0);
+    struct bpf_map_info info = {0};
+
+    if (bpf_obj_get_info_by_fd(map, &info, &(__u32){sizeof(info)}) < 0)
+        return NULL;
+    *item_bytes = info.value_size;
+
+    void *memory = mmap(NULL, count * *item_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, map, 0);
 
     return memory == MAP_FAILED ? NULL : memory;
 }
 
 static void close_maps(struct engine *engine)
 {
-    if (!engine->loaded)
-        return;
     if (engine->shared)
-        munmap(engine->shared, sizeof(*engine->shared));
+        munmap(TAKE(engine->shared), engine->shared_bytes);
     if (engine->guards)
-        munmap(engine->guards, LG_GUARDS_MAX * sizeof(*engine->guards));
-    for (int i = 0; i < ENGINE_MAPS; i++)
+        munmap(TAKE(engine->guards), LG_GUARDS_MAX * engine->guard_bytes);
+    for (int i = 0; engine->loaded && i < ENGINE_MAPS; i++)
         cleanup_close(&engine->maps[i]);
-    *engine = (struct engine){.lock = engine->lock};
+    engine->loaded = false;
 }
 
 static int open_maps(struct engine *engine, struct error *error)
@@ -44,15 +48,16 @@ static int open_maps(struct engine *engine, struct error *error)
     int r = 0;
 
     for (int i = 0; i < ENGINE_MAPS; i++) {
-        engine->maps[i] = pins_open(LG_LAYOUT, "maps", map_names[i]);
+        engine->maps[i] = pins_open(engine->build, "maps", map_names[i]);
         if (engine->maps[i] < 0)
-            r = error_errno(error, "cannot open %s/maps/%s", PINS_OURS, map_names[i]);
+            r = error_errno(error, "cannot open %s/%s/maps/%s", PINS_ROOT, engine->build,
+                            map_names[i]);
     }
     engine->loaded = true;
     if (r == 0) {
-        engine->shared = map_memory(engine->maps[ENGINE_SHARED], sizeof(*engine->shared));
+        engine->shared = map_array(engine->maps[ENGINE_SHARED], 1, &engine->shared_bytes);
         engine->guards =
-            map_memory(engine->maps[ENGINE_GUARDS], LG_GUARDS_MAX * sizeof(*engine->guards));
+            map_array(engine->maps[ENGINE_GUARDS], LG_GUARDS_MAX, &engine->guard_bytes);
         if (!engine->shared || !engine->guards)
             r = error_errno(error, "cannot map the table of guards");
     }
@@ -61,32 +66,55 @@ static int open_maps(struct engine *engine, struct error *error)
     return r;
 }
 
-int engine_open(struct engine *engine, bool create, struct error *error)
+static int open_build(struct engines *engines, const char *build, struct error *error)
 {
+    AUTO_FREE char *records = pins_path(build, "guards", "");
+    struct engine *engine = engines->items;
+
+    /* That directory is made once the programs are proven, so these are a crashed loader's. */
+    if (access(records, F_OK) < 0 && errno == ENOENT) {
+        pins_remove(build);
+        return 0;
+    }
+    if (!same_string(build, engine->build)) {
+        engine = ARRAY_PUSH(engines->items, engines->count);
+        snprintf(engine->build, sizeof(engine->build), "%s", build);
+    }
+    return open_maps(engine, error);
+}
+
+int engines_open(struct engines *engines, bool create, struct error *error)
+{
+    AUTO_STRLIST struct strlist builds = {0};
+    struct engine *ours = ARRAY_PUSH(engines->items, engines->count);
+
+    snprintf(ours->build, sizeof(ours->build), LG_LAYOUT "-%016llx", load_identity());
     if (geteuid() != 0)
         return error_set(error, EPERM, "this needs root.\n  Run it again with sudo.");
 
-    int lock = pins_lock(create, error);
+    int r = pins_lock(create, error);
 
-    if (lock < 0)
-        return lock == -ENOENT && !create ? 0 : lock;
-    engine->lock = lock;
-    if (access(RECORDS, F_OK) == 0)
-        return open_maps(engine, error);
-    pins_remove(LG_LAYOUT);
-    return 0;
+    if (r < 0)
+        return r == -ENOENT && !create ? 0 : r;
+    engines->lock = r;
+    r = pins_list("", "", &builds, error);
+    strlist_for_each(build, &builds)
+        if (r == 0 && pins_of_our_layout(build))
+            r = open_build(engines, build, error);
+    return r;
 }
 
 static void unload(struct engine *engine)
 {
     close_maps(engine);
-    pins_remove(LG_LAYOUT);
+    pins_remove(engine->build);
 }
 
 static int load_and_prove(struct engine *engine, bool lsm, struct error *error)
 {
-    unsigned copies = !lsm && host_preempts() ? LG_COPIES_MAX : 1;
-    int r = load_programs(lsm, copies, error);
+    AUTO_FREE char *records = pins_path(engine->build, "guards", "");
+    unsigned copies = !lsm && kernel_preempts() ? LG_COPIES_MAX : 1;
+    int r = load_programs(engine->build, lsm, copies, error);
 
     if (r == 0)
         r = open_maps(engine, error);
@@ -97,8 +125,8 @@ static int load_and_prove(struct engine *engine, bool lsm, struct error *error)
     }
     if (r == 0)
         r = proof_run(engine, error);
-    if (r == 0 && mkdir(RECORDS, 0700) < 0)
-        r = error_errno(error, "cannot create %s", RECORDS);
+    if (r == 0 && mkdir(records, 0700) < 0)
+        r = error_errno(error, "cannot create %s", records);
     if (r < 0)
         unload(engine);
     return r;
@@ -106,71 +134,104 @@ static int load_and_prove(struct engine *engine, bool lsm, struct error *error)
 
 int engine_start(struct engine *engine, struct error *error)
 {
-    int r = 0;
+    int r = -ENOTSUP;
 
     if (engine->loaded)
         r = proof_run(engine, error);
-    else if (!host_may_have_bpf_lsm() || load_and_prove(engine, true, error) < 0)
+    else if (host_may_have_bpf_lsm())
+        r = load_and_prove(engine, true, error);
+    /* A lack of memory is no reason to settle for the weaker back end. */
+    if (!engine->loaded && r != -ENOMEM)
         r = load_and_prove(engine, false, error);
-    if (r < 0)
-        error_set(error, r, "cannot enforce: %s\n  %s", error->text, HOST_ADVICE);
-    return r;
+    if (r == 0)
+        return 0;
+    error_set(error, r, "cannot enforce: %s\n  %s", error->text,
+              r == -ENOMEM ? "The first guard needs about 64 MiB to start." : HOST_ADVICE);
+    return cgroup_blame_memory(error, r);
 }
 
-void engine_close(struct engine *engine)
+struct lg_guard *engine_slot(const struct engine *engine, __u32 id)
 {
-    if (engine->loaded && !engine_next_guard(engine, NULL))
-        unload(engine);
-    close_maps(engine);
-    pins_unlock(&engine->lock);
+    return (struct lg_guard *)(void *)(engine->guards + lg_slot_of(id) * engine->guard_bytes);
 }
 
-struct lg_guard *engine_next_guard(const struct engine *engine, struct lg_guard *after)
+static const struct lg_guard *first_in_use(const struct engine *engine, __u32 from)
 {
-    if (!engine->loaded)
-        return NULL;
-    for (struct lg_guard *guard = after ? after + 1 : engine->guards;
-         guard < engine->guards + LG_GUARDS_MAX; guard++)
-        if (guard->ledger.phase != LG_FREE)
-            return guard;
+    for (__u32 index = from; engine->loaded && index < LG_GUARDS_MAX; index++)
+        if (engine_slot(engine, index)->ledger.phase != LG_FREE)
+            return engine_slot(engine, index);
     return NULL;
 }
 
-const char *engine_backend(const struct engine *engine)
+bool engines_next_guard(const struct engines *engines, struct guard *guard)
 {
-    bool lsm = engine->loaded ? engine->shared->uses_lsm : host_may_have_bpf_lsm();
+    __u32 from = guard->slot ? lg_slot_of(guard->slot->ledger.id) + 1 : 0;
 
-    return lsm ? "lsm" : "fmod_ret";
+    if (!guard->engine)
+        guard->engine = engines->items;
+    for (; guard->engine < engines->items + engines->count; guard->engine++, from = 0)
+        if ((guard->slot = first_in_use(guard->engine, from)))
+            return true;
+    return false;
 }
 
-bool engine_best_effort(const struct engine *engine)
+void engines_close(struct engines *engines)
 {
-    return !same_string(engine_backend(engine), "lsm") && host_preempts();
+    for (size_t i = 0; i < engines->count; i++) {
+        if (engines->items[i].loaded && !first_in_use(&engines->items[i], 0))
+            unload(&engines->items[i]);
+        close_maps(&engines->items[i]);
+    }
+    free(TAKE(engines->items));
+    engines->count = 0;
+    pins_unlock(&engines->lock);
 }
 
-static __u64 misses_of(const char *name)
+struct backend engines_backend(const struct engines *engines)
 {
-    AUTO_CLOSE int link = pins_open(LG_LAYOUT, "links", name);
+    size_t i = 0;
+
+    while (i < engines->count && !engines->items[i].loaded)
+        i++;
+
+    bool is_lsm = i < engines->count ? engines->items[i].shared->uses_lsm : host_may_have_bpf_lsm();
+
+    return (struct backend){.is_lsm = is_lsm, .best_effort = !is_lsm && kernel_preempts()};
+}
+
+const char *backend_name(struct backend backend)
+{
+    return backend.is_lsm ? "lsm" : "fmod_ret";
+}
+
+static int add_misses(const char *build, const char *name, __u64 *misses, struct error *error)
+{
+    AUTO_CLOSE int link = pins_open(build, "links", name);
+    AUTO_CLOSE int program = -1;
     struct bpf_link_info link_info = {0};
     struct bpf_prog_info info = {0};
 
-    if (link < 0 || bpf_obj_get_info_by_fd(link, &link_info, &(__u32){sizeof(link_info)}) < 0)
-        return 0;
-
-    AUTO_CLOSE int program = bpf_prog_get_fd_by_id(link_info.prog_id);
-
-    if (program >= 0)
-        bpf_obj_get_info_by_fd(program, &info, &(__u32){sizeof(info)});
-    return info.recursion_misses;
+    if (link >= 0 && bpf_obj_get_info_by_fd(link, &link_info, &(__u32){sizeof(link_info)}) == 0)
+        program = bpf_prog_get_fd_by_id(link_info.prog_id);
+    if (program < 0 || bpf_obj_get_info_by_fd(program, &info, &(__u32){sizeof(info)}) < 0)
+        return error_errno(error, "cannot ask the kernel about %s", name);
+    *misses += info.recursion_misses;
+    return 0;
 }
 
-__u64 engine_recursion_misses(void)
+int engines_count_misses(const struct engines *engines, struct backend *backend,
+                         struct error *error)
 {
-    AUTO_STRLIST struct strlist links = {0};
-    __u64 misses = 0;
+    int r = 0;
 
-    file_list(PINS_OURS "/links", &links);
-    strlist_for_each(name, &links)
-        misses += misses_of(name);
-    return misses;
+    for (size_t i = 0; r == 0 && i < engines->count; i++) {
+        AUTO_STRLIST struct strlist links = {0};
+
+        r = pins_list(engines->items[i].build, "links", &links, error);
+        strlist_for_each(name, &links)
+            r = r < 0
+                    ? r
+                    : add_misses(engines->items[i].build, name, &backend->recursion_misses, error);
+    }
+    return r;
 }

@@ -1,6 +1,7 @@
-/* The shared programs and maps, under the lock. */
+/* The pinned programs and maps of each build, under the lock. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "base/cleanup.h"
@@ -18,36 +19,58 @@ enum engine_map {
 };
 
 struct engine {
-    int lock;
+    char build[NAME_MAX + 1];
     bool loaded; /* the rest is valid */
     int maps[ENGINE_MAPS];
     struct lg_shared *shared;
-    struct lg_guard *guards;
+    char *guards;
+    size_t shared_bytes; /* an older build's structs end sooner */
+    size_t guard_bytes;
 };
 
-#define AUTO_ENGINE(name) CLEANUP(engine_close) struct engine name = {.lock = -1}
+struct engines {
+    int lock;
+    struct engine *items; /* this build's first, loaded or not */
+    size_t count;
+};
 
-/* Runs its body for each slot that is in use. */
-#define engine_for_each_guard(guard, engine)                                                       \
-    for (struct lg_guard *guard = NULL; ((guard) = engine_next_guard((engine), (guard)));)
+/* A slot that is in use. Outside src/kernel it is read-only. */
+struct guard {
+    const struct engine *engine;
+    const struct lg_guard *slot;
+};
 
-/* Takes the lock and opens what is loaded, if anything. Only `create` gets a lock on nothing. */
-int engine_open(struct engine *engine, bool create, struct error *error);
+#define AUTO_ENGINES(name) CLEANUP(engines_close) struct engines name = {.lock = -1}
 
-/* Under the lock: loads the programs if need be, and proves that they refuse real calls. */
-int engine_start(struct engine *engine, struct error *error);
+#define engines_for_each_guard(name, engines)                                                      \
+    for (struct guard name = {0}; engines_next_guard((engines), &(name));)
 
-/* Unloads the programs if no guard is left, and releases the lock. */
-void engine_close(struct engine *engine);
+/*
+ * Takes the lock and opens what is loaded, if anything. Only `create` gets a lock on nothing. The
+ * holder must be an errand or the helper, and may wait for nothing that a caller controls.
+ */
+MUST_CHECK int engines_open(struct engines *engines, bool create, struct error *error);
+/* Unloads each build that has no guard left, and releases the lock. */
+void engines_close(struct engines *engines);
+bool engines_next_guard(const struct engines *engines, struct guard *guard);
 
-struct lg_guard *engine_next_guard(const struct engine *engine, struct lg_guard *after);
+/* Loads this build's programs if need be, and proves that they refuse real calls. */
+MUST_CHECK int engine_start(struct engine *engine, struct error *error);
+/* For src/kernel alone. */
+struct lg_guard *engine_slot(const struct engine *engine, __u32 id);
 
-/* The back end in use; with nothing loaded, the one that would be tried first. */
-const char *engine_backend(const struct engine *engine);
-/* Whether preemption can make the kernel skip every copy of a program. */
-bool engine_best_effort(const struct engine *engine);
-/* How often the kernel has skipped a program. */
-__u64 engine_recursion_misses(void);
+struct backend {
+    bool is_lsm;
+    bool best_effort;       /* preemption can make the kernel skip every copy of a program */
+    __u64 recursion_misses; /* how often it has skipped one */
+};
+
+/* The one in use; with nothing loaded, the one that would be tried first. */
+struct backend engines_backend(const struct engines *engines);
+const char *backend_name(struct backend backend);
+/* Fills in `recursion_misses`, which takes a while. */
+MUST_CHECK int engines_count_misses(const struct engines *engines, struct backend *backend,
+                                    struct error *error);
 
 #define ENGINE_LSM_ADVICE                                                                          \
     "For exact enforcement, add \"bpf\" to the list in /sys/kernel/security/lsm through the "      \

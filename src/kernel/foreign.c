@@ -4,34 +4,41 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "kernel/pins.h"
 #include "kernel/record.h"
 
-static void list_layout(const char *layout, json_object *records)
+static int list_layout(const char *layout, json_object *records, struct error *error)
 {
     AUTO_STRLIST struct strlist names = {0};
+    int r = pins_list(layout, "guards", &names, error);
 
-    record_list(layout, &names);
     strlist_for_each(name, &names) {
-        json_object *record = record_read(layout, name);
+        AUTO_TEXT struct text bytes = {0};
+        json_object *record = NULL;
 
-        record = json_push(records, record ? record : json_object_new_object());
+        /* It is listed all the same, and detaching it says what to do. */
+        if (record_read_bytes(layout, name, &bytes, error) == 0)
+            record = json_tokener_parse(bytes.data);
+        if (!json_object_is_type(record, json_type_object)) {
+            json_object_put(record);
+            record = json_object_new_object();
+        }
         json_set_text(record, "name", name);
         json_set_text(record, "layout", layout);
+        json_push(records, record);
     }
+    return r;
 }
 
-json_object *foreign_list(void)
+int foreign_list(json_object *records, struct error *error)
 {
     AUTO_STRLIST struct strlist layouts = {0};
-    json_object *records = json_object_new_array();
+    int r = pins_list("", "", &layouts, error);
 
-    file_list(PINS_ROOT, &layouts);
     strlist_for_each(layout, &layouts)
-        if (!same_string(layout, LG_LAYOUT))
-            list_layout(layout, records);
-    return records;
+        if (r == 0 && !pins_of_our_layout(layout))
+            r = list_layout(layout, records, error);
+    return r;
 }
 
 static int switch_off(const char *layout, __u32 slot)
@@ -50,11 +57,9 @@ static int switch_off(const char *layout, __u32 slot)
     return bpf_map_update_elem(map, &slot, value, BPF_EXIST);
 }
 
-int foreign_detach(json_object *record, struct error *error)
+int foreign_detach(const char *layout, const char *name, __u32 slot, struct error *error)
 {
-    const char *layout = json_get_text(record, "layout"), *name = json_get_text(record, "name");
-    int r =
-        json_get(record, "slot") ? switch_off(layout, json_get_number(record, "slot")) : -EINVAL;
+    int r = switch_off(layout, slot);
 
     if (r < 0)
         return error_set(
@@ -63,20 +68,20 @@ int foreign_detach(json_object *record, struct error *error)
             "all of that build's guards.",
             name, strerror(-r), PINS_ROOT, layout);
     record_remove(layout, name);
-    foreign_sweep();
-    return 0;
+    return foreign_sweep(error);
 }
 
-void foreign_sweep(void)
+int foreign_sweep(struct error *error)
 {
     AUTO_STRLIST struct strlist layouts = {0};
+    int r = pins_list("", "", &layouts, error);
 
-    file_list(PINS_ROOT, &layouts);
     strlist_for_each(layout, &layouts) {
         AUTO_FREE char *records = pins_path(layout, "guards", "");
 
         /* Only an empty list of guards shows that the layout keeps to our rules, and is idle. */
-        if (!same_string(layout, LG_LAYOUT) && rmdir(records) == 0)
+        if (!pins_of_our_layout(layout) && rmdir(records) == 0)
             pins_remove(layout);
     }
+    return r;
 }

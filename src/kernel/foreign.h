@@ -1,11 +1,14 @@
 /* Guards that a build with another layout attached. We can list and detach them, and no more. */
 #pragma once
 
+#include <linux/types.h>
+
 #include "base/error.h"
 #include "base/json.h"
 
-/* Their records, each with its "layout". Needs the lock. */
-json_object *foreign_list(void);
-int foreign_detach(json_object *record, struct error *error);
+/* Adds their records, each with its "layout". All of this needs the lock. */
+MUST_CHECK int foreign_list(json_object *records, struct error *error);
+MUST_CHECK int foreign_detach(const char *layout, const char *name, __u32 slot,
+                              struct error *error);
 /* Removes the layouts that have no guard left. */
-void foreign_sweep(void);
+MUST_CHECK int foreign_sweep(struct error *error);

@@ -1,14 +1,12 @@
 #include "kernel/host.h"
 
 #include <bpf/bpf.h>
-#include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <sys/vfs.h>
 
 #include "base/file.h"
@@ -142,30 +140,4 @@ bool host_may_have_bpf_lsm(void)
         return true;
     text_add(&list, ",");
     return strstr(list.data, ",bpf,");
-}
-
-/* The file reads like "none (voluntary) full". A detached mount leaves no trace on the machine. */
-static int read_preemption_model(struct text *models)
-{
-    AUTO_CLOSE int context = fsopen("debugfs", FSOPEN_CLOEXEC);
-
-    if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
-        return -errno;
-
-    AUTO_CLOSE int root = fsmount(context, FSMOUNT_CLOEXEC, 0);
-    AUTO_CLOSE int file = root < 0 ? -1 : openat(root, "sched/preempt", O_RDONLY | O_CLOEXEC);
-
-    return file < 0 ? -errno : file_read_fd(file, SMALL_FILE, models);
-}
-
-bool host_preempts(void)
-{
-    AUTO_TEXT struct text models = {0};
-    struct utsname system;
-
-    if (uname(&system) == 0 && !strstr(system.version, "PREEMPT"))
-        return false;
-    if (read_preemption_model(&models) < 0)
-        return true;
-    return !strstr(text_string(&models), "(none)") && !strstr(text_string(&models), "(voluntary)");
 }

@@ -18,11 +18,9 @@ struct host_check {
 extern const struct host_check host_checks[];
 
 /* Runs the checks up to the first that fails. */
-int host_require(struct error *error);
+MUST_CHECK int host_require(struct error *error);
 
 /* False only if the kernel's list of LSMs is there to read, and lacks bpf. */
 bool host_may_have_bpf_lsm(void);
-/* Whether the kernel can preempt a BPF program. True if there is no telling. */
-bool host_preempts(void);
 /* Whether we see every process, under the number that the kernel itself uses. */
 bool host_sees_all_processes(void);

@@ -4,7 +4,6 @@
 #include <bpf/libbpf.h>
 #include <malloc.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -61,12 +60,12 @@ int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets
 }
 
 /* The first copy pins each map, and libbpf hands it to the others. */
-static int share_maps(struct liveguard_bpf *skeleton, struct error *error)
+static int share_maps(const char *build, struct liveguard_bpf *skeleton, struct error *error)
 {
     struct bpf_map *map;
 
     bpf_object__for_each_map(map, skeleton->obj) {
-        AUTO_FREE char *path = pins_path(LG_LAYOUT, "maps", bpf_map__name(map));
+        AUTO_FREE char *path = pins_path(build, "maps", bpf_map__name(map));
 
         if (!bpf_map__is_internal(map) && bpf_map__set_pin_path(map, path) < 0)
             return error_errno(error, "cannot pin %s", path);
@@ -84,10 +83,11 @@ static int run_once(const struct bpf_program *program, struct error *error)
 }
 
 /* Only the pin holds the link. Closing a link's last descriptor waits for the kernel to detach. */
-static int attach(const struct bpf_program *program, unsigned copy, struct error *error)
+static int attach(const char *build, const struct bpf_program *program, unsigned copy,
+                  struct error *error)
 {
     AUTO_FREE char *name = xasprintf("%s_%u", bpf_program__name(program), copy);
-    AUTO_FREE char *path = pins_path(LG_LAYOUT, "links", name);
+    AUTO_FREE char *path = pins_path(build, "links", name);
     AUTO_CLOSE int link = bpf_program__expected_attach_type(program) == BPF_TRACE_ITER
                               ? bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_ITER, NULL)
                               : bpf_raw_tracepoint_open(NULL, bpf_program__fd(program));
@@ -103,7 +103,7 @@ static void cleanup_skeleton(struct liveguard_bpf **skeleton)
     liveguard_bpf__destroy(*skeleton);
 }
 
-static int load_copy(struct targets *targets, unsigned copy, struct error *error)
+static int load_copy(const char *build, struct targets *targets, unsigned copy, struct error *error)
 {
     CLEANUP(cleanup_skeleton) struct liveguard_bpf *skeleton = liveguard_bpf__open();
     struct bpf_program *program;
@@ -113,7 +113,7 @@ static int load_copy(struct targets *targets, unsigned copy, struct error *error
         return error_errno(error, "cannot open the BPF object");
     r = load_choose_programs(skeleton, targets, copy, error);
     if (r == 0)
-        r = share_maps(skeleton, error);
+        r = share_maps(build, skeleton, error);
     if (r < 0)
         return r;
     if (liveguard_bpf__load(skeleton) < 0)
@@ -121,24 +121,23 @@ static int load_copy(struct targets *targets, unsigned copy, struct error *error
                            targets->lsm ? "LSM" : "fmod_ret");
     bpf_object__for_each_program(program, skeleton->obj)
         if (r == 0 && bpf_program__autoload(program))
-            r = bpf_program__type(program) == BPF_PROG_TYPE_SYSCALL ? run_once(program, error)
-                                                                    : attach(program, copy, error);
+            r = bpf_program__type(program) == BPF_PROG_TYPE_SYSCALL
+                    ? run_once(program, error)
+                    : attach(build, program, copy, error);
     return r;
 }
 
-int load_programs(bool lsm, unsigned copies, struct error *error)
+int load_programs(const char *build, bool lsm, unsigned copies, struct error *error)
 {
     CLEANUP(targets_free) struct targets targets = {0};
-    int r = 0;
+    int r;
 
     libbpf_set_print(getenv("LIVEGUARD_DEBUG") ? print_libbpf : NULL);
-    if (mkdir(PINS_OURS, 0700) < 0 || mkdir(PINS_OURS "/maps", 0700) < 0 ||
-        mkdir(PINS_OURS "/links", 0700) < 0)
-        return error_errno(error, "cannot create %s", PINS_OURS);
+    r = pins_create(build, error);
     targets_init(&targets, lsm);
     /* The kernel runs the program that was attached last first, and copy 0 must lead. */
     for (unsigned left = copies; r == 0 && left > 0; left--)
-        r = load_copy(&targets, left - 1, error);
+        r = load_copy(build, &targets, left - 1, error);
     malloc_trim(0);
     return r;
 }

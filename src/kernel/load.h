@@ -19,4 +19,4 @@ int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets
                          struct error *error);
 
 /* As LSM programs, or else as up to `copies` fmod_ret programs on each security_*() function. */
-int load_programs(bool lsm, unsigned copies, struct error *error);
+int load_programs(const char *build, bool lsm, unsigned copies, struct error *error);

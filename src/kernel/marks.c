@@ -7,28 +7,7 @@
 
 #define BATCH 1024
 #define ALLOCATION_ATTEMPTS 100
-
-__u64 hash_text(const char *text, size_t length)
-{
-    __u64 hash = LG_TEXT_SEED;
-
-    for (size_t i = 0; i < length; i++)
-        hash = lg_text_step(hash, text[i]);
-    return hash;
-}
-
-__u64 hash_name(const char *name, size_t length)
-{
-    __u64 hash = LG_TEXT_SEED;
-
-    for (size_t at = 0; at <= length; at += sizeof(__u64)) {
-        __u64 word = 0;
-
-        memcpy(&word, name + at, length - at < sizeof(word) ? length - at : sizeof(word));
-        hash = lg_name_step(hash, word);
-    }
-    return hash;
-}
+#define TABLES_MAX 32
 
 static int store(const struct engine *engine, enum engine_map map, const void *key,
                  const void *value, struct error *error)
@@ -66,23 +45,35 @@ static void listing_free(struct listing *listing)
     free(listing->values);
 }
 
-static struct listing list_map(int map, size_t key_size, size_t value_size)
+static int list_map(int map, size_t key_size, size_t value_size, struct listing *all,
+                    struct error *error)
 {
-    struct listing all = {0};
     __u32 position = 0;
 
     for (int r = 0; r == 0;) {
         __u32 count = BATCH;
 
-        all.keys = xreallocarray(all.keys, all.count + BATCH, key_size);
-        all.values = xreallocarray(all.values, all.count + BATCH, value_size);
-        r = bpf_map_lookup_batch(map, all.count ? &position : NULL, &position,
-                                 (char *)all.keys + all.count * key_size,
-                                 (char *)all.values + all.count * value_size, &count, NULL);
-        if (r == 0 || r == -ENOENT)
-            all.count += count;
+        all->keys = xreallocarray(all->keys, all->count + BATCH, key_size);
+        all->values = xreallocarray(all->values, all->count + BATCH, value_size);
+        r = bpf_map_lookup_batch(map, all->count ? &position : NULL, &position,
+                                 (char *)all->keys + all->count * key_size,
+                                 (char *)all->values + all->count * value_size, &count, NULL);
+        if (r < 0 && r != -ENOENT)
+            return error_errno(error, "cannot list what the guards protect");
+        all->count += count;
     }
-    return all;
+    return 0;
+}
+
+static int list_marks(const struct engine *engine, struct listing *all, struct error *error)
+{
+    return list_map(engine->maps[ENGINE_MARKS], sizeof(struct lg_mark_key), sizeof(__u64), all,
+                    error);
+}
+
+void marks_free(struct marks *marks)
+{
+    free(marks->items);
 }
 
 int marks_set(const struct engine *engine, struct mark mark, struct error *error)
@@ -95,76 +86,82 @@ void marks_delete(const struct engine *engine, struct lg_mark_key key)
     bpf_map_delete_elem(engine->maps[ENGINE_MARKS], &key);
 }
 
-static void filter_add(__u8 *filter, __u64 anchor)
+int marks_list(struct guard guard, struct marks *marks, struct error *error)
 {
-    __u8 *slot = &filter[(anchor >> LG_ANCHOR_SLOT_SHIFT) % LG_FILTER_SLOTS];
-
-    if (anchor & (LG_ANCHOR_PATH | LG_ANCHOR_GIT_DATA))
-        *slot |= LG_FILTER_CLOSED;
-    if (anchor & LG_ANCHOR_WORK_TREE)
-        *slot |= LG_FILTER_TREE;
-    if (anchor & (LG_ANCHOR_ABOVE_PATH | LG_ANCHOR_ABOVE_CHECKOUT))
-        *slot |= LG_FILTER_ABOVE;
-}
-
-static bool is_among(const struct lg_mark_key *key, const struct mark *marks, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (marks[i].key.hash == key->hash)
-            return true;
-    return false;
-}
-
-/* Deletes the guard's marks, or only its anchors but for `kept`, and rebuilds the name filter. */
-static void prune(const struct engine *engine, __u32 guard, bool only_anchors,
-                  const struct mark *kept, size_t count)
-{
-    CLEANUP(listing_free)
-    struct listing all =
-        list_map(engine->maps[ENGINE_MARKS], sizeof(struct lg_mark_key), sizeof(__u64));
+    CLEANUP(listing_free) struct listing all = {0};
+    int r = list_marks(guard.engine, &all, error);
     const struct lg_mark_key *keys = all.keys;
-    const __u64 *values = all.values;
-    __u8 filter[LG_FILTER_SLOTS] = {0};
 
-    for (size_t i = 0; i < all.count; i++) {
-        bool is_anchor = keys[i].kind == LG_MARK_ANCHOR;
-
-        if (keys[i].guard == guard && (is_anchor || !only_anchors) &&
-            !is_among(&keys[i], kept, count))
-            marks_delete(engine, keys[i]);
-        else if (is_anchor)
-            filter_add(filter, values[i]);
-    }
-    memcpy(engine->shared->filter, filter, sizeof(filter));
+    for (size_t i = 0; i < all.count; i++)
+        if (keys[i].guard == guard.slot->ledger.id)
+            *ARRAY_PUSH(marks->items, marks->count) =
+                (struct mark){keys[i], ((__u64 *)all.values)[i]};
+    return r;
 }
 
-int marks_set_anchors(const struct engine *engine, __u32 guard, const struct mark *anchors,
-                      size_t count, struct error *error)
+static void filter_add(__u8 *filter, struct mark mark)
 {
-    for (size_t i = 0; i < count; i++) {
-        int r = marks_set(engine, anchors[i], error);
+    if (mark.key.kind == LG_MARK_ANCHOR)
+        filter[(mark.value >> LG_ANCHOR_SLOT_SHIFT) % LG_FILTER_SLOTS] |=
+            lg_filter_bits(mark.value);
+}
 
-        if (r < 0)
-            return r;
-        filter_add(engine->shared->filter, anchors[i].value);
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct lg_mark_key));
+}
+
+/* Also rebuilds the name filter, which all guards share. */
+static int prune(struct guard guard, struct marks *kept, bool (*goes)(__u32 kind),
+                 struct error *error)
+{
+    CLEANUP(listing_free) struct listing all = {0};
+    __u8 filter[LG_FILTER_SLOTS] = {0};
+    int r = list_marks(guard.engine, &all, error);
+
+    if (r < 0)
+        return r;
+    if (kept->count)
+        qsort(kept->items, kept->count, sizeof(struct mark), compare_keys);
+    for (size_t i = 0; i < all.count; i++) {
+        struct mark mark = {((struct lg_mark_key *)all.keys)[i], ((__u64 *)all.values)[i]};
+
+        if (mark.key.guard == guard.slot->ledger.id && (!goes || goes(mark.key.kind)) &&
+            !(kept->count && bsearch(&mark, kept->items, kept->count, sizeof(mark), compare_keys)))
+            marks_delete(guard.engine, mark.key);
+        else
+            filter_add(filter, mark);
     }
-    if (engine->guards[lg_slot_of(guard)].ledger.phase == LG_LIVE)
-        prune(engine, guard, true, anchors, count);
+    memcpy(guard.engine->shared->filter, filter, sizeof(filter));
     return 0;
+}
+
+int marks_replace(struct guard guard, struct marks *wanted, bool (*goes)(__u32 kind),
+                  struct error *error)
+{
+    struct lg_guard *slot = engine_slot(guard.engine, guard.slot->ledger.id);
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < wanted->count; i++) {
+        r = marks_set(guard.engine, wanted->items[i], error);
+        filter_add(guard.engine->shared->filter, wanted->items[i]);
+    }
+    if (r == 0 && slot->ledger.phase != LG_FILLING)
+        r = prune(guard, wanted, goes, error);
+    /* The hooks remember where each directory lies. */
+    if (guard.engine->guard_bytes > offsetof(struct lg_guard, place_generation))
+        __atomic_fetch_add(&slot->place_generation, 1, __ATOMIC_SEQ_CST);
+    return r;
 }
 
 int marks_protect_pid(const struct engine *engine, struct lg_pid_key key, struct error *error)
 {
-    struct lg_guard *guard = &engine->guards[lg_slot_of(key.guard)];
-
-    if (key.start_time > guard->newest_protected)
-        guard->newest_protected = key.start_time;
     return store(engine, ENGINE_PROTECTED_PIDS, &key, &(__u32){1}, error);
 }
 
-bool marks_unprotect_pid(const struct engine *engine, struct lg_pid_key key)
+void marks_unprotect_pid(const struct engine *engine, struct lg_pid_key key)
 {
-    return bpf_map_delete_elem(engine->maps[ENGINE_PROTECTED_PIDS], &key) == 0;
+    bpf_map_delete_elem(engine->maps[ENGINE_PROTECTED_PIDS], &key);
 }
 
 bool marks_pid_protected(const struct engine *engine, struct lg_pid_key key)
@@ -172,22 +169,23 @@ bool marks_pid_protected(const struct engine *engine, struct lg_pid_key key)
     return bpf_map_lookup_elem(engine->maps[ENGINE_PROTECTED_PIDS], &key, &(__u32){0}) == 0;
 }
 
-struct lg_pid_key *marks_protected_pids(const struct engine *engine, size_t *count)
+int marks_protected_pids(const struct engine *engine, struct lg_pid_key **keys, size_t *count,
+                         struct error *error)
 {
-    CLEANUP(listing_free)
-    struct listing all =
-        list_map(engine->maps[ENGINE_PROTECTED_PIDS], sizeof(struct lg_pid_key), sizeof(__u32));
+    CLEANUP(listing_free) struct listing all = {0};
+    int r =
+        list_map(engine->maps[ENGINE_PROTECTED_PIDS], sizeof(**keys), sizeof(__u32), &all, error);
 
     *count = all.count;
-    return TAKE(all.keys);
+    *keys = TAKE(all.keys);
+    return r;
 }
 
-int marks_set_table(const struct engine *engine, struct lg_guard *guard, enum lg_table table,
+int marks_set_table(const struct engine *engine, const struct lg_guard *guard, __u16 table,
                     const void *words, size_t count, struct error *error)
 {
     int r = 0;
 
-    guard->ledger.pages[table] = (count + LG_PAGE_WORDS - 1) / LG_PAGE_WORDS;
     for (size_t at = 0; r == 0 && at < count; at += LG_PAGE_WORDS) {
         struct lg_page_key key = {guard->ledger.id, table, at / LG_PAGE_WORDS};
         struct lg_page page = {0};
@@ -199,17 +197,29 @@ int marks_set_table(const struct engine *engine, struct lg_guard *guard, enum lg
     return r;
 }
 
-void marks_clear(const struct engine *engine, const struct lg_guard *guard)
+/* From the last page down, so that what a crash leaves still starts at the first. */
+static void clear_table(int map, struct lg_page_key key)
 {
-    __u32 id = guard->ledger.id;
-    size_t count;
-    AUTO_FREE struct lg_pid_key *pids = marks_protected_pids(engine, &count);
+    struct lg_page page;
 
+    while (bpf_map_lookup_elem(map, &key, &page) == 0)
+        key.page++;
+    while (key.page-- > 0)
+        bpf_map_delete_elem(map, &key);
+}
+
+int marks_clear(struct guard guard, struct error *error)
+{
+    __u32 id = guard.slot->ledger.id;
+    AUTO_FREE struct lg_pid_key *pids = NULL;
+    size_t count;
+    int r = marks_protected_pids(guard.engine, &pids, &count, error);
+
+    marks_delete(guard.engine, (struct lg_mark_key){0, LG_MARK_CGROUP, guard.slot->cgroup});
     for (size_t i = 0; i < count; i++)
         if (pids[i].guard == id)
-            marks_unprotect_pid(engine, pids[i]);
-    for (int table = 0; table < LG_TABLES; table++)
-        for (__u32 page = 0; page < guard->ledger.pages[table]; page++)
-            bpf_map_delete_elem(engine->maps[ENGINE_PAGES], &(struct lg_page_key){id, table, page});
-    prune(engine, id, false, NULL, 0);
+            marks_unprotect_pid(guard.engine, pids[i]);
+    for (int table = 0; table < TABLES_MAX; table++)
+        clear_table(guard.engine->maps[ENGINE_PAGES], (struct lg_page_key){id, table, 0});
+    return r < 0 ? r : prune(guard, &(struct marks){0}, NULL, error);
 }

@@ -4,31 +4,43 @@
 #include <stddef.h>
 
 #include "kernel/engine.h"
+#include "spec/hashes.h"
 
 struct mark {
     struct lg_mark_key key;
     __u64 value;
 };
 
-/* As the kernel hashes text from a process, and a name in its own memory. */
-__u64 hash_text(const char *text, size_t length);
-__u64 hash_name(const char *name, size_t length);
+struct marks {
+    struct mark *items;
+    size_t count;
+};
 
-int marks_set(const struct engine *engine, struct mark mark, struct error *error);
+#define AUTO_MARKS CLEANUP(marks_free)
+
+void marks_free(struct marks *marks);
+MUST_CHECK int marks_set(const struct engine *engine, struct mark mark, struct error *error);
 void marks_delete(const struct engine *engine, struct lg_mark_key key);
+/* Adds the guard's marks to `marks`. */
+MUST_CHECK int marks_list(struct guard guard, struct marks *marks, struct error *error);
 
-/* Makes these the guard's only anchors, with no moment in which one that stays is missing. */
-int marks_set_anchors(const struct engine *engine, __u32 guard, const struct mark *anchors,
-                      size_t count, struct error *error);
+/*
+ * Sets `wanted`, which it sorts, and then deletes the guard's other marks of the kinds that `goes`
+ * picks, or of all kinds for NULL. So there is no moment in which one that stays is missing.
+ */
+MUST_CHECK int marks_replace(struct guard guard, struct marks *wanted, bool (*goes)(__u32 kind),
+                             struct error *error);
 
-int marks_protect_pid(const struct engine *engine, struct lg_pid_key key, struct error *error);
-bool marks_unprotect_pid(const struct engine *engine, struct lg_pid_key key);
+MUST_CHECK int marks_set_table(const struct engine *engine, const struct lg_guard *guard,
+                               __u16 table, const void *words, size_t count, struct error *error);
+
+MUST_CHECK int marks_protect_pid(const struct engine *engine, struct lg_pid_key key,
+                                 struct error *error);
+void marks_unprotect_pid(const struct engine *engine, struct lg_pid_key key);
 bool marks_pid_protected(const struct engine *engine, struct lg_pid_key key);
 /* Every guard's protected PIDs. The caller frees them. */
-struct lg_pid_key *marks_protected_pids(const struct engine *engine, size_t *count);
-
-int marks_set_table(const struct engine *engine, struct lg_guard *guard, enum lg_table table,
-                    const void *words, size_t count, struct error *error);
+MUST_CHECK int marks_protected_pids(const struct engine *engine, struct lg_pid_key **keys,
+                                    size_t *count, struct error *error);
 
 /* Removes all of the guard's marks, PIDs and tables. */
-void marks_clear(const struct engine *engine, const struct lg_guard *guard);
+MUST_CHECK int marks_clear(struct guard guard, struct error *error);

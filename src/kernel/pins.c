@@ -3,24 +3,14 @@
 #include <bpf/bpf.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <signal.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/cleanup.h"
+#include "base/file.h"
 #include "kernel/release.h"
-
-/* Whoever is stopped while holding the lock stalls every other command. */
-static void defer_terminal_stops(int how)
-{
-    sigset_t stops;
-
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGTSTP);
-    sigaddset(&stops, SIGTTOU);
-    sigprocmask(how, &stops, NULL);
-}
+#include "layout.h"
 
 static bool is_current_root(int fd)
 {
@@ -47,10 +37,8 @@ int pins_lock(bool create, struct error *error)
         if (TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) < 0)
             return error_errno(error, "cannot lock %s", PINS_ROOT);
         /* The holder before us may have removed it with the last guard. */
-        if (is_current_root(fd)) {
-            defer_terminal_stops(SIG_BLOCK);
+        if (is_current_root(fd))
             return take_fd(&fd);
-        }
     }
 }
 
@@ -60,7 +48,19 @@ void pins_unlock(int *lock)
         return;
     rmdir(PINS_ROOT);
     cleanup_close(lock);
-    defer_terminal_stops(SIG_UNBLOCK);
+}
+
+int pins_create(const char *build, struct error *error)
+{
+    static const char *const kinds[] = {"", "maps", "links"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+        AUTO_FREE char *path = pins_path(build, kinds[i], "");
+
+        if (mkdir(path, 0700) < 0)
+            return error_errno(error, "cannot create %s", path);
+    }
+    return 0;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -72,27 +72,43 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-void pins_remove(const char *layout)
+void pins_remove(const char *build)
 {
-    AUTO_FREE char *root = xasprintf("%s/%s", PINS_ROOT, layout);
+    AUTO_FREE char *root = xasprintf("%s/%s", PINS_ROOT, build);
     AUTO_FREE char *records = xasprintf("%s/guards", root);
 
     /* Without this directory the rest counts as debris, whenever we are interrupted. */
     rmdir(records);
 
-    AUTO_CLOSE int holder __attribute__((unused)) = release_hold_links(layout);
+    AUTO_CLOSE int holder __attribute__((unused)) = release_hold_links(build);
 
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-char *pins_path(const char *layout, const char *kind, const char *name)
+char *pins_path(const char *build, const char *kind, const char *name)
 {
-    return xasprintf("%s/%s/%s/%s", PINS_ROOT, layout, kind, name);
+    return xasprintf("%s/%s/%s/%s", PINS_ROOT, build, kind, name);
 }
 
-int pins_open(const char *layout, const char *kind, const char *name)
+int pins_open(const char *build, const char *kind, const char *name)
 {
-    AUTO_FREE char *path = pins_path(layout, kind, name);
+    AUTO_FREE char *path = pins_path(build, kind, name);
 
     return bpf_obj_get(path);
+}
+
+int pins_list(const char *build, const char *kind, struct strlist *names, struct error *error)
+{
+    AUTO_FREE char *path = pins_path(build, kind, "");
+    int r = file_list(path, names);
+
+    if (r < 0 && r != -ENOENT && r != -ENOTDIR)
+        return error_set(error, r, "cannot list %s: %s", path, strerror(-r));
+    return 0;
+}
+
+/* The first release had no hash. */
+bool pins_of_our_layout(const char *build)
+{
+    return same_string(build, LG_LAYOUT) || starts_with(build, LG_LAYOUT "-");
 }

@@ -1,29 +1,35 @@
 /*
- * The tree of pins, and the lock on it. Every layout keeps to this much, so that any build can list
- * and detach another's guards:
+ * The tree of pins, and the lock on it. Each build has a directory, LAYOUT-HASH, so no binary ever
+ * runs on another's programs. Builds of one layout can drive each other's maps. Whatever the
+ * layout, this much holds, so that any build can list and detach another's guards:
  *
- *     LAYOUT/guards/NAME   the guard's record, whose "slot" indexes
- *     LAYOUT/maps/guards   an array whose values start with a 32-bit id; 0 switches the guard off
+ *     BUILD/guards/NAME   the guard's record, whose "slot" indexes
+ *     BUILD/maps/guards   an array whose values start with a 32-bit id; 0 switches the guard off
  */
 #pragma once
 
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "layout.h"
+#include "base/strlist.h"
 
 #define PINS_MOUNT "/sys/fs/bpf"
 #define PINS_ROOT PINS_MOUNT "/liveguard"
-#define PINS_OURS PINS_ROOT "/" LG_LAYOUT
 
 /* Waits for the lock and returns its descriptor. Without `create`, -ENOENT if there is no tree. */
-int pins_lock(bool create, struct error *error);
+MUST_CHECK int pins_lock(bool create, struct error *error);
 /* Also removes the tree's root if it is empty. */
 void pins_unlock(int *lock);
 
-/* Removes a layout's directory. The kernel detaches its programs in the background. */
-void pins_remove(const char *layout);
+bool pins_of_our_layout(const char *build);
+/* Makes the directories for a build's maps and links. */
+MUST_CHECK int pins_create(const char *build, struct error *error);
+/* Removes a build's directory. The kernel detaches its programs in the background. */
+void pins_remove(const char *build);
 
-/* Opens LAYOUT/KIND/NAME. */
-int pins_open(const char *layout, const char *kind, const char *name);
-char *pins_path(const char *layout, const char *kind, const char *name);
+/* BUILD/KIND/NAME. */
+char *pins_path(const char *build, const char *kind, const char *name);
+int pins_open(const char *build, const char *kind, const char *name);
+/* Adds the names in BUILD/KIND, if that exists; with both empty, the builds. */
+MUST_CHECK int pins_list(const char *build, const char *kind, struct strlist *names,
+                         struct error *error);

@@ -10,7 +10,7 @@
 
 #include "kernel/pins.h"
 
-#define SPARE_DIRECTORY PINS_OURS "/proof"
+#define SPARE_DIRECTORY PINS_ROOT "/proof"
 /* Under preemption, the kernel may skip every copy of a program once. */
 #define ATTEMPTS 3
 
@@ -111,10 +111,9 @@ static _Noreturn void run_trials(int link, int peer)
 
 int proof_run(const struct engine *engine, struct error *error)
 {
-    AUTO_CLOSE int link = pins_open(LG_LAYOUT, "links", "lg_prove_0");
+    AUTO_CLOSE int link = pins_open(engine->build, "links", "lg_prove_0");
     int pair[2], status = 0;
 
-    (void)engine;
     /* An ignored SIGCHLD, which we can inherit, would discard the answer. */
     signal(SIGCHLD, SIG_DFL);
     if (link < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)

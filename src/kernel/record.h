@@ -1,13 +1,16 @@
-/* A guard's record: JSON in a pinned map, so that it lives and dies with the programs. */
+/* A guard's record: its spec in a pinned map, so that it lives and dies with the programs. */
 #pragma once
 
-#include "base/error.h"
-#include "base/json.h"
+#include "base/text.h"
+#include "kernel/engine.h"
+#include "spec/spec.h"
 
 /* Replaces the record in one step. */
-int record_write(const char *name, json_object *record, struct error *error);
-/* NULL if there is none. */
-json_object *record_read(const char *layout, const char *name);
-bool record_exists(const char *layout, const char *name);
-void record_remove(const char *layout, const char *name);
-void record_list(const char *layout, struct strlist *names);
+MUST_CHECK int record_write(struct guard guard, const struct spec *spec, struct error *error);
+MUST_CHECK int record_read(struct guard guard, struct spec *spec, struct error *error);
+MUST_CHECK int record_read_bytes(const char *build, const char *name, struct text *bytes,
+                                 struct error *error);
+void record_remove(const char *build, const char *name);
+
+/* Whether a guard of any build has this name. True if there is no telling. Needs no lock. */
+bool record_exists(const char *name);

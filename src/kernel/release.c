@@ -7,20 +7,19 @@
 #include "base/file.h"
 #include "kernel/pins.h"
 
-int release_hold_links(const char *layout)
+int release_hold_links(const char *build)
 {
-    AUTO_FREE char *directory = pins_path(layout, "links", "");
+    AUTO_FREE char *directory = pins_path(build, "links", "");
     AUTO_STRLIST struct strlist names = {0};
 
-    file_list(directory, &names);
-    if (!names.count)
+    if (file_list(directory, &names) < 0 || !names.count)
         return -1;
 
     AUTO_FREE int *links = xcalloc(names.count, sizeof(*links));
     int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){0});
 
     for (size_t i = 0; i < names.count; i++) {
-        int link = pins_open(layout, "links", names.items[i]);
+        int link = pins_open(build, "links", names.items[i]);
 
         links[i] = link < 0 ? -1 : link;
     }

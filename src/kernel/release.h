@@ -5,5 +5,5 @@
  */
 #pragma once
 
-/* Returns a descriptor that holds the layout's links, to close once they are unpinned; or -1. */
-int release_hold_links(const char *layout);
+/* Returns a descriptor that holds the build's links, to close once they are unpinned; or -1. */
+int release_hold_links(const char *build);

@@ -1,4 +1,3 @@
-/* Reads the ring through a small window: libbpf's reader maps it twice, which is 8 MB of RSS. */
 #pragma once
 
 #include <stddef.h>
@@ -9,5 +8,5 @@
 typedef void ring_handler(const struct lg_event *event, size_t size, void *context);
 
 /* Hands over the events that are there now. Each leaves the ring only once `handle` returns. */
-int ring_consume(const struct engine *engine, ring_handler *handle, void *context,
-                 struct error *error);
+MUST_CHECK int ring_consume(const struct engine *engine, ring_handler *handle, void *context,
+                            struct error *error);

@@ -78,7 +78,8 @@ static int read_section(const struct reader *reader, const struct node *map, con
 {
     AUTO_FREE char *what = name ? xasprintf("\"%s\"", name) : xstrdup("a policy");
 
-    for (const struct setting *setting = policy_settings; setting->key; setting++) {
+    for (const struct setting *setting = policy_settings; setting < policy_settings + SETTINGS;
+         setting++) {
         const char *key = name || !setting->section ? setting->key : setting->section;
 
         if (name && (!setting->section || !same_string(setting->section, name)))
@@ -160,7 +161,7 @@ static int read_file(struct chain *chain, const char *path, struct text *content
     struct link *link = &chain->links[chain->count++];
     AUTO_FREE char *absolute = NULL;
     AUTO_CLOSE int fd = -1;
-    int result = policy_path(path, NULL, chain->source->home, &absolute, chain->error);
+    int result = policy_path(path, NULL, chain->source->owner.home, &absolute, chain->error);
 
     link->name = xstrdup(path);
     if (result < 0)
@@ -209,7 +210,7 @@ static int add_extended_file(struct chain *chain, const struct link *link, const
     struct reader reader = reader_of(chain, link);
     AUTO_TEXT struct text content = {0};
     AUTO_FREE char *path = NULL;
-    int result = policy_path(name, link->dir, chain->source->home, &path, chain->error);
+    int result = policy_path(name, link->dir, chain->source->owner.home, &path, chain->error);
 
     if (result == 0)
         result = read_file(chain, path, &content);
@@ -335,12 +336,14 @@ static int apply_link(struct chain *chain, size_t index, struct policy *policy)
 {
     const struct link *link = &chain->links[index];
     struct reader reader = reader_of(chain, link);
-    struct policy_layer layer = {policy, link->dir, chain->source->home, chain->count - index};
+    struct policy_layer layer = {policy, link->dir, &chain->source->owner, chain->count - index,
+                                 link->profile};
     int result = commands_read_rules(&reader, &layer, &link->top.fields[KEY_COMMANDS]);
 
     if (result == 0)
         result = commands_read_interpreters(&reader, &layer, &link->top.fields[KEY_INTERPRETERS]);
-    for (const struct setting *setting = policy_settings; result == 0 && setting->key; setting++)
+    for (const struct setting *setting = policy_settings;
+         result == 0 && setting < policy_settings + SETTINGS; setting++)
         result = apply_setting(&reader, &layer, setting, &link->top);
     return result;
 }

@@ -11,8 +11,9 @@ struct policy_source {
     const char *content; /* unless NULL, stands in for the file, and can extend only a profile */
     size_t length;
     const char *profile; /* replaces the one that the files extend, unless NULL */
-    const char *home;
+    struct policy_owner owner;
 };
 
 /* Starts `policy`, which the caller frees even after a failure. */
-int policy_load(const struct policy_source *source, struct policy *policy, struct error *error);
+MUST_CHECK int policy_load(const struct policy_source *source, struct policy *policy,
+                           struct error *error);

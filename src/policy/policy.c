@@ -5,49 +5,14 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "policy/glob.h"
 
 #define UNIT_NAME_MAX 255
+#define ORPHAN_GRACE_MS 2000
 
-static const struct {
-    const char *id;
-    bool waivable;
-    enum rule_state state;
-    const char *because;
-} builtin_rules[LG_BUILTIN_RULES] = {
-    [LG_RULE_SIGNAL_OUTSIDE] = {"signal-outside", true, RULE_ON,
-                                "the target is not part of this job. Mock the call, or signal a "
-                                "child of the test."},
-    [LG_RULE_SIGNAL_PROTECTED] = {"signal-protected", false, RULE_ON,
-                                  "the target is a protected process. Mock the call, or signal a "
-                                  "child of the test."},
-    [LG_RULE_SIGNAL_BROADCAST] = {"signal-broadcast", false, RULE_ON,
-                                  "kill(-1) signals every process that it can. Look for a PID "
-                                  "that is -1, or a process group that is 1."},
-    [LG_RULE_SIGNAL_SIBLING] = {"signal-sibling", true, RULE_ON,
-                                "this isolated scope did not start the target. Signal only its "
-                                "own children."},
-    [LG_RULE_SERVICE_CONTROL] = {"service-control", true, RULE_UNUSED,
-                                 "this would change the host's services or power state. Mock the "
-                                 "call, or put a script of that name first on PATH."},
-    [LG_RULE_DEPUTY] = {"deputy", true, RULE_UNUSED,
-                        "this server runs outside the job and would act for it. Start a server "
-                        "of the test's own, as `tmux -L NAME` does."},
-    [LG_RULE_CGROUP_CONTROL] = {"cgroup-control", true, RULE_UNUSED,
-                                "the job may change only the cgroups below its own. Make one "
-                                "there for the test."},
-    [LG_RULE_CHECKOUT] = {"checkout", true, RULE_UNUSED,
-                          "this would change a protected checkout. Run git in a temporary "
-                          "repository, and mind the current directory and GIT_DIR."},
-    [LG_RULE_PATH] = {"path", true, RULE_UNUSED,
-                      "this path is read-only to the job. Point the test at a temporary "
-                      "directory."},
-    [LG_RULE_SESSION_ENV] = {"session-env", true, RULE_ON,
-                             "this variable holds another session's value. Unset it for the "
-                             "child, or bind it with --bind."},
-    [LG_RULE_PIDS_MAX] = {"pids-max", false, RULE_ON,
-                          "the job has reached its limit of processes and threads. Look for a "
-                          "leak, or raise --pids-max."},
-};
+#define RULE(number, id, waivable, state, because)                                                 \
+    [LG_RULE_##number] = {id, waivable, state, because},
+const struct builtin_rule builtin_rules[LG_BUILTIN_RULES] = {LG_RULES(RULE)};
 
 struct index_entry {
     const char *id;
@@ -80,7 +45,7 @@ int policy_add_rule(struct policy *policy, const char *id)
 
 void policy_init(struct policy *policy)
 {
-    *policy = (struct policy){.pids_max = -1};
+    *policy = (struct policy){.pids_max = -1, .orphan_grace_ms = ORPHAN_GRACE_MS};
     for (size_t i = 0; i < LG_BUILTIN_RULES; i++) {
         policy_add_rule(policy, builtin_rules[i].id);
         policy->rules[i].because = xstrdup(builtin_rules[i].because);
@@ -138,9 +103,9 @@ static bool ends_with_any(const char *name, const char *const *suffixes)
 int policy_unit_name(const char *name, char **unit, struct error *error)
 {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-                                  "0123456789:-_.\\@";
+                                  "0123456789:-_.\\@*?[]!";
     static const char *const with_processes[] = {".service", ".scope", ".slice", ".socket",
-                                                 ".mount",   ".swap",  NULL};
+                                                 ".mount",   ".swap",  ".*",     NULL};
     static const char *const without[] = {".target",    ".timer",  ".path",
                                           ".automount", ".device", NULL};
     AUTO_FREE char *full =
@@ -152,7 +117,11 @@ int policy_unit_name(const char *name, char **unit, struct error *error)
     if (ends_with_any(name, without))
         return error_set(error, EINVAL, "the unit %s has no processes; name its service", name);
     if (strrchr(full, '.')[-1] == '@')
-        return error_set(error, EINVAL, "the unit %s is a template; name an instance", name);
+        return error_set(error, EINVAL,
+                         "the unit %s is a template; name an instance, or all as %.*s*", name,
+                         (int)strcspn(name, "@") + 1, name);
+    if (strchr(name, '[') && glob_check(name, error) < 0)
+        return -EINVAL;
     *unit = TAKE(full);
     return 0;
 }

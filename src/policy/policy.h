@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "match/words.h"
 #include "rules.h"
 
 enum rule_state {
@@ -15,6 +16,15 @@ enum rule_state {
     RULE_ON,
     RULE_OFF, /* switched off by --allow or a file */
 };
+
+struct builtin_rule {
+    const char *id;
+    bool waivable;
+    enum rule_state state;
+    const char *because;
+};
+
+extern const struct builtin_rule builtin_rules[LG_BUILTIN_RULES];
 
 struct policy_rule {
     char *id;
@@ -68,9 +78,10 @@ struct policy {
     bool own_checkout;         /* protect the checkout that holds the current directory */
     bool own_checkout_dropped; /* by --no-checkout or its key */
     int64_t pids_max;          /* 0: no limit; -1: not set */
+    int64_t orphan_grace_ms;
     pid_t *pids;
     size_t pid_count;
-    struct strlist units;     /* with their suffix */
+    struct strlist units;     /* names or globs, with their suffix */
     struct strlist checkouts; /* this list and the next hold absolute paths */
     struct strlist paths;
     struct strlist git_writable;    /* relative to a protected git directory */
@@ -87,15 +98,10 @@ struct policy {
 };
 
 /* Whose policy it is. */
-struct policy_context {
-    const char *home; /* what "~" stands for */
-    bool discover;    /* look for .liveguard.yaml when no file is named */
-};
-
-/* A compiled table, which the kernel and `check` walk with the same code. Empty matches nothing. */
-struct policy_table {
-    uint32_t *words;
-    size_t count;
+struct policy_owner {
+    const char *home;           /* what "~" stands for */
+    struct strlist other_homes; /* what it also stands for in a list of paths */
+    uid_t uid;
 };
 
 struct policy_tables {
@@ -112,11 +118,12 @@ int policy_find_rule(const struct policy *policy, const char *id);
 /* Adds a waivable rule that is on, and returns its number. */
 int policy_add_rule(struct policy *policy, const char *id);
 
-int policy_compile(const struct policy *policy, struct policy_tables *tables, struct error *error);
+MUST_CHECK int policy_compile(const struct policy *policy, struct policy_tables *tables,
+                              struct error *error);
 void policy_tables_free(struct policy_tables *tables);
 
 /* Whether a strip or session glob matches the name in a NAME=VALUE string. */
 bool policy_strips(const struct policy_tables *tables, const char *variable);
 
-/* Checks a unit's name and returns it with its suffix, ".service" if it has none. */
-int policy_unit_name(const char *name, char **unit, struct error *error);
+/* Checks a unit's name or glob, and returns it with its suffix, ".service" if it has none. */
+MUST_CHECK int policy_unit_name(const char *name, char **unit, struct error *error);

@@ -27,7 +27,7 @@ struct field {
     document_error((reader)->document, (node)->line, (reader)->error, __VA_ARGS__)
 
 /* Puts the node's place in front of a failure that is already worded. Passes success through. */
-int reader_locate(const struct reader *reader, const struct node *node, int result);
+MUST_CHECK int reader_locate(const struct reader *reader, const struct node *node, int result);
 char *reader_origin(const struct reader *reader, const struct node *node);
 
 /* What a map may hold. */
@@ -39,12 +39,12 @@ struct map_shape {
 };
 
 /* Fills one field for each key, following `<<`. Refuses unknown and repeated keys. */
-int reader_map(const struct reader *reader, const struct node *map, const struct map_shape *shape,
-               struct field *fields);
+MUST_CHECK int reader_map(const struct reader *reader, const struct node *map,
+                          const struct map_shape *shape, struct field *fields);
 
 /* Each of these leaves its result alone if the field is absent. */
-int reader_text(const struct reader *reader, struct field field, const char **text);
-int reader_bool(const struct reader *reader, struct field field, bool *value);
+MUST_CHECK int reader_text(const struct reader *reader, struct field field, const char **text);
+MUST_CHECK int reader_bool(const struct reader *reader, struct field field, bool *value);
 
 struct node_span {
     const struct node *const *items;
@@ -52,13 +52,13 @@ struct node_span {
 };
 
 /* The field's items, all of one kind. A lone item stands for a list of one. */
-int reader_list(const struct reader *reader, const struct field *field, enum node_kind kind,
-                struct node_span *span);
+MUST_CHECK int reader_list(const struct reader *reader, const struct field *field,
+                           enum node_kind kind, struct node_span *span);
 
 /* Refuses unquoted text that is valid but surely a slip, and so would silently match nothing. */
-int reader_check_slips(const struct reader *reader, const struct node *item);
+MUST_CHECK int reader_check_slips(const struct reader *reader, const struct node *item);
 
 /* Whether nothing follows the key. */
 bool node_is_blank(const struct node *node);
 /* Reads true, yes, on and their opposites, in any letter case. */
-int parse_bool(const char *text, bool *value, struct error *error);
+MUST_CHECK int parse_bool(const char *text, bool *value, struct error *error);

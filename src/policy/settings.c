@@ -1,5 +1,6 @@
 #include "policy/settings.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <search.h>
 #include <string.h>
@@ -14,6 +15,7 @@
 #include "policy/suggest.h"
 
 #define PID_LIMIT 4194304 /* the kernel's PID_MAX_LIMIT */
+#define ORPHAN_GRACE_MAX 3600
 #define SOCKET_PATH_MAX sizeof(((struct sockaddr_un *)NULL)->sun_path)
 
 static int turn_on(const struct policy_layer *layer, enum lg_rule rule)
@@ -78,6 +80,21 @@ static int set_pids_max(const struct policy_layer *layer, const char *text, stru
     return 0;
 }
 
+static int set_orphan_grace(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    char *unit;
+    double number = strtod(text, &unit);
+    double ms = strcasecmp(unit, "ms") == 0 ? number : number * 1000;
+
+    if (!isdigit((unsigned char)*text) || ms > ORPHAN_GRACE_MAX * 1000 ||
+        (*unit && strcasecmp(unit, "s") != 0 && strcasecmp(unit, "ms") != 0))
+        return error_set(error, EINVAL,
+                         "expected up to %d seconds, as 5, 0.5s or 200ms, not \"%.100s\"",
+                         ORPHAN_GRACE_MAX, text);
+    layer->policy->orphan_grace_ms = (int64_t)ms;
+    return 0;
+}
+
 static int set_no_checkout(const struct policy_layer *layer, const char *text, struct error *error)
 {
     bool dropped;
@@ -119,31 +136,63 @@ static int add_checkout(const struct policy_layer *layer, const char *text, stru
     AUTO_FREE char *path = NULL;
     AUTO_FREE char *root = NULL;
     struct stat status;
-    int result = policy_path(text, layer->dir, layer->home, &path, error);
+    int result = policy_path(text, layer->dir, layer->owner->home, &path, error);
 
     if (result < 0)
         return result;
     if (stat(path, &status) < 0)
         return error_errno(error, "cannot protect the checkout %s", path);
-    root = policy_checkout_root(path);
+    result = policy_checkout_root(path, &root, error);
+    if (result < 0)
+        return result;
     if (!root || !S_ISDIR(status.st_mode))
         return error_set(error, ENOENT, "%s is not a directory in a git checkout", path);
     strlist_push(&layer->policy->checkouts, TAKE(path));
     return turn_on(layer, LG_RULE_CHECKOUT);
 }
 
-static int add_path(const struct policy_layer *layer, const char *text, struct error *error)
+static int add_expanded(const struct policy_layer *layer, const char *text, const char *home,
+                        struct strlist *list, struct error *error)
 {
     AUTO_FREE char *path = NULL;
-    int result = policy_path(text, layer->dir, layer->home, &path, error);
+    int result = policy_path(text, layer->dir, home, &path, error);
 
     if (result < 0)
         return result;
-    if ((text[0] == '$' || strchr(text, '*')) && access(path, F_OK) < 0)
-        return error_set(error, EINVAL, "%.200s: variables and globs are not expanded in a path",
+    if (!layer->is_profile && (text[0] == '$' || strchr(text, '*')) && access(path, F_OK) < 0)
+        return error_set(error, EINVAL,
+                         "%.200s: variables and globs are not expanded in a path, but for a "
+                         "leading ${NAME}",
                          text);
-    strlist_push(&layer->policy->paths, TAKE(path));
-    return turn_on(layer, LG_RULE_PATH);
+    strlist_push(list, TAKE(path));
+    return 0;
+}
+
+/* A changed HOME, or --user, must not leave the real files out: "~" stands for each home. */
+static int add_to_paths(const struct policy_layer *layer, const char *typed, struct strlist *list,
+                        struct error *error)
+{
+    AUTO_FREE char *text = policy_expand(typed, layer->owner->uid);
+
+    if (!text && !layer->is_profile)
+        return error_set(error, EINVAL,
+                         "%.200s: the variable holds no absolute path; give a default, as in "
+                         "${NAME:-~/dir}",
+                         typed);
+
+    int result = text ? add_expanded(layer, text, layer->owner->home, list, error) : 0;
+
+    strlist_for_each(home, &layer->owner->other_homes)
+        if (result == 0 && text && *text == '~')
+            result = add_expanded(layer, text, home, list, error);
+    return result;
+}
+
+static int add_path(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    int result = add_to_paths(layer, text, &layer->policy->paths, error);
+
+    return result < 0 ? result : turn_on(layer, LG_RULE_PATH);
 }
 
 static int add_git_writable(const struct policy_layer *layer, const char *text, struct error *error)
@@ -178,8 +227,13 @@ static int add_deputy_socket(const struct policy_layer *layer, const char *text,
 {
     char *path = NULL;
 
+    if (!strchr("@/~.", text[0]) && (strchr(text, ':') || !text[strspn(text, "0123456789.")]))
+        return error_set(error, EINVAL,
+                         "\"%.200s\" is an address, and this rule knows only Unix sockets: give "
+                         "a path, or @NAME",
+                         text);
     if (text[0] != '@') {
-        int result = policy_path(text, layer->dir, layer->home, &path, error);
+        int result = policy_path(text, layer->dir, layer->owner->home, &path, error);
 
         if (result < 0)
             return result;
@@ -227,24 +281,23 @@ static int add_binding(const struct policy_layer *layer, const char *binding, st
     return turn_on(layer, LG_RULE_SESSION_ENV);
 }
 
-/* `allow` comes last, so that it wins over whatever else its layer turns on. */
-const struct setting policy_settings[] = {
-    {NULL, "signals", "signals", SETTING_ONE, set_signals},
-    {NULL, "pids-max", "pids-max", SETTING_ONE, set_pids_max},
-    {NULL, "no-checkout", "no-checkout", SETTING_ONE, set_no_checkout},
-    {"protect", "pids", "protect-pid", SETTING_LIST, add_pid},
-    {"protect", "units", "protect-unit", SETTING_LIST, add_unit},
-    {"protect", "checkouts", "protect-checkout", SETTING_LIST, add_checkout},
-    {"protect", "paths", "protect-path", SETTING_LIST, add_path},
-    {"protect", "git-writable", NULL, SETTING_LIST, add_git_writable},
-    {"deputy", "programs", NULL, SETTING_LIST, add_deputy_program},
-    {"deputy", "sockets", NULL, SETTING_LIST, add_deputy_socket},
-    {"env", "strip", "strip-env", SETTING_LIST, add_strip},
-    {"env", "session", "session-env", SETTING_LIST, add_session},
-    {"env", "bind", "bind", SETTING_PAIRS, add_binding},
-    {NULL, "enforce", NULL, SETTING_LIST, set_enforce},
-    {NULL, "allow", "allow", SETTING_LIST, set_allow},
-    {0},
+const struct setting policy_settings[SETTINGS] = {
+    [SETTING_SIGNALS] = {NULL, "signals", SETTING_ONE, set_signals},
+    [SETTING_PIDS_MAX] = {NULL, "pids-max", SETTING_ONE, set_pids_max},
+    [SETTING_ORPHAN_GRACE] = {NULL, "orphan-grace", SETTING_ONE, set_orphan_grace},
+    [SETTING_NO_CHECKOUT] = {NULL, "no-checkout", SETTING_ONE, set_no_checkout},
+    [SETTING_PIDS] = {"protect", "pids", SETTING_LIST, add_pid},
+    [SETTING_UNITS] = {"protect", "units", SETTING_LIST, add_unit},
+    [SETTING_CHECKOUTS] = {"protect", "checkouts", SETTING_LIST, add_checkout},
+    [SETTING_PATHS] = {"protect", "paths", SETTING_LIST, add_path},
+    [SETTING_GIT_WRITABLE] = {"protect", "git-writable", SETTING_LIST, add_git_writable},
+    [SETTING_DEPUTY_PROGRAMS] = {"deputy", "programs", SETTING_LIST, add_deputy_program},
+    [SETTING_DEPUTY_SOCKETS] = {"deputy", "sockets", SETTING_LIST, add_deputy_socket},
+    [SETTING_STRIP_ENV] = {"env", "strip", SETTING_LIST, add_strip},
+    [SETTING_SESSION_ENV] = {"env", "session", SETTING_LIST, add_session},
+    [SETTING_BIND] = {"env", "bind", SETTING_PAIRS, add_binding},
+    [SETTING_ENFORCE] = {NULL, "enforce", SETTING_LIST, set_enforce},
+    [SETTING_ALLOW] = {NULL, "allow", SETTING_LIST, set_allow},
 };
 
 static int compare_names(const void *a, const void *b)

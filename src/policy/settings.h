@@ -7,8 +7,9 @@
 struct policy_layer {
     struct policy *policy;
     const char *dir; /* where relative paths start; NULL for the current directory */
-    const char *home;
+    const struct policy_owner *owner;
     unsigned number;
+    bool is_profile;
 };
 
 enum setting_form {
@@ -20,13 +21,32 @@ enum setting_form {
 struct setting {
     const char *section; /* NULL at the top of the file */
     const char *key;
-    const char *flag; /* NULL if it has none */
     enum setting_form form;
     int (*apply)(const struct policy_layer *layer, const char *value, struct error *error);
 };
 
-/* In the order in which a layer applies them. A NULL key ends the table. */
-extern const struct setting policy_settings[];
+/* In the order in which a layer applies them: `allow` wins over all that its layer turns on. */
+enum setting_id {
+    SETTING_SIGNALS,
+    SETTING_PIDS_MAX,
+    SETTING_ORPHAN_GRACE,
+    SETTING_NO_CHECKOUT,
+    SETTING_PIDS,
+    SETTING_UNITS,
+    SETTING_CHECKOUTS,
+    SETTING_PATHS,
+    SETTING_GIT_WRITABLE,
+    SETTING_DEPUTY_PROGRAMS,
+    SETTING_DEPUTY_SOCKETS,
+    SETTING_STRIP_ENV,
+    SETTING_SESSION_ENV,
+    SETTING_BIND,
+    SETTING_ENFORCE,
+    SETTING_ALLOW,
+    SETTINGS,
+};
+
+extern const struct setting policy_settings[SETTINGS];
 
 /* Drops what the layers repeated. */
 void policy_finish(struct policy *policy);

@@ -1,7 +1,6 @@
 #include "run/channel.h"
 
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/un.h>
 
 #include "base/alloc.h"
@@ -14,30 +13,30 @@ struct header {
     uint32_t length;
 };
 
-static int send_all(int channel, const void *bytes, size_t count)
+static bool send_all(int channel, const void *bytes, size_t count)
 {
     for (size_t done = 0; done < count;) {
         ssize_t sent = TEMP_FAILURE_RETRY(
             send(channel, (const char *)bytes + done, count - done, MSG_NOSIGNAL));
 
         if (sent < 0)
-            return -errno;
+            return false;
         done += sent;
     }
-    return 0;
+    return true;
 }
 
-int channel_send(int channel, enum message type, const void *bytes, size_t count)
+void channel_send(int channel, enum message type, const void *bytes, size_t count)
 {
     struct header header = {type, count};
-    int r = send_all(channel, &header, sizeof(header));
 
-    return r < 0 ? r : send_all(channel, bytes, count);
+    if (!send_all(channel, &header, sizeof(header)) || !send_all(channel, bytes, count))
+        shutdown(channel, SHUT_WR);
 }
 
-int channel_send_text(int channel, enum message type, const char *text)
+void channel_send_text(int channel, enum message type, const char *text)
 {
-    return channel_send(channel, type, text, strlen(text));
+    channel_send(channel, type, text, strlen(text));
 }
 
 static bool receive_all(int channel, void *bytes, size_t count)
@@ -79,16 +78,22 @@ int channel_listen(char **name)
     return take_fd(&listener);
 }
 
+struct ucred channel_peer(int channel)
+{
+    struct ucred peer = {0, (uid_t)-1, (gid_t)-1};
+
+    getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)});
+    return peer;
+}
+
 int channel_accept_root(int listener)
 {
     for (;;) {
         AUTO_CLOSE int channel = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-        struct ucred peer;
 
         if (channel < 0)
             return -errno;
-        if (getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)}) == 0 &&
-            peer.uid == 0)
+        if (channel_peer(channel).uid == 0)
             return take_fd(&channel);
     }
 }

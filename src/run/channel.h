@@ -2,30 +2,35 @@
 #pragma once
 
 #include <stddef.h>
+#include <sys/socket.h>
 
+#include "base/error.h"
 #include "base/text.h"
 
 enum message {
-    /* To the helper: both tables, then one of the two requests. */
-    MESSAGE_COMMAND_TABLE,
-    MESSAGE_ENV_TABLE,
-    MESSAGE_ATTACH, /* the spec's record */
-    MESSAGE_RESUME, /* what MESSAGE_READY said, and how many events were "relayed" */
+    /* To the helper. */
+    MESSAGE_ATTACH,  /* the whole spec */
+    MESSAGE_RELAYED, /* how many events its predecessor sent; comes before the next */
+    MESSAGE_RESUME,  /* what MESSAGE_READY said */
     /* From it. */
-    MESSAGE_READY,
+    MESSAGE_HELLO,  /* its PID */
+    MESSAGE_READY,  /* the spec as it is pinned */
     MESSAGE_FAILED, /* why */
     MESSAGE_EVENT,
     MESSAGE_NOTICE,
-    MESSAGE_DONE, /* the counters, or "null" if the guard had gone */
+    MESSAGE_DONE, /* a struct helper_result */
 };
 
-int channel_send(int channel, enum message type, const void *bytes, size_t count);
-int channel_send_text(int channel, enum message type, const char *text);
+/* Either side outlives the other, and learns of its end only by receiving. */
+void channel_send(int channel, enum message type, const void *bytes, size_t count);
+void channel_send_text(int channel, enum message type, const char *text);
 /* Waits for a whole message and returns its type; -EPIPE once the other side has gone. */
-int channel_receive(int channel, struct text *body);
+MUST_CHECK int channel_receive(int channel, struct text *body);
 
 /* An abstract socket under a name that the kernel picks. */
-int channel_listen(char **name);
+MUST_CHECK int channel_listen(char **name);
 /* Takes a waiting connection from root. -EAGAIN if there is none. */
-int channel_accept_root(int listener);
-int channel_connect(const char *name);
+MUST_CHECK int channel_accept_root(int listener);
+MUST_CHECK int channel_connect(const char *name);
+/* Who listened, connected or made the pair. With no answer, a PID of 0 and nobody's uid. */
+struct ucred channel_peer(int channel);

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
-#include "cli/cli.h"
 #include "run/command.h"
 
 static bool policy_strips_variable(const void *tables, const char *variable)
@@ -26,9 +25,9 @@ static int become_command(int gate, const struct job *job, const struct inherite
 
     if (user_become(job->user, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
-    if (!job->policy->audit)
+    if (!job->spec->audit)
         command_strip_environment(policy_strips_variable, &job->spec->tables);
-    command_bind_environment(&job->policy->bindings);
+    command_bind_environment(&job->spec->bindings);
     signal(SIGCHLD, inherited->child_handler);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
     return command_exec(job->argv, under_sudo);
@@ -58,7 +57,8 @@ static void drop_inherited_descriptors(void)
     AUTO_STRLIST struct strlist names = {0};
     AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-    file_list("/proc/self/fd", &names);
+    if (file_list("/proc/self/fd", &names) < 0)
+        return;
     strlist_for_each(name, &names) {
         int fd = (int)strtol(name, NULL, 10);
 

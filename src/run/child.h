@@ -16,8 +16,8 @@ struct child {
     int gate;
 };
 
-int child_start(struct child *child, const struct job *job, const struct inherited *inherited,
-                struct error *error);
+MUST_CHECK int child_start(struct child *child, const struct job *job,
+                           const struct inherited *inherited, struct error *error);
 /* Lets it run, and leaves the caller's descriptors, but for stderr, to it alone. */
 void child_release(struct child *child);
 /* Ends a child that was never released. */

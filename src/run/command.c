@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "cli/cli.h"
+#include "base/text.h"
 
 void command_strip_environment(bool (*strips)(const void *context, const char *variable),
                                const void *context)

@@ -5,6 +5,12 @@
 
 #include "base/strlist.h"
 
+enum {
+    EXIT_NOT_STARTED = 125,
+    EXIT_CANNOT_EXECUTE = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
 /* Removes the variables for which `strips` is true, given each as NAME=VALUE. */
 void command_strip_environment(bool (*strips)(const void *context, const char *variable),
                                const void *context);

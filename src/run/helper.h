@@ -4,5 +4,16 @@
  */
 #pragma once
 
+#include "events/summary.h"
+
+/* The body of MESSAGE_DONE. */
+struct helper_result {
+    bool has_counters; /* not if the guard was detached: then its log is complete */
+    bool failed;       /* so there may have been denials that nobody knows of */
+    bool guard_stays;
+    struct counters counters;
+    int64_t orphans;
+};
+
 /* Leaves the session and every descriptor but the channel behind. */
 _Noreturn void helper_main(int channel);

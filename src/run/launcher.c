@@ -4,12 +4,13 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "base/alloc.h"
 #include "base/strlist.h"
 #include "run/channel.h"
 #include "run/helper.h"
+#include "sys/user.h"
 
 static int start_by_fork(struct error *error)
 {
@@ -28,7 +29,7 @@ static int start_by_fork(struct error *error)
 }
 
 /* Sudo asks on the terminal itself. It gets none of the job's input, output or variables. */
-static int run_sudo(char **argv, struct error *error)
+static int run_sudo(char **argv, bool quietly, struct error *error)
 {
     static const char *const passed[] = {"PATH=",
                                          "TERM=",
@@ -59,6 +60,8 @@ static int run_sudo(char **argv, struct error *error)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    if (quietly)
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     /* Ctrl-C at the password prompt ends us only after sudo has put the terminal back. */
     sigemptyset(&keys);
     sigaddset(&keys, SIGINT);
@@ -77,17 +80,33 @@ static int run_sudo(char **argv, struct error *error)
     return status == 0 ? 0 : error_set(error, EPERM, "sudo did not start the helper");
 }
 
+/*
+ * The job must not find a ticket that it would lack without us. So sudo may use one, but neither
+ * renews it (-N, from sudo 1.9.12) nor makes one when it asks for the password (-k).
+ */
+static int ask_sudo(char *program, char *address, bool may_ask, struct error *error)
+{
+    char *const modes[] = {"-nN", "-n", "-k"};
+    size_t count = ARRAY_SIZE(modes) - !may_ask;
+    int r = -EPERM;
+
+    for (size_t i = 0; r == -EPERM && i < count; i++)
+        r = run_sudo((char *[]){"sudo", modes[i], program, HELPER_VERB, address, NULL},
+                     i < count - 1, error);
+    return r;
+}
+
 static int start_by_sudo(bool may_ask, struct error *error)
 {
-    AUTO_FREE char *address = NULL;
-    AUTO_CLOSE int listener = channel_listen(&address);
+    AUTO_FREE char *name = NULL;
+    AUTO_CLOSE int listener = channel_listen(&name);
     AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
 
     if (listener < 0 || !program)
         return error_errno(error, "cannot prepare for the helper");
 
-    int r = run_sudo((char *[]){"sudo", may_ask ? "--" : "-n", program, HELPER_VERB, address, NULL},
-                     error);
+    AUTO_FREE char *address = xasprintf("%s.%d", name, getpid());
+    int r = ask_sudo(program, address, may_ask, error);
 
     if (r == 0) {
         r = channel_accept_root(listener);
@@ -110,10 +129,24 @@ int launcher_start(bool may_ask, struct error *error)
 /* Sudo must be gone before the job starts, or it would stand between the job and the terminal. */
 int launcher_serve(const char *address, struct error *error)
 {
-    AUTO_CLOSE int channel = channel_connect(address);
+    AUTO_FREE char *name = xstrndup(address, strcspn(address, "."));
+    AUTO_CLOSE int channel = channel_connect(name);
+    AUTO_USER struct user caller = {0};
+    int r = user_caller(&caller, error);
 
+    if (r < 0)
+        return r;
     if (channel < 0)
         return error_set(error, channel, "no `liveguard-bpf run` waits for this helper");
+
+    /* Anyone can take over an abstract name once its owner has gone. */
+    struct ucred peer = channel_peer(channel);
+    AUTO_FREE char *actual = xasprintf("%s.%d", name, peer.pid);
+
+    if (peer.uid != caller.uid || !same_string(actual, address))
+        return error_set(error, EPERM,
+                         "PID %d of user %u listens there, and did not start this helper", peer.pid,
+                         peer.uid);
     /* The end of sudo's terminal hangs up on a child that has not left its session yet. */
     signal(SIGHUP, SIG_IGN);
 

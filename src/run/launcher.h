@@ -8,7 +8,7 @@
 #define HELPER_VERB "run-helper"
 
 /* Returns the channel to it. Only if `may_ask` can sudo ask for a password. */
-int launcher_start(bool may_ask, struct error *error);
+MUST_CHECK int launcher_start(bool may_ask, struct error *error);
 
 /* What HELPER_VERB does under sudo. */
-int launcher_serve(const char *address, struct error *error);
+MUST_CHECK int launcher_serve(const char *address, struct error *error);

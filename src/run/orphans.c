@@ -1,166 +1,193 @@
 #include "run/orphans.h"
 
 #include <signal.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "events/drain.h"
 #include "events/encode.h"
 #include "guard/guard.h"
-#include "guard/protect.h"
-#include "kernel/census.h"
+#include "kernel/pids.h"
+#include "kernel/record.h"
+#include "kernel/slot.h"
+#include "spec/units.h"
+#include "sys/cgroup.h"
 #include "sys/process.h"
 
-/* The tail of a pipeline, or a child that has just been signalled, is no orphan. */
-#define SETTLE_MS 200
+#define TERM_PATIENCE_MS 2000
 #define KILL_PATIENCE_MS 10000
 #define POLL_US 20000
-/* As a pids limit: see bpf/rules/pids_max.h. */
-#define NO_FORKS (-1)
-
-/* Each also does what those before it do, but for their signal. */
-enum step {
-    STEP_COUNT,
-    STEP_LOG,
-    STEP_TERMINATE,
-    STEP_KILL,
-};
+#define PIDFDS_AT_ONCE 256
 
 struct hunt {
-    const char *name;
-    uint32_t id;
-    bool keep;
-    int64_t pids_max; /* the guard's own */
-    pid_t *spared;
-    size_t spared_count;
-    struct lg_census_row *logged;
-    size_t logged_count;
     struct orphans *orphans;
+    struct spec spec;
+    struct census ancestors; /* only their PIDs */
+    struct census found;     /* in the last round */
+    struct census logged;
 };
 
 static void hunt_free(struct hunt *hunt)
 {
-    free(hunt->spared);
-    free(hunt->logged);
+    spec_free(&hunt->spec);
+    census_free(&hunt->ancestors);
+    census_free(&hunt->found);
+    census_free(&hunt->logged);
 }
 
-static bool is_spared(const struct hunt *hunt, const struct lg_census_row *row)
+static bool is_among(const struct census *rows, const struct lg_census_row *row)
 {
-    for (size_t i = 0; i < hunt->spared_count; i++)
-        if (hunt->spared[i] == (pid_t)row->local_pid)
+    for (const struct lg_census_row *at = rows->rows; at < rows->rows + rows->count; at++)
+        if (at->local_pid == row->local_pid &&
+            (!at->start_time || at->start_time == row->start_time))
             return true;
     return false;
 }
 
-static bool is_logged(const struct hunt *hunt, const struct lg_census_row *row)
+static bool is_spared(const struct hunt *hunt, struct guard guard, const struct lg_census_row *row)
 {
-    for (size_t i = 0; i < hunt->logged_count; i++)
-        if (hunt->logged[i].tgid == row->tgid && hunt->logged[i].start_time == row->start_time)
-            return true;
-    return false;
+    AUTO_FREE char *cgroup = hunt->spec.units.count ? cgroup_of((pid_t)row->local_pid) : NULL;
+
+    return is_among(&hunt->ancestors, row) || pids_protected(guard, row) ||
+           units_around(&hunt->spec.units, cgroup);
 }
 
-static void log_orphan(struct hunt *hunt, struct lg_guard *guard, json_object *record,
-                       const struct lg_census_row *row)
+/* Returns false if the guard has ended. */
+static int open_guard(const struct hunt *hunt, struct engines *engines, struct guard *guard,
+                      struct error *error)
 {
-    const char *action = guard->flags & LG_GUARD_AUDIT ? "audited" : hunt->keep ? "kept" : "killed";
-    AUTO_JSON json_object *event =
-        encode_orphan(record, action, (int)row->local_pid, (int64_t)row->start_time);
+    int r = engines_open(engines, false, error);
 
-    *ARRAY_PUSH(hunt->logged, hunt->logged_count) = *row;
-    hunt->orphans->found++;
-    drain_add_event(guard, event);
-}
-
-static void signal_orphan(pid_t pid, enum step step)
-{
-    kill(pid, step == STEP_KILL ? SIGKILL : SIGTERM);
-    /* A stopped process would not see TERM. */
-    if (step == STEP_TERMINATE)
-        kill(pid, SIGCONT);
+    *guard = guard_find(engines, hunt->orphans->guard, hunt->orphans->id);
+    return r < 0 ? r : guard->slot != NULL;
 }
 
 /* A fork loop would fill each place that a kill frees. Our own ancestors must be able to fork. */
-static void bar_forks(const struct hunt *hunt, struct lg_guard *guard, const struct census *census)
+static void bar_forks(const struct hunt *hunt, struct guard guard, const struct census *census)
 {
-    for (size_t i = 0; i < hunt->spared_count; i++)
-        if (census_row_in(census_find(census, hunt->spared[i]), hunt->id))
+    for (size_t i = 0; i < hunt->ancestors.count; i++)
+        if (census_row_in(census_find(census, (pid_t)hunt->ancestors.rows[i].local_pid),
+                          guard.slot->id))
             return;
-    guard->pids_max = hunt->orphans->left ? NO_FORKS : hunt->pids_max;
+    slot_set_pids_max(guard, hunt->found.count ? SLOT_NO_FORKS : hunt->spec.pids_max);
 }
 
-static void take_step(struct hunt *hunt, enum step step, const struct engine *engine,
-                      struct lg_guard *guard, const struct census *census)
+static int find(struct hunt *hunt, bool bars_forks, struct error *error)
 {
-    AUTO_JSON json_object *record =
-        census_next(census, hunt->id, NULL) ? guard_record(guard) : NULL;
-    AUTO_FREE pid_t *found = xcalloc(census->count + 1, sizeof(*found));
-
-    /* Describe all before signalling any: the end of one can take others with it. */
-    for (const struct lg_census_row *row = NULL; (row = census_next(census, hunt->id, row));) {
-        if (is_spared(hunt, row) || protect_covers(engine, guard, record, row))
-            continue;
-        found[hunt->orphans->left++] = (pid_t)row->local_pid;
-        if (step != STEP_COUNT && !is_logged(hunt, row))
-            log_orphan(hunt, guard, record, row);
-    }
-    if (step == STEP_KILL)
-        bar_forks(hunt, guard, census);
-    for (size_t i = 0; step >= STEP_TERMINATE && i < hunt->orphans->left; i++)
-        signal_orphan(found[i], step);
-}
-
-static int round_up(struct hunt *hunt, enum step step, struct error *error)
-{
-    AUTO_ENGINE(engine);
+    AUTO_ENGINES(engines);
     AUTO_CENSUS struct census census = {0};
-    int r = engine_open(&engine, false, error);
-    struct lg_guard *guard = guard_find(&engine, hunt->name);
+    struct guard guard;
+    int r = open_guard(hunt, &engines, &guard, error);
 
-    hunt->orphans->left = 0;
-    if (r < 0 || !guard || guard->id != hunt->id)
+    census_free(&hunt->found);
+    if (r <= 0)
         return r;
-    hunt->keep |= guard->flags & LG_GUARD_AUDIT;
-    if (guard->pids_max != NO_FORKS)
-        hunt->pids_max = guard->pids_max;
-    r = drain_events(&engine, error);
-    if (r == 0)
-        r = census_take(&census, error);
-    if (r == 0)
-        take_step(hunt, step, &engine, guard, &census);
-    return r;
+    r = census_take(guard.engine, &census, error);
+    if (r == 0 && (bars_forks || census_next(&census, guard.slot->id, NULL)))
+        r = record_read(guard, &hunt->spec, error);
+    if (r < 0)
+        return r;
+    for (const struct lg_census_row *row = NULL; (row = census_next(&census, guard.slot->id, row));)
+        if (!is_spared(hunt, guard, row))
+            *ARRAY_PUSH(hunt->found.rows, hunt->found.count) = *row;
+    if (bars_forks)
+        bar_forks(hunt, guard, &census);
+    return 0;
 }
 
-static int repeat_until_gone(struct hunt *hunt, enum step step, int patience, struct error *error)
+/* Without the lock: reading a process's arguments waits for its memory, and so for its files. */
+static json_object *describe_new(struct hunt *hunt)
 {
-    int64_t deadline = clock_ms() + patience;
-    int r = round_up(hunt, step, error);
+    const char *action = hunt->spec.audit ? "audited" : hunt->orphans->keep ? "kept" : "killed";
+    json_object *events = json_object_new_array();
 
-    while (r == 0 && hunt->orphans->left && clock_ms() < deadline) {
-        usleep(POLL_US);
-        r = round_up(hunt, step, error);
+    for (const struct lg_census_row *row = hunt->found.rows;
+         row < hunt->found.rows + hunt->found.count; row++)
+        if (!is_among(&hunt->logged, row)) {
+            json_push(events, encode_orphan(&hunt->spec, action, (int)row->local_pid,
+                                            (int64_t)row->start_time));
+            *ARRAY_PUSH(hunt->logged.rows, hunt->logged.count) = *row;
+        }
+    return events;
+}
+
+/* A process that is seen both before and after its PID was opened is the one that was opened. */
+static int signal_some(struct guard guard, const struct lg_census_row *rows, size_t count,
+                       int signal, struct error *error)
+{
+    AUTO_CENSUS struct census after = {0};
+    int pidfds[PIDFDS_AT_ONCE], r = 0;
+
+    for (size_t i = 0; i < count; i++)
+        if ((pidfds[i] = process_open((pid_t)rows[i].local_pid)) < 0 && errno != ESRCH &&
+            errno != EINVAL && errno != ENOENT)
+            r = error_errno(error, "cannot get hold of orphan %u", rows[i].local_pid);
+
+    int counted = census_take(guard.engine, &after, error);
+
+    for (size_t i = 0; i < count; i++) {
+        const struct lg_census_row *now = census_find(&after, (pid_t)rows[i].local_pid);
+
+        if (now && now->start_time == rows[i].start_time) {
+            process_signal(pidfds[i], signal);
+            /* A stopped process would not see TERM. */
+            process_signal(pidfds[i], SIGCONT);
+        }
+        cleanup_close(&pidfds[i]);
     }
+    return counted < 0 ? counted : r;
+}
+
+/* Describes all before signalling any: the end of one can take others with it. */
+static int log_and_signal(struct hunt *hunt, int signal, struct error *error)
+{
+    AUTO_JSON json_object *events = describe_new(hunt);
+    AUTO_ENGINES(engines);
+    struct guard guard;
+    int r = open_guard(hunt, &engines, &guard, error);
+
+    if (r <= 0)
+        return r;
+    r = drain_events(&engines, error);
+    json_for_each(event, events)
+        drain_add_event(guard, event);
+    for (size_t at = 0; r == 0 && signal && at < hunt->found.count; at += PIDFDS_AT_ONCE)
+        r = signal_some(guard, hunt->found.rows + at, MIN(PIDFDS_AT_ONCE, hunt->found.count - at),
+                        signal, error);
     return r;
 }
 
-int orphans_settle(const char *name, uint32_t id, bool keep, struct orphans *orphans,
-                   struct error *error)
+static int await_end(struct hunt *hunt, int64_t patience_ms, bool kills, struct error *error)
 {
-    CLEANUP(hunt_free)
-    struct hunt hunt = {.name = name, .id = id, .keep = keep, .orphans = orphans};
+    for (int64_t deadline = clock_ms() + patience_ms;; usleep(POLL_US)) {
+        bool is_last = clock_ms() >= deadline;
+        int r = find(hunt, kills, error);
+
+        if (r == 0 && kills && hunt->found.count)
+            r = log_and_signal(hunt, SIGKILL, error);
+        if (r < 0 || !hunt->found.count || is_last)
+            return r;
+    }
+}
+
+int orphans_settle(struct orphans *orphans, struct error *error)
+{
+    CLEANUP(hunt_free) struct hunt hunt = {.orphans = orphans};
 
     for (pid_t pid = getpid(); pid > 0; pid = process_parent(pid))
-        *ARRAY_PUSH(hunt.spared, hunt.spared_count) = pid;
+        ARRAY_PUSH(hunt.ancestors.rows, hunt.ancestors.count)->local_pid = pid;
 
-    int r = repeat_until_gone(&hunt, STEP_COUNT, SETTLE_MS, error);
+    int r = await_end(&hunt, orphans->grace_ms, false, error);
+    bool kills = !orphans->keep && !hunt.spec.audit;
 
-    if (r < 0 || !orphans->left)
-        return r;
-    r = round_up(&hunt, hunt.keep ? STEP_LOG : STEP_TERMINATE, error);
-    if (r < 0 || hunt.keep)
-        return r;
-    r = repeat_until_gone(&hunt, STEP_COUNT, ORPHAN_GRACE_MS, error);
-    if (r < 0 || !orphans->left)
-        return r;
-    return repeat_until_gone(&hunt, STEP_KILL, KILL_PATIENCE_MS, error);
+    if (r == 0 && hunt.found.count)
+        r = log_and_signal(&hunt, kills ? SIGTERM : 0, error);
+    if (r == 0 && hunt.found.count && kills)
+        r = await_end(&hunt, TERM_PATIENCE_MS, false, error);
+    if (r == 0 && hunt.found.count && kills)
+        r = await_end(&hunt, KILL_PATIENCE_MS, true, error);
+    orphans->found = hunt.logged.count;
+    orphans->left = hunt.found.count;
+    return r;
 }

@@ -7,16 +7,18 @@
 
 #include "base/error.h"
 
-#define ORPHAN_GRACE_MS 2000
-
 struct orphans {
+    const char *guard;
+    uint32_t id;
+    bool keep;
+    int64_t grace_ms; /* in which a process may still end by itself */
+
     size_t found;
     size_t left; /* kept, or unkillable */
 };
 
 /*
  * Logs the guard's processes as orphans and, unless they are kept or it only audits, ends them.
- * It spares those that the guard protects, the caller and its ancestors. Call it without the lock.
+ * It spares those that the guard protects, the caller and its ancestors. It takes the lock.
  */
-int orphans_settle(const char *name, uint32_t id, bool keep, struct orphans *orphans,
-                   struct error *error);
+MUST_CHECK int orphans_settle(struct orphans *orphans, struct error *error);

@@ -2,17 +2,21 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
-#include "events/describe.h"
+#include "events/fold.h"
 #include "run/channel.h"
 #include "run/child.h"
 #include "run/forward.h"
+#include "run/helper.h"
 #include "run/launcher.h"
+#include "spec/codec.h"
 #include "sys/cgroup.h"
+#include "sys/locks.h"
 
 #define HELPER_RESTARTS_MAX 5
 #define SIGNALS_AT_ONCE 16
@@ -28,7 +32,9 @@ struct supervisor {
     bool job_ended;
     bool helper_done;
     int64_t relayed;
-    json_object *helper_state;
+    pid_t helper;
+    struct spec guard; /* as the helper has pinned it */
+    struct fold fold;
 };
 
 static void supervisor_free(struct supervisor *supervisor)
@@ -37,7 +43,8 @@ static void supervisor_free(struct supervisor *supervisor)
     witness_stop(&supervisor->witness);
     cleanup_close(&supervisor->signals);
     cleanup_close(&supervisor->channel);
-    json_cleanup(&supervisor->helper_state);
+    spec_free(&supervisor->guard);
+    fold_free(&supervisor->fold);
 }
 
 static void reap(struct supervisor *supervisor)
@@ -49,6 +56,7 @@ static void reap(struct supervisor *supervisor)
             continue;
         if (!WIFSTOPPED(status)) {
             supervisor->job_ended = true;
+            supervisor->outcome->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
             supervisor->outcome->status =
                 WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
         } else {
@@ -77,36 +85,49 @@ static void take_event(struct supervisor *supervisor, const char *line)
     if (!event)
         return;
     if (!same_string(json_get_text(event, "action"), "waived"))
-        describe_print(stderr, "liveguard: ", event);
+        fold_print(&supervisor->fold, "liveguard: ", event);
     summary_add_event(&supervisor->outcome->summary, event);
     report_add(supervisor->job->report, event);
 }
 
-static void take_counters(struct supervisor *supervisor, const char *line)
+static void take_result(struct supervisor *supervisor, const struct helper_result *result)
 {
-    AUTO_JSON json_object *counters = json_tokener_parse(line);
     struct summary *summary = &supervisor->outcome->summary;
 
-    supervisor->helper_done = supervisor->outcome->counters_known = true;
-    summary_set_counters(summary, counters);
-    if (json_get_number(counters, "orphans") > summary->orphans)
-        summary->orphans = json_get_number(counters, "orphans");
-    if (json_get_bool(counters, "stays"))
+    supervisor->helper_done = true;
+    summary->is_partial = result->failed && !result->has_counters;
+    if (result->has_counters)
+        summary->counts = result->counters;
+    if (result->orphans > summary->orphans)
+        summary->orphans = result->orphans;
+    if (result->guard_stays)
         notice("guard %s stays until the processes that are left have ended", summary->guard);
+    /* Leave no zombie to a PID 1 that may never reap it. */
+    waitpid(supervisor->helper, NULL, 0);
 }
 
-static int await_ready(struct supervisor *supervisor, struct error *error)
+static int ask_helper(struct supervisor *supervisor, enum message request, const struct spec *spec,
+                      struct error *error)
 {
     AUTO_TEXT struct text body = {0};
+
+    spec_encode(spec, request == MESSAGE_ATTACH ? SPEC_WHOLE : SPEC_PINNED, &body);
+    channel_send(supervisor->channel, request, body.data, body.length);
+
     int type = channel_receive(supervisor->channel, &body);
 
+    if (type == MESSAGE_HELLO && body.length == sizeof(pid_t)) {
+        memcpy(&supervisor->helper, body.data, body.length);
+        lock_watch_poll(&(struct lock_watch){.waiter = supervisor->helper},
+                        &(struct pollfd){supervisor->channel, POLLIN, 0}, 1);
+        type = channel_receive(supervisor->channel, &body);
+    }
     if (type == MESSAGE_FAILED)
         return error_set(error, EIO, "%s", body.data);
-    if (type != MESSAGE_READY)
-        return error_set(error, EPIPE, "the helper ended before the guard was ready");
-    json_cleanup(&supervisor->helper_state);
-    supervisor->helper_state = json_tokener_parse(body.data);
-    return 0;
+    if (type == MESSAGE_READY)
+        return spec_decode(&body, SPEC_PINNED, &supervisor->guard, error);
+    return cgroup_blame_memory(
+        error, error_set(error, EPIPE, "the helper ended before the guard was ready"));
 }
 
 /* The guard holds without a helper, but only a helper can tell us what it refused. */
@@ -114,18 +135,19 @@ static void replace_helper(struct supervisor *supervisor)
 {
     struct error error = {"it keeps ending"};
 
-    cleanup_close(&supervisor->channel);
-    if (supervisor->restarts++ < HELPER_RESTARTS_MAX)
+    if (supervisor->job_ended)
+        supervisor->guard.job = 0;
+    while (supervisor->restarts++ < HELPER_RESTARTS_MAX) {
+        cleanup_close(&supervisor->channel);
         supervisor->channel = launcher_start(false, &error);
-    if (supervisor->channel >= 0) {
-        json_set_number(supervisor->helper_state, "relayed", supervisor->relayed);
-        if (supervisor->job_ended)
-            json_set_number(supervisor->helper_state, "job", 0);
-        channel_send_text(supervisor->channel, MESSAGE_RESUME, json_line(supervisor->helper_state));
-        await_ready(supervisor, &error);
-        return;
+        if (supervisor->channel < 0)
+            break;
+        channel_send(supervisor->channel, MESSAGE_RELAYED, &supervisor->relayed,
+                     sizeof(supervisor->relayed));
+        if (ask_helper(supervisor, MESSAGE_RESUME, &supervisor->guard, &error) == 0)
+            return;
     }
-    supervisor->helper_done = true;
+    supervisor->helper_done = supervisor->outcome->summary.is_partial = true;
     notice("the helper was killed and cannot be replaced: %s\n  The job is still guarded. `sudo "
            "liveguard-bpf tail %s` shows its events.",
            error.text, supervisor->outcome->summary.guard);
@@ -140,51 +162,48 @@ static void take_message(struct supervisor *supervisor)
         take_event(supervisor, body.data);
     else if (type == MESSAGE_NOTICE)
         notice("%s", body.data);
-    else if (type == MESSAGE_DONE)
-        take_counters(supervisor, body.data);
+    else if (type == MESSAGE_DONE && body.length == sizeof(struct helper_result))
+        take_result(supervisor, (const void *)body.data);
     else
         replace_helper(supervisor);
 }
 
 static void supervise(struct supervisor *supervisor)
 {
+    struct lock_watch watch = {0};
+
     while (!supervisor->job_ended || !supervisor->helper_done) {
         struct pollfd fds[] = {
             {supervisor->signals, POLLIN, 0},
             {supervisor->helper_done ? -1 : supervisor->channel, POLLIN, 0},
         };
 
-        poll(fds, ARRAY_SIZE(fds), -1);
+        watch.waiter = supervisor->job_ended ? supervisor->helper : 0;
+        lock_watch_poll(&watch, fds, ARRAY_SIZE(fds));
         if (fds[0].revents)
             take_signals(supervisor);
         if (fds[1].revents)
             take_message(supervisor);
     }
-    /* Leave no zombie to a PID 1 that may never reap it. */
-    if (supervisor->outcome->counters_known)
-        waitpid((pid_t)json_get_number(supervisor->helper_state, "helper"), NULL, 0);
+    fold_flush(&supervisor->fold);
     reap(supervisor);
 }
 
 static int request_guard(struct supervisor *supervisor, struct error *error)
 {
-    const struct spec *spec = supervisor->job->spec;
-    const struct policy_table *commands = &spec->tables.commands, *env = &spec->tables.env;
-    AUTO_FREE char *cgroup = cgroup_of(getpid());
+    struct spec *spec = supervisor->job->spec;
 
-    json_set(spec->record, "cgroup", json_object_new_string(cgroup ? cgroup : "/"));
-    json_set_number(spec->record, "job", supervisor->child.pid);
-    json_set_number(spec->record, "supervisor", getpid());
-    json_set_number(spec->record, "uid", supervisor->job->user->uid);
-    json_set_number(spec->record, "gid", supervisor->job->user->gid);
+    spec->cgroup = cgroup_of(getpid());
+    if (!spec->cgroup)
+        spec->cgroup = xstrdup("/");
+    spec->job = supervisor->child.pid;
+    spec->supervisor = getpid();
+    spec->uid = supervisor->job->user->uid;
+    spec->gid = supervisor->job->user->gid;
     spec_protect_pid(spec, getpid());
     spec_protect_pid(spec, supervisor->witness.pid);
-    channel_send(supervisor->channel, MESSAGE_COMMAND_TABLE, commands->words,
-                 commands->count * sizeof(*commands->words));
-    channel_send(supervisor->channel, MESSAGE_ENV_TABLE, env->words,
-                 env->count * sizeof(*env->words));
-    channel_send_text(supervisor->channel, MESSAGE_ATTACH, json_line(spec->record));
-    return await_ready(supervisor, error);
+    strlist_free(&spec->bindings);
+    return ask_helper(supervisor, MESSAGE_ATTACH, spec, error);
 }
 
 static int start(struct supervisor *supervisor, struct error *error)
@@ -220,12 +239,13 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
         .witness.channel = -1,
         .signals = -1,
         .channel = -1,
+        .fold.out = stderr,
     };
     int r = start(&supervisor, error);
 
     if (r < 0)
         return r;
-    outcome->summary.guard = xstrdup(json_get_text(supervisor.helper_state, "name"));
+    outcome->summary.guard = xstrdup(supervisor.guard.name);
     report_start(job->report);
     /* A job that was cancelled while the guard loaded ends before its command starts. */
     take_signals(&supervisor);

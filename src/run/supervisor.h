@@ -1,4 +1,4 @@
-/* The unprivileged side of `run`: the job's parent and subreaper. */
+/* The side of `run` that the caller started: the job's parent and subreaper. */
 #pragma once
 
 #include "events/report.h"
@@ -8,16 +8,16 @@
 struct job {
     char **argv;
     const struct user *user;
-    const struct policy *policy;
     struct spec *spec;
     struct report *report;
 };
 
 struct job_outcome {
     int status; /* as a shell would give it */
-    bool counters_known;
+    int signal; /* that ended the command, or 0 */
     struct summary summary;
 };
 
 /* Fails only if the command never started. */
-int supervisor_run(const struct job *job, struct job_outcome *outcome, struct error *error);
+MUST_CHECK int supervisor_run(const struct job *job, struct job_outcome *outcome,
+                              struct error *error);

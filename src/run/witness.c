@@ -56,7 +56,7 @@ int witness_start(struct witness *witness, struct error *error)
 
     *witness = (struct witness){fork(), pair[0]};
     if (witness->pid == 0)
-        answer_questions(process_shed_descriptors(theirs));
+        answer_questions(process_shed_descriptors(theirs, false));
     return witness->pid < 0 ? error_errno(error, "cannot fork") : 0;
 }
 

@@ -15,7 +15,7 @@ struct witness {
 };
 
 /* The signals to witness must be blocked already. */
-int witness_start(struct witness *witness, struct error *error);
+MUST_CHECK int witness_start(struct witness *witness, struct error *error);
 /* Whether the witness got this signal too. Each delivery answers once. */
 bool witness_saw(const struct witness *witness, int signal);
 void witness_stop(struct witness *witness);

@@ -6,64 +6,61 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "kernel/marks.h"
+#include "policy/paths.h"
 #include "spec/checkout.h"
-#include "spec/spec.h"
-#include "sys/mounts.h"
+#include "spec/codec.h"
+#include "spec/hashes.h"
 
 #define SYMLINKS_MAX 40
 
-struct anchors {
-    __u32 guard;
-    struct mounts mounts;
-    struct mark *marks;
-    size_t count;
-    json_object *paths; /* by hash */
-    char *unplaced;     /* the first path for which no mount was found */
+/* The first byte of an item, before its path. */
+enum item_kind {
+    ITEM_PATH = 'p',
+    ITEM_CHECKOUT = 'c',
+    ITEM_OWN_CHECKOUT = 'o',
+    ITEM_DEPUTY = 'd',
+    ITEM_START = 's',
+    ITEM_PROTECTED_START = 'S',
 };
 
-static void anchors_free(struct anchors *anchors)
+struct anchors {
+    struct spec *spec;
+    const struct mounts *mounts;
+    struct error *error;
+    int result; /* the first failure in the current item */
+};
+
+struct anchor *anchors_find(const struct spec *spec, int64_t hash)
 {
-    mounts_free(&anchors->mounts);
-    free(anchors->marks);
-    free(anchors->unplaced);
-    json_cleanup(&anchors->paths);
+    for (size_t i = 0; i < spec->anchor_count; i++)
+        if (spec->anchors[i].hash == hash)
+            return &spec->anchors[i];
+    return NULL;
 }
 
 static void add_place(struct anchors *anchors, __u32 device, const char *inner, const char *path,
                       unsigned flags)
 {
-    __u64 hash = lg_place_root(device), slot = lg_filter_root_slot(device);
+    __u32 slot;
+    __u64 hash = hash_inner_path(device, inner, &slot);
+    struct anchor *known = anchors_find(anchors->spec, (int64_t)hash);
 
-    for (const char *name = inner + 1; *name; name += strspn(name, "/")) {
-        size_t length = strcspn(name, "/");
-        __u64 first_word = 0;
-
-        memcpy(&first_word, name, length < sizeof(first_word) ? length : sizeof(first_word));
-        hash = lg_place_child(hash, hash_name(name, length));
-        slot = lg_filter_slot(first_word, length);
-        name += length;
-    }
-    for (size_t i = 0; i < anchors->count; i++)
-        if (anchors->marks[i].key.hash == hash) {
-            anchors->marks[i].value |= flags;
-            return;
-        }
-
-    AUTO_FREE char *key = xasprintf("%llx", hash);
-
-    *ARRAY_PUSH(anchors->marks, anchors->count) =
-        (struct mark){{anchors->guard, LG_MARK_ANCHOR, hash}, slot << LG_ANCHOR_SLOT_SHIFT | flags};
-    json_set(anchors->paths, key, json_object_new_string(path));
+    if (known)
+        known->flags |= flags;
+    else
+        *ARRAY_PUSH(anchors->spec->anchors, anchors->spec->anchor_count) =
+            (struct anchor){(int64_t)hash, (int64_t)slot, flags, xstrdup(path)};
 }
 
 static const struct mount *add(struct anchors *anchors, const char *path, unsigned flags)
 {
-    const struct mount *mount = mounts_find(&anchors->mounts, path);
+    const struct mount *mount = mounts_find(anchors->mounts, path);
 
     if (!mount) {
-        if (!anchors->unplaced)
-            anchors->unplaced = xstrdup(path);
+        if (anchors->result == 0)
+            anchors->result =
+                error_set(anchors->error, ENOENT,
+                          "the mount of %s is not visible from here, as in a chroot", path);
         return NULL;
     }
 
@@ -94,17 +91,14 @@ static void add_way(struct anchors *anchors, const char *path, unsigned flags, u
 }
 
 static void add_mounts_below(struct anchors *anchors, const char *path, unsigned flags,
-                             json_object *spared)
+                             const struct strlist *spared)
 {
-    for (size_t i = 0; i < anchors->mounts.count; i++) {
-        const char *point = anchors->mounts.items[i].point;
+    for (size_t i = 0; i < anchors->mounts->count; i++) {
+        const char *point = anchors->mounts->items[i].point;
         bool covered = path_within(point, path) && !same_string(point, path);
 
-        json_for_each(item, spared) {
-            const char *root = json_object_get_string(item);
-
+        strlist_for_each(root, spared)
             covered &= !path_within(point, root) || path_within(path, root);
-        }
         if (covered)
             add(anchors, point, flags);
     }
@@ -127,8 +121,12 @@ static char *step_through_link(struct anchors *anchors, const char *path, unsign
 
         ssize_t length = readlink(done, target, sizeof(target) - 1);
 
-        if (length < 0)
+        if (length < 0 && (errno == EINVAL || errno == ENOENT || errno == ENOTDIR))
             continue;
+        if (length < 0) {
+            anchors->result = error_errno(anchors->error, "cannot look at %s", done);
+            return NULL;
+        }
         target[length] = '\0';
         /* The link must stay, and someone outside may yet put a real file in its place. */
         if (flags & LG_ANCHOR_PATH) {
@@ -142,7 +140,16 @@ static char *step_through_link(struct anchors *anchors, const char *path, unsign
     return NULL;
 }
 
-/* Like realpath(), but the end need not exist. NULL for a loop of symlinks. */
+/* An automounted file system is listed only once something has looked into it. */
+static void trigger_automount(const char *path)
+{
+    AUTO_FREE char *inside = path_join(path, ".");
+    struct stat status;
+
+    stat(inside, &status);
+}
+
+/* Like realpath(), but the end need not exist. NULL after a failure. */
 static char *resolve(struct anchors *anchors, const char *path, unsigned flags)
 {
     AUTO_FREE char *current = xstrdup(path);
@@ -153,99 +160,194 @@ static char *resolve(struct anchors *anchors, const char *path, unsigned flags)
 
         current = step_through_link(anchors, previous, flags, &plain);
     }
+    if (current)
+        anchors->result = error_set(anchors->error, ELOOP, "its symlinks make a loop");
     return plain;
 }
 
-static void add_protected_path(struct anchors *anchors, const char *path, json_object *own)
+static void add_protected_path(struct anchors *anchors, const char *path)
 {
     AUTO_FREE char *real = resolve(anchors, path, LG_ANCHOR_PATH);
 
     if (!real)
         return;
     add_way(anchors, real, LG_ANCHOR_PATH, LG_ANCHOR_ABOVE_PATH);
-    add_mounts_below(anchors, real, LG_ANCHOR_PATH, own);
+    add_mounts_below(anchors, real, LG_ANCHOR_PATH, &anchors->spec->own_checkouts);
 }
 
-static void add_checkout(struct anchors *anchors, const char *root, json_object *writable)
+static void add_deputy_socket(struct anchors *anchors, const char *path)
 {
-    AUTO_CHECKOUT struct checkout checkout = {0};
+    AUTO_FREE char *real = resolve(anchors, path, LG_ANCHOR_DEPUTY);
 
-    checkout_survey(root, &checkout);
-    add_mounts_below(anchors, root, LG_ANCHOR_WORK_TREE, NULL);
-    strlist_for_each(tree, &checkout.trees)
+    if (real)
+        add(anchors, real, LG_ANCHOR_DEPUTY);
+}
+
+static void protect_checkout(struct anchors *anchors, const struct checkout *checkout)
+{
+    static const struct strlist none;
+
+    strlist_for_each(tree, &checkout->trees) {
         add_way(anchors, tree, LG_ANCHOR_WORK_TREE, LG_ANCHOR_ABOVE_CHECKOUT);
-    strlist_for_each(data, &checkout.git_data) {
+        add_mounts_below(anchors, tree, LG_ANCHOR_WORK_TREE, &none);
+    }
+    strlist_for_each(data, &checkout->git_data) {
         add_way(anchors, data, LG_ANCHOR_GIT_DATA, LG_ANCHOR_ABOVE_CHECKOUT);
-        add_mounts_below(anchors, data, LG_ANCHOR_GIT_DATA, NULL);
-        json_for_each(name, writable) {
-            AUTO_FREE char *path = path_join(data, json_object_get_string(name));
+        add_mounts_below(anchors, data, LG_ANCHOR_GIT_DATA, &none);
+        strlist_for_each(name, &anchors->spec->git_writable) {
+            AUTO_FREE char *path = path_join(data, name);
 
             add(anchors, path, LG_ANCHOR_GIT_OPEN);
         }
     }
+    for (size_t i = 0; i < checkout->fact_count; i++)
+        spec_add_mark(anchors->spec, checkout->facts[i].kind, checkout->facts[i].hash,
+                      checkout->facts[i].value);
 }
 
-/* Git data outside the root belongs to the checkout too, unless it is protected itself. */
-static void add_own_checkout(struct anchors *anchors, const char *root)
+static void add_checkout(struct anchors *anchors, const char *root, bool is_protected, bool is_own)
 {
     AUTO_CHECKOUT struct checkout checkout = {0};
 
-    checkout_survey(root, &checkout);
+    anchors->result = checkout_survey(root, &checkout, anchors->error);
+    if (anchors->result == 0 && is_protected && spec_rule_on(anchors->spec, LG_RULE_CHECKOUT))
+        protect_checkout(anchors, &checkout);
+    if (anchors->result < 0 || !is_own)
+        return;
     add(anchors, root, LG_ANCHOR_OWN);
-    strlist_for_each(data, &checkout.git_data)
+    /* Git data outside the root belongs to the checkout too, unless it is protected itself. */
+    strlist_for_each(data, &checkout.own_data)
         if (!path_within(data, root))
             add(anchors, data, LG_ANCHOR_OWN);
 }
 
-static void add_all(struct anchors *anchors, json_object *record)
+static void add_start(struct anchors *anchors, const char *directory, bool is_protected)
 {
-    json_object *own = json_get(record, "own_checkouts");
+    AUTO_FREE char *root = NULL;
 
-    if (spec_rule_on(record, LG_RULE_PATH))
-        json_for_each(path, json_get(record, "paths"))
-            add_protected_path(anchors, json_object_get_string(path), own);
-    if (spec_rule_on(record, LG_RULE_CHECKOUT))
-        json_for_each(root, json_get(record, "checkouts"))
-            add_checkout(anchors, json_object_get_string(root), json_get(record, "git_writable"));
-    json_for_each(root, own)
-        add_own_checkout(anchors, json_object_get_string(root));
-    json_for_each(socket, json_get(record, "deputy_sockets")) {
-        const char *path = json_object_get_string(socket);
-        AUTO_FREE char *real = *path == '/' ? resolve(anchors, path, LG_ANCHOR_DEPUTY) : NULL;
-
-        if (real)
-            add(anchors, real, LG_ANCHOR_DEPUTY);
-    }
+    anchors->result = policy_checkout_root(directory, &root, anchors->error);
+    if (!root)
+        return;
+    strlist_add_once(&anchors->spec->own_checkouts, root);
+    if (is_protected)
+        strlist_add_once(&anchors->spec->checkouts, root);
+    add_checkout(anchors, root, is_protected, true);
 }
 
-/* An automounted file system is listed only once something has looked into it. */
-static void trigger_automounts(json_object *paths)
+static int add_item(struct anchors *anchors, enum item_kind kind, const char *path)
 {
-    json_for_each(path, paths) {
-        AUTO_FREE char *inside = path_join(json_object_get_string(path), ".");
-        struct stat status;
-
-        stat(inside, &status);
-    }
+    anchors->result = 0;
+    if (kind == ITEM_PATH)
+        add_protected_path(anchors, path);
+    else if (kind == ITEM_DEPUTY)
+        add_deputy_socket(anchors, path);
+    else if (kind == ITEM_CHECKOUT || kind == ITEM_OWN_CHECKOUT)
+        add_checkout(anchors, path, kind == ITEM_CHECKOUT, kind == ITEM_OWN_CHECKOUT);
+    else
+        add_start(anchors, path, kind == ITEM_PROTECTED_START);
+    if (anchors->result < 0)
+        error_prefix(anchors->error, anchors->result, "cannot protect %s: ", path);
+    return anchors->result;
 }
 
-int anchors_install(const struct engine *engine, __u32 guard, json_object *record,
-                    struct error *error)
+static void queue(struct spec *spec, enum item_kind kind, const struct strlist *paths)
 {
-    CLEANUP(anchors_free)
-    struct anchors anchors = {.guard = guard, .paths = json_object_new_object()};
+    strlist_for_each(path, paths)
+        if (*path == '/')
+            strlist_push(&spec->unresolved, xasprintf("%c%s", kind, path));
+}
 
-    trigger_automounts(json_get(record, "paths"));
+void anchors_reset(struct spec *spec)
+{
+    while (spec->anchor_count)
+        free(spec->anchors[--spec->anchor_count].path);
+    strlist_free(&spec->unresolved);
+    queue(spec, ITEM_OWN_CHECKOUT, &spec->own_checkouts);
+    queue(spec, ITEM_CHECKOUT, &spec->checkouts);
+    queue(spec, ITEM_DEPUTY, &spec->deputy_sockets);
+    if (spec_rule_on(spec, LG_RULE_PATH))
+        queue(spec, ITEM_PATH, &spec->paths);
+}
 
-    int r = mounts_read(&anchors.mounts, error);
+/* It goes first, since a protected path spares the mounts in the job's own checkout. */
+void anchors_start_in(struct spec *spec, const char *directory, bool protects_checkout)
+{
+    AUTO_STRLIST struct strlist others = spec->unresolved;
 
-    if (r < 0)
-        return r;
-    add_all(&anchors, record);
-    if (anchors.unplaced)
-        return error_set(error, ENOENT,
-                         "cannot protect %s: its mount is not visible from here, as in a chroot",
-                         anchors.unplaced);
-    json_set(record, "anchors", TAKE(anchors.paths));
-    return marks_set_anchors(engine, guard, anchors.marks, anchors.count, error);
+    spec->unresolved = (struct strlist){0};
+    strlist_push(
+        &spec->unresolved,
+        xasprintf("%c%s", protects_checkout ? ITEM_PROTECTED_START : ITEM_START, directory));
+    strlist_add_all(&spec->unresolved, &others);
+}
+
+static int resolve_items(struct spec *spec, bool is_last, struct error *error)
+{
+    AUTO_MOUNTS struct mounts mounts = {0};
+    struct anchors anchors = {spec, &mounts, error, 0};
+    AUTO_STRLIST struct strlist items = spec->unresolved;
+
+    spec->unresolved = (struct strlist){0};
+    strlist_for_each(item, &items)
+        trigger_automount(item + 1);
+
+    int r = items.count ? mounts_read(&mounts, error) : 0;
+
+    for (size_t i = 0; r == 0 && i < items.count; i++) {
+        r = add_item(&anchors, *items.items[i], items.items[i] + 1);
+        if (!is_last && (r == -EACCES || r == -EPERM)) {
+            strlist_add(&spec->unresolved, items.items[i]);
+            r = 0;
+        }
+    }
+    return r;
+}
+
+int anchors_resolve_some(struct spec *spec, struct error *error)
+{
+    return resolve_items(spec, false, error);
+}
+
+int anchors_resolve_rest(struct spec *spec, struct error *error)
+{
+    return resolve_items(spec, true, error);
+}
+
+static int resolve_some(struct spec *spec, const void *context, struct error *error)
+{
+    (void)context;
+    return anchors_resolve_some(spec, error);
+}
+
+int anchors_resolve_as(const struct user *user, struct spec *spec, struct error *error)
+{
+    return spec->unresolved.count ? spec_edit_as(user, resolve_some, NULL, spec, error) : 0;
+}
+
+int anchors_still_hold(const struct spec *spec, const struct mounts *mounts, const char *path,
+                       bool is_checkout, struct error *error)
+{
+    AUTO_SPEC struct spec now = {0};
+    struct anchors anchors = {&now, mounts, error, 0};
+    AUTO_FREE char *dot_git = path_join(path, ".git");
+    AUTO_FREE char *real = NULL;
+
+    strlist_add_all(&now.own_checkouts, &spec->own_checkouts);
+    if (!is_checkout) {
+        add_protected_path(&anchors, path);
+    } else if ((real = resolve(&anchors, path, 0))) {
+        add(&anchors, real, LG_ANCHOR_WORK_TREE);
+        add(&anchors, dot_git, LG_ANCHOR_GIT_DATA);
+    }
+    if (anchors.result < 0)
+        return anchors.result == -ELOOP ? false : anchors.result;
+    for (const struct anchor *wanted = now.anchors; wanted < now.anchors + now.anchor_count;
+         wanted++) {
+        const struct anchor *held = anchors_find(spec, wanted->hash);
+        int64_t flags = wanted->flags & ~LG_ANCHOR_ABOVE_PATH;
+
+        if (flags && (!held || (held->flags && (held->flags & flags) != flags)))
+            return false;
+    }
+    return true;
 }

@@ -1,9 +1,28 @@
-/* Turns a record's paths, checkouts and sockets into the anchors that the file hooks look for. */
+/*
+ * Turns a spec's paths, checkouts and sockets into anchors. That asks file systems, which may hang
+ * or admit only one user. So it is never done under the lock, and in passes: the caller resolves
+ * what the caller can see, and root the rest. Until then an item waits in `unresolved`.
+ */
 #pragma once
 
-#include "base/json.h"
-#include "kernel/engine.h"
+#include "spec/spec.h"
+#include "sys/mounts.h"
+#include "sys/user.h"
 
-/* Also stores each anchor's path under "anchors" in the record, for events to name. */
-int anchors_install(const struct engine *engine, __u32 guard, json_object *record,
-                    struct error *error);
+/* NULL if there is none. */
+struct anchor *anchors_find(const struct spec *spec, int64_t hash);
+
+/* Drops the anchors, and makes every item wait. */
+void anchors_reset(struct spec *spec);
+/* Adds the item for the directory that `run` starts in: its checkout is the job's own. */
+void anchors_start_in(struct spec *spec, const char *directory, bool protects_checkout);
+
+/* A pass with our own rights, or with the user's. Items that those do not reach go on waiting. */
+MUST_CHECK int anchors_resolve_some(struct spec *spec, struct error *error);
+MUST_CHECK int anchors_resolve_as(const struct user *user, struct spec *spec, struct error *error);
+/* The last pass, after which no item is left or the guard must not start. */
+MUST_CHECK int anchors_resolve_rest(struct spec *spec, struct error *error);
+
+/* Whether a protected path, or a checkout's root, still leads to its anchors. 1, 0 or a failure. */
+MUST_CHECK int anchors_still_hold(const struct spec *spec, const struct mounts *mounts,
+                                  const char *path, bool is_checkout, struct error *error);

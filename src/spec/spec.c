@@ -3,133 +3,97 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "kernel/marks.h"
+#include "base/alloc.h"
 #include "policy/paths.h"
+#include "spec/anchors.h"
+#include "spec/hashes.h"
+#include "spec/units.h"
 
-static json_object *list_of(json_object *record, const char *key)
+#define RUN_PIDS_MAX 8192
+
+void spec_add_mark(struct spec *spec, enum lg_mark_kind kind, __u64 hash, __u64 value)
 {
-    json_object *list = json_get(record, key);
-
-    return list ? list : json_set(record, key, json_object_new_array());
+    *ARRAY_PUSH(spec->marks, spec->mark_count) = (struct spec_mark){kind, hash, value};
 }
 
-static size_t index_in(json_object *list, const char *item)
+void spec_protect_pid(struct spec *spec, pid_t pid)
 {
-    size_t index = 0;
-
-    while (index < json_count(list) &&
-           !same_string(json_object_get_string(json_item(list, index)), item))
-        index++;
-    return index;
+    *ARRAY_PUSH(spec->pids, spec->pid_count) = pid;
 }
 
-bool spec_list_add(json_object *record, const char *key, const char *item)
+static void add_marks(struct spec *spec, const struct policy *policy)
 {
-    json_object *list = list_of(record, key);
-
-    return index_in(list, item) == json_count(list) &&
-           json_push(list, json_object_new_string(item));
-}
-
-bool spec_list_remove(json_object *record, const char *key, const char *item)
-{
-    json_object *list = list_of(record, key);
-
-    return json_object_array_del_idx(list, index_in(list, item), 1) == 0;
-}
-
-void spec_protect_pid(const struct spec *spec, pid_t pid)
-{
-    json_push(list_of(spec->record, "pids"), json_object_new_int(pid));
-}
-
-static void set_list(json_object *record, const char *key, const struct strlist *items)
-{
-    json_object *list = list_of(record, key);
-
-    strlist_for_each(item, items)
-        json_push(list, json_object_new_string(item));
-}
-
-static void set_rules(json_object *record, const struct policy *policy)
-{
-    for (size_t i = 0; i < policy->rule_count; i++) {
-        const struct policy_rule *rule = &policy->rules[i];
-        json_object *entry = json_push(list_of(record, "rules"), json_object_new_object());
-
-        json_set_text(entry, "id", rule->id);
-        json_set_text(entry, "because", rule->because ? rule->because : "");
-        json_set_bool(entry, "waivable", rule->waivable);
-        json_set_bool(entry, "on", rule->state == RULE_ON);
-        json_set_bool(entry, "switched_off", rule->state == RULE_OFF);
-    }
-}
-
-static void set_bindings(json_object *record, const struct strlist *bindings)
-{
-    strlist_for_each(binding, bindings) {
-        json_object *entry = json_push(list_of(record, "bindings"), json_object_new_object());
+    strlist_for_each(binding, &policy->bindings) {
         size_t length = strcspn(binding, "=");
         const char *value = binding + length + 1;
 
-        json_set_number(entry, "name", (int64_t)hash_text(binding, length));
-        json_set_number(entry, "value", (int64_t)hash_text(value, strlen(value)));
+        spec_add_mark(spec, LG_MARK_BINDING, hash_text(binding, length),
+                      hash_text(value, strlen(value)));
     }
+    strlist_for_each(program, &policy->deputy_programs)
+        spec_add_mark(spec, LG_MARK_DEPUTY_PROGRAM, hash_name(program, strlen(program)), true);
+    strlist_for_each(socket, &policy->deputy_sockets)
+        if (*socket == '@')
+            spec_add_mark(spec, LG_MARK_DEPUTY_ADDRESS, hash_name(socket + 1, strlen(socket + 1)),
+                          true);
 }
 
-static int set_checkouts(json_object *record, const struct policy *policy, bool supervised,
-                         struct error *error)
+static int add_checkouts(struct spec *spec, const struct policy *policy, struct error *error)
 {
-    AUTO_FREE char *current = supervised ? policy_checkout_root(".") : NULL;
+    AUTO_FREE char *current = NULL;
 
-    list_of(record, "checkouts");
-    if (current)
-        spec_list_add(record, "own_checkouts", current);
-    if (current && policy->own_checkout)
-        spec_list_add(record, "checkouts", current);
     strlist_for_each(path, &policy->checkouts) {
-        AUTO_FREE char *root = policy_checkout_root(path);
+        AUTO_FREE char *root = NULL;
+        int r = policy_checkout_root(path, &root, error);
 
-        if (!root)
-            return error_set(error, ENOENT, "%s is not in a git checkout", path);
-        spec_list_add(record, "checkouts", root);
-        if (!supervised)
-            spec_list_add(record, "own_checkouts", root);
+        if (r < 0 || !root)
+            return r < 0 ? r : error_set(error, ENOENT, "%s is not in a git checkout", path);
+        strlist_add_once(&spec->checkouts, root);
+        if (!spec->supervised)
+            strlist_add_once(&spec->own_checkouts, root);
     }
-    return 0;
+    anchors_reset(spec);
+
+    int r = spec->supervised ? policy_current_directory(&current, error) : 0;
+
+    if (r == 0 && current)
+        anchors_start_in(spec, current, policy->own_checkout);
+    return r;
 }
 
 int spec_from_policy(const struct policy *policy, bool supervised, struct spec *spec,
                      struct error *error)
 {
-    json_object *record = spec->record = json_object_new_object();
-    int r = policy_compile(policy, &spec->tables, error);
-
-    if (r < 0)
-        return r;
-    if (policy->file)
-        json_set_text(record, "policy", policy->file);
-    json_set_bool(record, "supervised", supervised);
-    json_set_bool(record, "audit", policy->audit);
-    json_set_bool(record, "engages_env", policy->session_env.count || policy->bindings.count);
-    json_set_number(record, "pids_max", policy->pids_max < 0 ? 0 : policy->pids_max);
+    *spec = (struct spec){
+        .policy_file = policy->file ? xstrdup(policy->file) : NULL,
+        .caller = geteuid(),
+        .audit = policy->audit,
+        .engages_env = policy->session_env.count || policy->bindings.count,
+        .pids_max = policy->pids_max >= 0 ? policy->pids_max : supervised * RUN_PIDS_MAX,
+        .builtin_rules = LG_BUILTIN_RULES,
+        .supervised = supervised,
+        .orphan_grace_ms = policy->orphan_grace_ms,
+        .uid = SPEC_NOBODY,
+        .gid = SPEC_NOBODY,
+    };
+    for (const struct policy_rule *rule = policy->rules; rule < policy->rules + policy->rule_count;
+         rule++)
+        *ARRAY_PUSH(spec->rules, spec->rule_count) =
+            (struct spec_rule){xstrdup(rule->id), xstrdup(rule->because ? rule->because : ""),
+                               rule->waivable, rule->state};
     for (size_t i = 0; i < policy->pid_count; i++)
         spec_protect_pid(spec, policy->pids[i]);
-    set_rules(record, policy);
-    set_bindings(record, &policy->bindings);
-    set_list(record, "units", &policy->units);
-    set_list(record, "paths", &policy->paths);
-    set_list(record, "git_writable", &policy->git_writable);
-    set_list(record, "deputy_programs", &policy->deputy_programs);
-    set_list(record, "deputy_sockets", &policy->deputy_sockets);
-    return set_checkouts(record, policy, supervised, error);
-}
+    strlist_for_each(unit, &policy->units)
+        units_add(&spec->units, unit);
+    strlist_add_all(&spec->paths, &policy->paths);
+    strlist_add_all(&spec->git_writable, &policy->git_writable);
+    strlist_add_all(&spec->deputy_sockets, &policy->deputy_sockets);
+    strlist_add_all(&spec->bindings, &policy->bindings);
+    add_marks(spec, policy);
 
-void spec_free(struct spec *spec)
-{
-    json_cleanup(&spec->record);
-    policy_tables_free(&spec->tables);
+    int r = policy_compile(policy, &spec->tables, error);
+
+    return r < 0 ? r : add_checkouts(spec, policy, error);
 }
 
 int spec_check_name(const char *name, struct error *error)
@@ -147,12 +111,7 @@ int spec_check_name(const char *name, struct error *error)
                      name, LG_NAME_MAX);
 }
 
-json_object *spec_rule(json_object *record, size_t number)
+bool spec_rule_on(const struct spec *spec, enum lg_rule rule)
 {
-    return json_item(json_get(record, "rules"), number);
-}
-
-bool spec_rule_on(json_object *record, size_t number)
-{
-    return json_get_bool(spec_rule(record, number), "on");
+    return rule < spec->builtin_rules && spec->rules[rule].state == RULE_ON;
 }

@@ -1,31 +1,91 @@
-/*
- * All that a guard needs of its policy, as JSON, so that it can cross to the privileged helper and
- * then be pinned as the guard's record. Paths keep their bytes. Bound values are only hashes.
- */
+/* All that there is to know of a guard, from its policy to its place in the kernel. */
 #pragma once
 
-#include "base/json.h"
+#include "layout.h"
 #include "policy/policy.h"
 
+#define SPEC_NOBODY (-1)
+
+struct spec_rule {
+    char *id;
+    char *because;
+    bool waivable;
+    int64_t state; /* enum rule_state */
+};
+
+/* A place that the file hooks look for. */
+struct anchor {
+    int64_t hash;
+    int64_t slot;  /* in the name filter */
+    int64_t flags; /* enum lg_anchor; 0 in a record of version 1 */
+    char *path;    /* for events to name */
+};
+
+struct spec_mark {
+    __u64 kind; /* enum lg_mark_kind */
+    __u64 hash;
+    __u64 value;
+};
+
 struct spec {
-    json_object *record;
+    char *name; /* NULL until it is made up, if none was given */
+    bool name_made_up;
+    char *policy_file;
+    char *cgroup;
+    int64_t caller; /* the uid that resolved its paths, or SPEC_NOBODY */
+    bool audit;
+    bool engages_env;
+    int64_t pids_max;
+    struct spec_rule *rules; /* by number */
+    size_t rule_count;
+    int64_t builtin_rules; /* how many of them the build that made it had built in */
+
+    struct strlist units;
+    struct strlist paths;
+    struct strlist checkouts;     /* their roots */
+    struct strlist own_checkouts; /* a protected path above one does not cover it */
+    struct strlist git_writable;
+    struct strlist deputy_sockets;
+    struct anchor *anchors;
+    size_t anchor_count;
+
+    /* Of `run` alone. */
+    bool supervised;
+    bool keep_orphans;
+    int64_t orphan_grace_ms;
+    int64_t uid; /* of the job, or SPEC_NOBODY */
+    int64_t gid;
+    int64_t job;
+    int64_t supervisor;
+
+    /* Known once it is attached. */
+    int64_t id;
+    int64_t slot;
+    int64_t cgroup_id; /* 0 in a pinned record, which is written before the cgroup exists */
+    char *since;
+    int64_t log_file;
+    int64_t log_offset;
+
+    /* Needed only on the way to the kernel, and so not pinned. */
     struct policy_tables tables;
+    struct spec_mark *marks;
+    size_t mark_count;
+    pid_t *pids;
+    size_t pid_count;
+    struct strlist bindings;   /* NAME=VALUE, for the launch; they never go to the helper */
+    struct strlist unresolved; /* see anchors.h */
 };
 
 #define AUTO_SPEC CLEANUP(spec_free)
 
 /* `run` has the checkout around the current directory as its own; `attach`, those that it names. */
-int spec_from_policy(const struct policy *policy, bool supervised, struct spec *spec,
-                     struct error *error);
+MUST_CHECK int spec_from_policy(const struct policy *policy, bool supervised, struct spec *spec,
+                                struct error *error);
+void spec_add_mark(struct spec *spec, enum lg_mark_kind kind, __u64 hash, __u64 value);
+void spec_protect_pid(struct spec *spec, pid_t pid);
 void spec_free(struct spec *spec);
-void spec_protect_pid(const struct spec *spec, pid_t pid);
 
 /* A name is [A-Za-z0-9][A-Za-z0-9_-]{0,63}. */
-int spec_check_name(const char *name, struct error *error);
+MUST_CHECK int spec_check_name(const char *name, struct error *error);
 
-json_object *spec_rule(json_object *record, size_t number);
-bool spec_rule_on(json_object *record, size_t number);
-
-/* These treat an array of the record as a set of strings, and say whether it changed. */
-bool spec_list_add(json_object *record, const char *key, const char *item);
-bool spec_list_remove(json_object *record, const char *key, const char *item);
+bool spec_rule_on(const struct spec *spec, enum lg_rule rule);

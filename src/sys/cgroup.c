@@ -36,12 +36,18 @@ char *cgroup_of(pid_t pid)
 {
     AUTO_TEXT struct text lines = {0};
 
-    text_add(&lines, "\n");
     process_read(pid, "cgroup", &lines);
+    for (char *rest = lines.data, *line; (line = strsep(&rest, "\n"));)
+        if (starts_with(line, "0::"))
+            return xstrdup(line + strlen("0::"));
+    return NULL;
+}
 
-    const char *line = strstr(lines.data, "\n0::");
+static bool is_sudo(pid_t pid)
+{
+    AUTO_FREE char *name = process_name(pid);
 
-    return line ? xstrndup(line + 4, strcspn(line + 4, "\n")) : NULL;
+    return same_string(name, "sudo") || same_string(name, "doas");
 }
 
 /* PAM may have moved sudo, and us with it, into a session of its own. */
@@ -49,9 +55,9 @@ static pid_t caller_of_sudo(void)
 {
     pid_t pid = getppid();
 
-    if (!process_is_named(pid, "sudo"))
+    if (!is_sudo(pid))
         return getpid();
-    while (process_is_named(pid, "sudo"))
+    while (is_sudo(pid))
         pid = process_parent(pid);
     return pid;
 }
@@ -118,13 +124,45 @@ bool cgroup_is_root(int directory)
     return faccessat(directory, "cgroup.events", F_OK, 0) < 0;
 }
 
+static char *read_control(int directory, const char *name)
+{
+    AUTO_CLOSE int file = openat(directory, name, O_RDONLY | O_CLOEXEC);
+    AUTO_TEXT struct text content = {0};
+
+    return file < 0 || file_read_fd(file, SMALL_FILE, &content) < 0 ? NULL : text_take(&content);
+}
+
+int64_t cgroup_number(int directory, const char *file, const char *key)
+{
+    AUTO_FREE char *lines = read_control(directory, file);
+
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
+        if (starts_with(line, key) && (!*key || line[strlen(key)] == ' '))
+            return strtoll(line + strlen(key), NULL, 10);
+    return 0;
+}
+
 bool cgroup_populated(int directory)
 {
-    AUTO_CLOSE int events = openat(directory, "cgroup.events", O_RDONLY | O_CLOEXEC);
-    AUTO_TEXT struct text lines = {0};
+    return cgroup_number(directory, "cgroup.events", "populated");
+}
 
-    return events >= 0 && file_read_fd(events, SMALL_FILE, &lines) == 0 &&
-           strstr(lines.data, "populated 1");
+int cgroup_blame_memory(struct error *error, int code)
+{
+    AUTO_FREE char *cgroup = cgroup_of(getpid());
+
+    for (char *slash; cgroup && (slash = strrchr(cgroup, '/')); *slash = '\0') {
+        AUTO_FREE char *path = cgroup_path(cgroup);
+        AUTO_CLOSE int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        int64_t limit = cgroup_number(directory, "memory.max", "");
+
+        if (limit && cgroup_number(directory, "memory.events.local", "oom"))
+            return error_set(error, ENOMEM,
+                             "cannot enforce: out of memory, since %s/memory.max is %lld MiB.\n  "
+                             "Raise it: the first guard needs about 64 MiB to start.",
+                             path, (long long)limit >> 20);
+    }
+    return code;
 }
 
 int cgroup_create(const char *cgroup, uid_t uid, gid_t gid, struct error *error)
@@ -168,11 +206,18 @@ void cgroup_remove(const char *cgroup)
         nftw(path, remove_directory, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-bool cgroup_in_unit(const char *cgroup, const char *unit)
+void cgroup_list(const char *cgroup, struct strlist *cgroups)
 {
-    AUTO_FREE char *path = xasprintf("%s/", cgroup);
-    AUTO_FREE char *plain = xasprintf("/%s/", unit);
-    AUTO_FREE char *escaped = xasprintf("/_%s/", unit);
+    AUTO_FREE char *path = cgroup_path(cgroup);
+    AUTO_CLOSEDIR DIR *directory = opendir(path);
 
-    return strstr(path, plain) || strstr(path, escaped);
+    if (!directory || (!cgroup_is_root(dirfd(directory)) && !cgroup_populated(dirfd(directory))))
+        return;
+    strlist_add(cgroups, cgroup);
+    for (struct dirent *entry; (entry = readdir(directory));)
+        if (entry->d_type == DT_DIR && entry->d_name[strspn(entry->d_name, ".")]) {
+            AUTO_FREE char *child = path_join(cgroup, entry->d_name);
+
+            cgroup_list(child, cgroups);
+        }
 }

@@ -25,6 +25,7 @@ static char *unescape(const char *field)
     return text_take(&text);
 }
 
+/* Not getmntent(): the table that it reads lacks each mount's root and parent. */
 static void add_line(struct mounts *mounts, char *line)
 {
     enum {

@@ -22,7 +22,7 @@ struct mounts {
 #define AUTO_MOUNTS CLEANUP(mounts_free)
 
 void mounts_parse(struct mounts *mounts, const char *mountinfo);
-int mounts_read(struct mounts *mounts, struct error *error);
+MUST_CHECK int mounts_read(struct mounts *mounts, struct error *error);
 void mounts_free(struct mounts *mounts);
 
 /* The mount that holds a path, or would if it existed. Symlinks are not followed. */

@@ -1,4 +1,4 @@
-/* What /proc says of a process. */
+/* Processes, and what /proc says of them. What cannot be read, as of one that is gone, is empty. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,11 +7,16 @@
 #include "base/text.h"
 
 /* Appends the start of /proc/PID/FILE. */
-int process_read(pid_t pid, const char *file, struct text *content);
+void process_read(pid_t pid, const char *file, struct text *content);
 char *process_name(pid_t pid);
-bool process_is_named(pid_t pid, const char *name);
+/* A line of /proc/PID/status, without its key. */
+char *process_status(pid_t pid, const char *key);
 /* 0 if there is none. */
 pid_t process_parent(pid_t pid);
 
-/* Closes every descriptor but `kept`, with /dev/null for the standard three. Returns its number. */
-int process_shed_descriptors(int kept);
+/* pidfd_open() and pidfd_send_signal(), which glibc has only from 2.36. */
+int process_open(pid_t pid);
+void process_signal(int pidfd, int signal);
+
+/* Closes every descriptor but `kept`, with /dev/null for the standard ones. Returns its number. */
+int process_shed_descriptors(int kept, bool keep_stderr);

@@ -25,22 +25,40 @@ static void describe(struct user *user, uid_t uid, gid_t gid, const struct passw
     };
 }
 
-static uint64_t id_from_sudo(const char *variable, uint64_t otherwise)
+void user_by_id(uid_t uid, struct user *user)
 {
-    const char *text = geteuid() == 0 ? getenv(variable) : NULL;
-    uint64_t id;
+    const struct passwd *account = getpwuid(uid);
 
-    return text && parse_number(text, ID_MAX, &id) == 0 ? id : otherwise;
+    describe(user, uid, uid == geteuid() ? getegid() : account ? account->pw_gid : uid, account);
 }
 
-void user_caller(struct user *user)
+int user_caller(struct user *user, struct error *error)
 {
-    uid_t uid = id_from_sudo("SUDO_UID", geteuid());
-    const struct passwd *account = getpwuid(uid);
-    gid_t gid =
-        uid == geteuid() ? getegid() : id_from_sudo("SUDO_GID", account ? account->pw_gid : uid);
+    static const char *const variables[] = {"SUDO_UID", "DOAS_USER", "PKEXEC_UID"};
+    const char *group = getenv("SUDO_GID");
+    uint64_t gid;
 
-    describe(user, uid, gid, account);
+    for (size_t i = 0; geteuid() == 0 && i < ARRAY_SIZE(variables); i++) {
+        const char *name = getenv(variables[i]);
+
+        if (!name || !*name)
+            continue;
+        if (user_find(name, user, error) < 0)
+            return error_set(error, ENOENT, "cannot tell who called: %s names no user",
+                             variables[i]);
+        if (user->is_other && group && parse_number(group, ID_MAX, &gid) == 0)
+            user->gid = gid;
+        return 0;
+    }
+    user_by_id(geteuid(), user);
+    return 0;
+}
+
+const char *user_home(const struct user *user)
+{
+    const char *variable = user->is_other ? NULL : getenv("HOME");
+
+    return variable && *variable == '/' ? variable : user->home;
 }
 
 int user_find(const char *name, struct user *user, struct error *error)
@@ -50,9 +68,10 @@ int user_find(const char *name, struct user *user, struct error *error)
 
     if (!account && parse_number(name, ID_MAX, &uid) < 0)
         return error_set(error, ENOENT, "there is no user \"%s\"", name);
-    if (!account)
-        account = getpwuid(uid);
-    describe(user, uid, account ? account->pw_gid : uid, account);
+    if (account)
+        describe(user, uid, account->pw_gid, account);
+    else
+        user_by_id(uid, user);
     if (user->is_other && geteuid() != 0)
         return error_set(error, EPERM,
                          "only root can run a job as %s.\n  Use `sudo liveguard-bpf run --user`.",

@@ -19,13 +19,16 @@ struct user {
 
 void user_free(struct user *user);
 
-/* We ourselves, or whoever called sudo. */
-void user_caller(struct user *user);
+/* We ourselves, or whoever called sudo, doas or pkexec. */
+MUST_CHECK int user_caller(struct user *user, struct error *error);
+void user_by_id(uid_t uid, struct user *user);
+/* What "~" stands for. NULL if there is no telling. */
+const char *user_home(const struct user *user);
 /* By name or number. Only root can choose another. */
-int user_find(const char *name, struct user *user, struct error *error);
+MUST_CHECK int user_find(const char *name, struct user *user, struct error *error);
 
 /* Takes on the user's rights until user_return(). */
-int user_borrow(const struct user *user, struct error *error);
+MUST_CHECK int user_borrow(const struct user *user, struct error *error);
 void user_return(const struct user *user);
 /* Takes them on for good, with HOME, USER and LOGNAME. */
-int user_become(const struct user *user, struct error *error);
+MUST_CHECK int user_become(const struct user *user, struct error *error);

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .content = size ? (const char *)data : "",
         .length = size,
         .profile = "none",
-        .home = "/nowhere",
+        .owner.home = "/nowhere",
     };
     CLEANUP(policy_free) struct policy policy = {0};
     CLEANUP(policy_tables_free) struct policy_tables tables = {0};

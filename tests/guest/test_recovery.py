@@ -1,6 +1,5 @@
 """A killed loader, a full disk, a vanished cgroup, another build's pins: nothing lets go."""
 
-import os
 from subprocess import PIPE
 
 import pytest
@@ -24,6 +23,10 @@ def some_steps(count, wanted):
     return range(1 + stride // 2, count + 1, stride)
 
 
+def recorded():
+    return [record.name for record in PINS.glob("*/guards/*")]
+
+
 def standing():
     return [guard["name"] for guard in status()["guards"]]
 
@@ -42,7 +45,7 @@ def test_a_killed_attach_leaves_a_whole_guard_or_none(size):
         if stands:
             guard.detach().expect(0)
     assert outcomes == {True, False}
-    assert os.listdir(PINS / "v1/guards") == standing()
+    assert recorded() == standing()
 
 
 def test_a_killed_drain_logs_each_event_once(size):
@@ -76,7 +79,7 @@ def test_a_killed_detach_leaves_a_whole_guard_or_none_and_every_event(size):
         if stands:
             guard.detach().expect(0)
     assert outcomes == {True, False}
-    assert os.listdir(PINS / "v1/guards") == standing()
+    assert recorded() == standing()
 
 
 @pytest.fixture
@@ -133,7 +136,7 @@ def test_a_removed_cgroup_ends_its_guard_only_after_the_last_process():
 def test_another_layout_stays_enforced_and_can_be_detached():
     decoy = Decoy(hold=True)
     old, older = attach(), attach()
-    (PINS / "v1").rename(PINS / "v0")
+    next(PINS.iterdir()).rename(PINS / "v0")
 
     new = attach()
 

@@ -207,7 +207,7 @@ def test_helper_clears_up_after_a_killed_supervisor():
     job.finish()
     wait_for(lambda: not is_running(helper))
     assert not is_running(orphan)
-    assert not (PINS / "v1/guards" / job.name).exists()
+    assert not list(PINS.glob(f"*/guards/{job.name}"))
 
 
 @pytest.mark.both_backends

@@ -84,7 +84,6 @@ static void test_summary_takes_the_counters_over_the_log(void **state)
         "{'action':'waived','kind':'exec','rule':'c'}",
         "{'action':'killed','kind':'orphan'}",
     };
-    AUTO_JSON json_object *counters = parse("{'denied':7,'waived':1,'lost':5}");
     AUTO_SUMMARY struct summary summary = {0};
     AUTO_TEXT struct text text = {0};
 
@@ -95,8 +94,8 @@ static void test_summary_takes_the_counters_over_the_log(void **state)
 
         summary_add_event(&summary, event);
     }
-    assert_int_equal(summary.denied, 2);
-    summary_set_counters(&summary, counters);
+    assert_int_equal(summary.counts.denied, 2);
+    summary.counts = (struct counters){.denied = 7, .waived = 1, .lost = 5};
     summary_describe(&text, &summary);
     assert_string_equal(text.data, "7 denied (a 1, b 1), 1 waived, 5 lost from the log, 1 orphan; "
                                    "the pids limit of 10 was hit (--pids-max)");

@@ -20,7 +20,7 @@
 static void load(const char *text, struct policy *policy)
 {
     struct policy_source source = {
-        .file = "test.yaml", .content = text, .length = strlen(text), .home = "/home/tester"};
+        .file = "test.yaml", .content = text, .length = strlen(text), .owner.home = "/home/tester"};
     struct error error;
 
     if (policy_load(&source, policy, &error) < 0)

@@ -94,7 +94,7 @@ static void test_junit_fails_for_denials_that_were_never_logged(void **state)
 {
     struct trial *trial = start(state, "r.xml");
 
-    trial->summary.denied = trial->summary.lost = 7;
+    trial->summary.counts.denied = trial->summary.counts.lost = 7;
 
     const char *xml = finish(trial);
 

@@ -1,8 +1,8 @@
 /*
  * kill_at STEP COMMAND...
  *
- * Kills the command as it enters its STEP-th system call, counting from its first flock(), before
- * which it changes nothing. If it ends sooner, prints how many steps it took.
+ * Kills the command and its children as one of them enters the STEP-th system call of those who
+ * have called flock(); the others change nothing. If it ends sooner, prints how many steps it took.
  */
 #include <err.h>
 #include <signal.h>
@@ -14,14 +14,15 @@
 #include <unistd.h>
 
 #define SYSCALL_STOP (SIGTRAP | 0x80)
+#define OPTIONS (PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL | PTRACE_O_TRACEFORK)
 
 int main(int argc, char **argv)
 {
     if (!getenv("IN_GUEST") || argc < 3)
         errx(2, "this runs only in a throwaway guest, with a step and a command");
 
-    long last = strtol(argv[1], NULL, 10), steps = 0, pending = 0;
-    pid_t child = fork();
+    long last = strtol(argv[1], NULL, 10), steps = 0;
+    pid_t child = fork(), locker = 0;
     int status;
 
     if (child == 0) {
@@ -31,20 +32,25 @@ int main(int argc, char **argv)
         err(2, "%s", argv[2]);
     }
     waitpid(child, &status, 0);
-    ptrace(PTRACE_SETOPTIONS, child, NULL, PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL);
-    while (ptrace(PTRACE_SYSCALL, child, NULL, pending) == 0 && waitpid(child, &status, 0) > 0 &&
-           WIFSTOPPED(status)) {
+    ptrace(PTRACE_SETOPTIONS, child, NULL, OPTIONS);
+    ptrace(PTRACE_SYSCALL, child, NULL, NULL);
+    for (pid_t pid; (pid = waitpid(-1, &status, __WALL)) > 0;) {
         struct __ptrace_syscall_info call = {0};
+        long signal = WSTOPSIG(status);
 
-        pending = WSTOPSIG(status) == SYSCALL_STOP ? 0 : WSTOPSIG(status);
-        ptrace(PTRACE_GET_SYSCALL_INFO, child, sizeof(call), &call);
-        if (call.op != PTRACE_SYSCALL_INFO_ENTRY || (!steps && call.entry.nr != SYS_flock))
+        if (!WIFSTOPPED(status))
             continue;
-        if (++steps == last) {
-            kill(child, SIGKILL);
-            waitpid(child, NULL, 0);
+        ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof(call), &call);
+        if (call.op == PTRACE_SYSCALL_INFO_ENTRY && call.entry.nr == SYS_flock)
+            locker = pid;
+        /* Our end takes the rest with it. */
+        if (call.op == PTRACE_SYSCALL_INFO_ENTRY && pid == locker && ++steps == last) {
+            kill(locker, SIGKILL);
+            waitpid(locker, NULL, __WALL);
             return 0;
         }
+        ptrace(PTRACE_SYSCALL, pid, NULL,
+               signal == SYSCALL_STOP || signal == SIGTRAP || signal == SIGSTOP ? 0 : signal);
     }
     printf("%ld\n", steps);
     return 0;

@@ -1,0 +1,107 @@
+#include "events/advice.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "spec/anchors.h"
+
+struct denial {
+    const struct spec *spec;
+    const struct lg_event *raw;
+    json_object *target;
+    const char *program;
+    const struct anchor *anchor; /* NULL unless it is about a file */
+};
+
+static char *on_deputy(const struct denial *denial)
+{
+    const char *server = json_get_text(denial->target, "comm");
+    const char *way = starts_with(server, "tmux")         ? "as `tmux -L NAME` does"
+                      : strcasecmp(server, "screen") == 0 ? "with a SCREENDIR of its own"
+                                                          : NULL;
+
+    return way ? xasprintf(
+                     "this server runs outside the job and would act for it. Start a server of "
+                     "the test's own, %s. To let it happen: --allow deputy",
+                     way)
+               : NULL;
+}
+
+static char *on_service_control(const struct denial *denial)
+{
+    if (denial->raw->kind == LG_KIND_EXEC)
+        return NULL;
+    return xstrdup("this would change the host's services or power state. Mock the call, or give "
+                   "the test a bus of its own with dbus-run-session. To let it happen: --allow "
+                   "service-control");
+}
+
+static char *on_protected(const struct denial *denial)
+{
+    if (denial->raw->kind == LG_KIND_SIGNAL)
+        return NULL;
+    return xstrdup("this would act on a protected unit, which no waiver allows. Mock the call, or "
+                   "take the unit out of protect.units.");
+}
+
+/* --no-checkout drops only the checkout that `run` started in. */
+static const char *way_to_drop_checkout(const struct denial *denial)
+{
+    const struct spec *spec = denial->spec;
+
+    if (!spec->supervised)
+        return "`liveguard-bpf unprotect --checkout`, or --allow checkout";
+    if (spec->checkouts.count == 1 && strlist_has(&spec->own_checkouts, spec->checkouts.items[0]))
+        return "--no-checkout";
+    return "--no-checkout for the current one, or --allow checkout for all";
+}
+
+static char *on_checkout(const struct denial *denial)
+{
+    const char *path = json_get_text(denial->target, "path"), *drop = way_to_drop_checkout(denial);
+    const struct anchor *anchor = denial->anchor;
+    bool in_git_data = anchor && anchor->flags & LG_ANCHOR_GIT_DATA;
+    const char *name =
+        in_git_data && starts_with(path, anchor->path) ? path + strlen(anchor->path) : "";
+
+    if (same_string(json_get_text(denial->target, "operation"), "push"))
+        return xasprintf(
+            "this would change a remote of a protected checkout, and nothing was sent. Use "
+            "--dry-run, or a remote that the test made. To let it happen: %s",
+            drop);
+    if (anchor && !in_git_data && same_string(path, anchor->path))
+        return xasprintf(
+            "this would move a protected checkout. Work on a copy. To let it happen: %s", drop);
+    if (in_git_data && !starts_with(denial->program, "git"))
+        return xasprintf(
+            "git's data is protected, but the work tree is open to any program but git: "
+            "this one may have changed files already, so check `git status`. Give the "
+            "test a temporary repository. For a tool's own files, add to .liveguard.yaml "
+            "protect: {git-writable: [%.*s]}. To let it all happen: %s",
+            *name ? (int)strcspn(name + 1, "/") : 4, *name ? name + 1 : "NAME", drop);
+    return xasprintf("%s. Run git in a temporary repository, and mind the current directory and "
+                     "GIT_DIR. To let it happen: %s%s",
+                     in_git_data ? "this would change the git data of a protected checkout"
+                                 : "git may not change a file that the job did not make",
+                     drop, in_git_data ? "; protect.git-writable opens a part of it" : "");
+}
+
+void advice_fit(json_object *event, const struct spec *spec, const struct lg_event *raw)
+{
+    static char *(*const advisers[LG_BUILTIN_RULES])(const struct denial *) = {
+        [LG_RULE_SIGNAL_PROTECTED] = on_protected,
+        [LG_RULE_SERVICE_CONTROL] = on_service_control,
+        [LG_RULE_DEPUTY] = on_deputy,
+        [LG_RULE_CHECKOUT] = on_checkout,
+    };
+    const struct denial denial = {
+        spec, raw, json_get(event, "target"), json_get_text(json_get(event, "actor"), "comm"),
+        raw->kind == LG_KIND_FILE ? anchors_find(spec, (int64_t)raw->anchor) : NULL};
+    bool has_adviser =
+        raw->rule < spec->builtin_rules && raw->rule < LG_BUILTIN_RULES && advisers[raw->rule];
+    AUTO_FREE char *advice = has_adviser ? advisers[raw->rule](&denial) : NULL;
+
+    if (advice)
+        json_set_text(event, "because", advice);
+}

@@ -1,0 +1,96 @@
+#include "guard/detach.h"
+
+#include "guard/guard.h"
+#include "kernel/foreign.h"
+#include "kernel/record.h"
+#include "sys/errand.h"
+
+struct wish {
+    const char *name;
+    const char *cgroup;
+};
+
+static void offer(const struct wish *wish, const char *name, const char *cgroup,
+                  struct chosen_guard *guard, struct text *reply)
+{
+    snprintf(guard->name, sizeof(guard->name), "%s", name);
+    if ((!wish->name || same_string(wish->name, name)) &&
+        (!wish->cgroup || same_string(wish->cgroup, cgroup)))
+        text_add_bytes(reply, guard, sizeof(*guard));
+}
+
+static void offer_foreign(const struct wish *wish, json_object *record, struct text *reply)
+{
+    struct chosen_guard guard = {
+        .slot = json_get(record, "slot") ? json_get_number(record, "slot") : UINT32_MAX,
+        .log = {json_get_number(record, "log_file"), json_get_number(record, "log_offset")},
+    };
+
+    snprintf(guard.layout, sizeof(guard.layout), "%s", json_get_text(record, "layout"));
+    offer(wish, json_get_text(record, "name"), json_get_text(record, "cgroup"), &guard, reply);
+}
+
+/* Does not clear up first: a guard whose cgroup is gone still has a result to give. */
+static int choose(void *wish, struct text *reply, struct error *error)
+{
+    AUTO_ENGINES(engines);
+    AUTO_JSON json_object *foreign = json_object_new_array();
+    int r = engines_open(&engines, false, error);
+
+    if (r == 0)
+        r = foreign_list(foreign, error);
+    json_for_each(record, foreign)
+        offer_foreign(wish, record, reply);
+    engines_for_each_guard(guard, &engines) {
+        const char *name = guard.slot->ledger.name;
+        struct chosen_guard chosen = {.id = guard.slot->id};
+        AUTO_SPEC struct spec spec = {0};
+
+        if (!guard_is_live(guard))
+            continue;
+        /* A guard whose record cannot be read must still be able to end. */
+        if (record_read(guard, &spec, &(struct error){0}) == 0) {
+            chosen.audit = spec.audit;
+            chosen.log = (struct log_position){spec.log_file, spec.log_offset};
+        }
+        offer(wish, name, spec.cgroup ? spec.cgroup : "", &chosen, reply);
+    }
+    return r;
+}
+
+int detach_choose(const char *name, const char *cgroup, struct chosen_guard **chosen, size_t *count,
+                  struct error *error)
+{
+    AUTO_TEXT struct text reply = {0};
+    int r = errand_run((struct errand){choose, &(struct wish){name, cgroup}, .apart = true}, &reply,
+                       error);
+
+    *count = reply.length / sizeof(**chosen);
+    *chosen = (void *)text_take(&reply);
+    if (r < 0 || *count || (!name && !cgroup))
+        return r;
+    return error_set(error, ENOENT, "no guard is %s %s.\n  `liveguard-bpf status` lists them.",
+                     cgroup ? "on the cgroup" : "named", cgroup ? cgroup : name);
+}
+
+static int end(void *context, struct text *reply, struct error *error)
+{
+    const struct chosen_guard *chosen = context;
+    struct counters counters = {0};
+    AUTO_ENGINES(engines);
+    int r = engines_open(&engines, false, error);
+    struct guard guard = guard_find(&engines, chosen->name, chosen->id);
+
+    if (r == 0 && *chosen->layout)
+        r = foreign_detach(chosen->layout, chosen->name, chosen->slot, error);
+    else if (r == 0 && guard.slot)
+        r = guard_end(&engines, guard, &counters, error);
+    text_add_bytes(reply, &counters, sizeof(counters));
+    return r < 0 ? r : guard.slot != NULL;
+}
+
+int detach_guard(const struct chosen_guard *chosen, struct counters *counters, struct error *error)
+{
+    return errand_fetch((struct errand){end, .context = (void *)chosen}, counters,
+                        sizeof(*counters), error);
+}

@@ -1,0 +1,25 @@
+/* Picks guards of any build, and ends them. Both take the lock. */
+#pragma once
+
+#include <limits.h>
+
+#include "events/log.h"
+#include "events/summary.h"
+#include "layout.h"
+
+struct chosen_guard {
+    char name[NAME_MAX + 1];
+    char layout[NAME_MAX + 1]; /* empty unless it is another */
+    __u32 id;
+    __u32 slot;
+    bool audit;
+    struct log_position log;
+};
+
+/* By name, by cgroup, or all if both are NULL. The caller frees them. */
+MUST_CHECK int detach_choose(const char *name, const char *cgroup, struct chosen_guard **chosen,
+                             size_t *count, struct error *error);
+
+/* Returns true with the final counters; false if it had ended already, or has another layout. */
+MUST_CHECK int detach_guard(const struct chosen_guard *chosen, struct counters *counters,
+                            struct error *error);

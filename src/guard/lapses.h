@@ -1,0 +1,13 @@
+/* Finds the paths that no longer lead to what was protected: someone mounted or relinked there. */
+#pragma once
+
+#include "spec/spec.h"
+
+enum lapse {
+    LAPSE_NONE = 'n',
+    LAPSE_FOUND = 'f',
+    LAPSE_UNKNOWN = '?', /* the file system did not answer, or not to us */
+};
+
+/* An enum lapse for each checkout and then each path. Call it without the lock; it never hangs. */
+char *lapses_find(const struct spec *spec);

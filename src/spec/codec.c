@@ -1,0 +1,336 @@
+#include "spec/codec.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/json.h"
+#include "spec/migrate.h"
+#include "sys/errand.h"
+
+enum type {
+    END,
+    FLAG,
+    NUMBER,
+    TEXT,
+    TEXT_OR_NULL,
+    TEXTS,
+    STRUCTS,
+    RAW, /* an array that follows the JSON */
+};
+
+struct field {
+    const char *key;
+    enum type type;
+    size_t offset;
+    bool transient;
+    int64_t min, max;           /* of a NUMBER */
+    size_t count, size;         /* of an array: the offset of its count, and an item's size */
+    const struct field *fields; /* of STRUCTS */
+};
+
+#define AT(owner, member, kind) .type = (kind), .offset = offsetof(struct owner, member)
+#define ITEMS(member, counter, kind)                                                               \
+    AT(spec, member, kind), .count = offsetof(struct spec, counter),                               \
+                            .size = sizeof(*((struct spec *)0)->member)
+#define ANY_NUMBER .min = INT64_MIN, .max = INT64_MAX
+#define AN_ID .min = SPEC_NOBODY, .max = UINT32_MAX - 1
+#define MEMBER(type, object, offset) (*(type *)(void *)((char *)(object) + (offset)))
+
+static const struct field rule_fields[] = {
+    {"id", AT(spec_rule, id, TEXT)},
+    {"because", AT(spec_rule, because, TEXT)},
+    {"waivable", AT(spec_rule, waivable, FLAG)},
+    {"state", AT(spec_rule, state, NUMBER), .max = RULE_OFF},
+    {0},
+};
+
+static const struct field anchor_fields[] = {
+    {"hash", AT(anchor, hash, NUMBER), ANY_NUMBER},
+    {"slot", AT(anchor, slot, NUMBER), .max = LG_FILTER_SLOTS - 1},
+    {"flags", AT(anchor, flags, NUMBER), .max = UINT32_MAX},
+    {"path", AT(anchor, path, TEXT)},
+    {0},
+};
+
+/* Every build reads name, cgroup, policy, audit, slot, since and the log's place by these keys. */
+static const struct field spec_fields[] = {
+    {"name", AT(spec, name, TEXT_OR_NULL)},
+    {"name_made_up", AT(spec, name_made_up, FLAG)},
+    {"policy", AT(spec, policy_file, TEXT_OR_NULL)},
+    {"cgroup", AT(spec, cgroup, TEXT_OR_NULL)},
+    {"caller", AT(spec, caller, NUMBER), AN_ID},
+    {"audit", AT(spec, audit, FLAG)},
+    {"engages_env", AT(spec, engages_env, FLAG)},
+    {"pids_max", AT(spec, pids_max, NUMBER), .max = INT_MAX},
+    {"rules", ITEMS(rules, rule_count, STRUCTS), .fields = rule_fields},
+    {"builtin_rules", AT(spec, builtin_rules, NUMBER), .min = LG_RULE_PIDS_MAX + 1, .max = 32},
+    {"units", AT(spec, units, TEXTS)},
+    {"paths", AT(spec, paths, TEXTS)},
+    {"checkouts", AT(spec, checkouts, TEXTS)},
+    {"own_checkouts", AT(spec, own_checkouts, TEXTS)},
+    {"git_writable", AT(spec, git_writable, TEXTS)},
+    {"deputy_sockets", AT(spec, deputy_sockets, TEXTS)},
+    {"places", ITEMS(anchors, anchor_count, STRUCTS), .fields = anchor_fields},
+    {"supervised", AT(spec, supervised, FLAG)},
+    {"keep_orphans", AT(spec, keep_orphans, FLAG)},
+    {"orphan_grace_ms", AT(spec, orphan_grace_ms, NUMBER), .max = INT_MAX},
+    {"uid", AT(spec, uid, NUMBER), AN_ID},
+    {"gid", AT(spec, gid, NUMBER), AN_ID},
+    {"job", AT(spec, job, NUMBER), .max = INT_MAX},
+    {"supervisor", AT(spec, supervisor, NUMBER), .max = INT_MAX},
+    {"id", AT(spec, id, NUMBER), .max = UINT32_MAX},
+    {"slot", AT(spec, slot, NUMBER), .max = LG_GUARDS_MAX - 1},
+    {"cgroup_id", AT(spec, cgroup_id, NUMBER), ANY_NUMBER},
+    {"since", AT(spec, since, TEXT_OR_NULL)},
+    {"log_file", AT(spec, log_file, NUMBER), ANY_NUMBER},
+    {"log_offset", AT(spec, log_offset, NUMBER), .max = INT64_MAX},
+    {"commands", ITEMS(tables.commands.words, tables.commands.count, RAW), .transient = true},
+    {"env", ITEMS(tables.env.words, tables.env.count, RAW), .transient = true},
+    {"marks", ITEMS(marks, mark_count, RAW), .transient = true},
+    {"pids", ITEMS(pids, pid_count, RAW), .transient = true},
+    {"bindings", AT(spec, bindings, TEXTS), .transient = true},
+    {"unresolved", AT(spec, unresolved, TEXTS), .transient = true},
+    {0},
+};
+
+static size_t count_of(const struct field *field, const void *object)
+{
+    return MEMBER(size_t, object, field->count);
+}
+
+static void *item_of(const struct field *field, const void *object, size_t index)
+{
+    return MEMBER(char *, object, field->offset) + index * field->size;
+}
+
+static void free_fields(const struct field *field, void *object)
+{
+    for (; field->type; field++) {
+        for (size_t i = 0; field->type == STRUCTS && i < count_of(field, object); i++)
+            free_fields(field->fields, item_of(field, object, i));
+        if (field->type == TEXTS)
+            strlist_free(&MEMBER(struct strlist, object, field->offset));
+        else if (field->type != FLAG && field->type != NUMBER)
+            free(MEMBER(void *, object, field->offset));
+    }
+}
+
+void spec_free(struct spec *spec)
+{
+    free_fields(spec_fields, spec);
+    *spec = (struct spec){0};
+}
+
+struct encoder {
+    enum spec_form form;
+    struct text raw;
+};
+
+static json_object *encode_fields(struct encoder *encoder, const struct field *field,
+                                  const void *object);
+
+static json_object *encode_field(struct encoder *encoder, const struct field *field,
+                                 const void *object)
+{
+    const void *member = (const char *)object + field->offset;
+    json_object *array;
+
+    switch (field->type) {
+    case FLAG:
+        return json_object_new_boolean(*(const bool *)member);
+    case NUMBER:
+        return json_object_new_int64(*(const int64_t *)member);
+    case TEXTS:
+        array = json_object_new_array();
+        strlist_for_each(text, (const struct strlist *)member)
+            json_push(array, json_object_new_string(text));
+        return array;
+    case STRUCTS:
+        array = json_object_new_array();
+        for (size_t i = 0; i < count_of(field, object); i++)
+            json_push(array, encode_fields(encoder, field->fields, item_of(field, object, i)));
+        return array;
+    case RAW:
+        text_add_bytes(&encoder->raw, *(void *const *)member,
+                       count_of(field, object) * field->size);
+        return json_object_new_int64((int64_t)count_of(field, object));
+    default:
+        return *(char *const *)member ? json_object_new_string(*(char *const *)member) : NULL;
+    }
+}
+
+static json_object *encode_fields(struct encoder *encoder, const struct field *field,
+                                  const void *object)
+{
+    json_object *json = json_object_new_object();
+
+    for (; field->type; field++)
+        if (!field->transient || encoder->form == SPEC_WHOLE)
+            json_set(json, field->key, encode_field(encoder, field, object));
+    return json;
+}
+
+void spec_encode(const struct spec *spec, enum spec_form form, struct text *bytes)
+{
+    struct encoder encoder = {.form = form};
+    AUTO_JSON json_object *json = encode_fields(&encoder, spec_fields, spec);
+
+    json_set_number(json, "version", SPEC_VERSION);
+    text_add(bytes, json_line(json));
+    text_add_bytes(bytes, "", 1);
+    text_add_bytes(bytes, encoder.raw.data, encoder.raw.length);
+    text_free(&encoder.raw);
+}
+
+struct decoder {
+    enum spec_form form;
+    const char *raw;
+    size_t left;
+};
+
+/* Both return the key of the first field that is wrong, or NULL. */
+static const char *decode_fields(struct decoder *decoder, const struct field *field,
+                                 json_object *json, void *object);
+
+static const char *decode_items(struct decoder *decoder, const struct field *field,
+                                json_object *value, void *object)
+{
+    void **items = &MEMBER(void *, object, field->offset);
+    size_t *count = &MEMBER(size_t, object, field->count);
+    uint64_t wanted =
+        field->type == RAW ? (uint64_t)json_object_get_int64(value) : json_count(value);
+    const char *wrong = NULL;
+
+    if (field->type == RAW && wanted > decoder->left / field->size)
+        return field->key;
+    /* With the room that ARRAY_PUSH() takes for granted. */
+    *items = xcalloc(wanted * 2, field->size);
+    *count = wanted;
+    if (field->type == RAW) {
+        memcpy(*items, decoder->raw, wanted * field->size);
+        decoder->raw += wanted * field->size;
+        decoder->left -= wanted * field->size;
+    }
+    for (size_t i = 0; !wrong && field->type == STRUCTS && i < wanted; i++)
+        wrong =
+            decode_fields(decoder, field->fields, json_item(value, i), item_of(field, object, i));
+    return wrong;
+}
+
+static const char *decode_field(struct decoder *decoder, const struct field *field,
+                                json_object *value, void *object)
+{
+    static const enum json_type json_types[] = {
+        [FLAG] = json_type_boolean, [NUMBER] = json_type_int,
+        [TEXT] = json_type_string,  [TEXT_OR_NULL] = json_type_string,
+        [TEXTS] = json_type_array,  [STRUCTS] = json_type_array,
+        [RAW] = json_type_int,
+    };
+    void *member = (char *)object + field->offset;
+
+    if (!json_object_is_type(value, json_types[field->type]))
+        return field->type == TEXT_OR_NULL && !value ? NULL : field->key;
+    switch (field->type) {
+    case FLAG:
+        *(bool *)member = json_object_get_boolean(value);
+        return NULL;
+    case NUMBER:
+        *(int64_t *)member = json_object_get_int64(value);
+        return *(int64_t *)member < field->min || *(int64_t *)member > field->max ? field->key
+                                                                                  : NULL;
+    case TEXTS:
+        for (size_t i = 0; i < json_count(value); i++) {
+            if (!json_object_is_type(json_item(value, i), json_type_string))
+                return field->key;
+            strlist_add(member, json_object_get_string(json_item(value, i)));
+        }
+        return NULL;
+    case STRUCTS:
+    case RAW:
+        return decode_items(decoder, field, value, object);
+    default:
+        *(char **)member = xstrdup(json_object_get_string(value));
+        return NULL;
+    }
+}
+
+static const char *decode_fields(struct decoder *decoder, const struct field *field,
+                                 json_object *json, void *object)
+{
+    const char *wrong = NULL;
+
+    for (; !wrong && field->type; field++)
+        if (!field->transient || decoder->form == SPEC_WHOLE)
+            wrong = decode_field(decoder, field, json_get(json, field->key), object);
+    return wrong;
+}
+
+static const char *find_contradiction(const struct spec *spec, enum spec_form form)
+{
+    if (spec->rule_count < (size_t)spec->builtin_rules || spec->rule_count > LG_RULES_MAX)
+        return "rules";
+    if (spec->name ? spec_check_name(spec->name, &(struct error){0}) < 0 : form == SPEC_PINNED)
+        return "name";
+    if (spec->cgroup ? *spec->cgroup != '/' : form == SPEC_PINNED)
+        return "cgroup";
+    return form == SPEC_PINNED && !spec->since ? "since" : NULL;
+}
+
+int spec_decode(const struct text *bytes, enum spec_form form, struct spec *spec,
+                struct error *error)
+{
+    size_t length = strlen(text_string(bytes));
+    AUTO_JSON json_object *json = json_tokener_parse(text_string(bytes));
+    struct decoder decoder = {form, text_string(bytes) + length + 1,
+                              bytes->length > length ? bytes->length - length - 1 : 0};
+    const char *wrong;
+
+    spec_free(spec);
+    if (!json_object_is_type(json, json_type_object))
+        return error_set(error, EPROTO, "a guard's description is not a JSON object");
+    if (!json_get(json, "version") && form == SPEC_PINNED)
+        migrate_version_1(json);
+    if (json_get_number(json, "version") != SPEC_VERSION)
+        return error_set(error, EPROTO,
+                         "a guard's description has version %.20s, and this build reads %d",
+                         json_get_text(json, "version"), SPEC_VERSION);
+    wrong = decode_fields(&decoder, spec_fields, json, spec);
+    if (!wrong)
+        wrong = find_contradiction(spec, form);
+    if (!wrong)
+        return 0;
+    spec_free(spec);
+    return error_set(error, EPROTO, "a guard's description has no valid \"%s\"", wrong);
+}
+
+struct edit {
+    spec_editor *edit;
+    const void *context;
+    struct spec *spec;
+};
+
+static int edit_and_encode(void *context, struct text *reply, struct error *error)
+{
+    const struct edit *edit = context;
+    int r = edit->edit(edit->spec, edit->context, error);
+
+    if (r == 0)
+        spec_encode(edit->spec, SPEC_WHOLE, reply);
+    return r;
+}
+
+int spec_edit_as(const struct user *user, spec_editor *edit, const void *context, struct spec *spec,
+                 struct error *error)
+{
+    AUTO_TEXT struct text bytes = {0};
+
+    if (!user->is_other)
+        return edit(spec, context, error);
+
+    int r = errand_run(
+        (struct errand){edit_and_encode, &(struct edit){edit, context, spec}, .user = user}, &bytes,
+        error);
+
+    return r < 0 ? r : spec_decode(&bytes, SPEC_WHOLE, spec, error);
+}
