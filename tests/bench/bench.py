@@ -23,7 +23,8 @@ GUARD = str(TOOLS / "liveguard-bpf")
 OPERATIONS = str(TOOLS / "operations")
 RUN = [GUARD, "run", "--profile", "hermes", "--"]
 CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", "send"]
-GROWTH = [f"open-write={depth}" for depth in (2, 16, 64)] + [f"spawn={k}" for k in (4, 16, 64)]
+GROWTH = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000",
+          *(f"spawn={kibibytes}" for kibibytes in (4, 16, 64))]
 PARTS = ["calls", "growth", "startup", "memory", "suites", "scale"]
 PROCESSES = 5
 

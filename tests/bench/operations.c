@@ -32,6 +32,7 @@ enum {
 };
 
 struct fixture {
+    long size;
     pid_t child;
     int fd;
     int peer;
@@ -131,6 +132,23 @@ static void do_create(const struct fixture *fixture)
     checked(unlink(fixture->path), "unlink");
 }
 
+/* It leaves the process at the bottom, for do_unnest(). */
+static void do_nest(const struct fixture *fixture)
+{
+    for (long level = 0; level < fixture->size; level++) {
+        checked(mkdir("d", 0755), "mkdir");
+        checked(chdir("d"), "chdir");
+    }
+}
+
+static void do_unnest(const struct fixture *fixture)
+{
+    for (long level = 0; level < fixture->size; level++) {
+        checked(chdir(".."), "chdir");
+        checked(rmdir("d"), "rmdir");
+    }
+}
+
 static void do_write(const struct fixture *fixture)
 {
     checked(pwrite(fixture->fd, "x", 1, 0), "write");
@@ -161,12 +179,17 @@ static const struct operation {
     const char *name;
     void (*prepare)(struct fixture *fixture, long size);
     void (*run)(const struct fixture *fixture);
-    int repeats;
+    int repeats; /* in a batch; 0 if it can be done only once */
 } operations[] = {
-    {"kill", prepare_child, do_kill, 100},           {"open-read", prepare_file, do_open_read, 50},
-    {"open-write", prepare_file, do_open_write, 50}, {"create", prepare_new_file, do_create, 20},
-    {"write", prepare_file, do_write, 100},          {"spawn", prepare_spawn, do_spawn, 64},
+    {"kill", prepare_child, do_kill, 100},
+    {"open-read", prepare_file, do_open_read, 50},
+    {"open-write", prepare_file, do_open_write, 50},
+    {"create", prepare_new_file, do_create, 20},
+    {"write", prepare_file, do_write, 100},
+    {"spawn", prepare_spawn, do_spawn, 64},
     {"send", prepare_socket, do_send, 50},
+    {"nest", NULL, do_nest, 0},
+    {"unnest", NULL, do_unnest, 0},
 };
 
 static int64_t now(void)
@@ -186,10 +209,16 @@ static int compare(const void *a, const void *b)
 /* The median batch has neither the cold start nor a timer tick's share of other work. */
 static int64_t measure(const struct operation *operation, long size)
 {
-    struct fixture fixture = {0};
+    struct fixture fixture = {.size = size};
     int64_t costs[BATCHES];
     int repeats = operation->run == do_spawn && size ? 1 : operation->repeats;
 
+    if (!repeats) {
+        int64_t start = now();
+
+        operation->run(&fixture);
+        return now() - start;
+    }
     operation->prepare(&fixture, size);
     for (int batch = 0; batch < BATCHES; batch++) {
         int64_t start = now();
