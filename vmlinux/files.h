@@ -18,7 +18,7 @@ enum {
 
 struct qstr {
     __u32 len;
-    __u64 hash_len; /* in a union with `len` */
+    __u32 hash; /* salted with the address of the parent */
     const unsigned char *name;
 };
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,13 @@ def test_a_file_that_nobody_has_looked_up_gives_one_event_too(scratch, mounts):
 
     assert call(guard.execute, "overwrite live/deep/file", place) == errno.EPERM
     assert calls_in(guard.events(), "denied") == ["overwrite live/deep/file"]
+    assert call(execute, "overwrite live/deep/file", place) == 0
+
+
+def test_every_change_succeeds_unguarded(scratch):
+    for number, words in enumerate(CALLS):
+        furnish(scratch / str(number))
+        assert call(execute, words, scratch / str(number)) == 0, words
 
 
 def test_under_audit_every_change_succeeds_with_one_event(scratch):
@@ -154,6 +162,58 @@ def test_at_great_depth(scratch):
     path = guard.events()[0]["target"]["path"]
     assert path.startswith(f"{root}/…/d/") and path.endswith("/d/file")
     execute("rm", "-r", root).expect(0)
+
+
+# The kernel remembers where a directory lies. A deep one is vouched for in another way.
+DEPTHS = pytest.mark.parametrize("depth", [1, 40])
+
+
+@DEPTHS
+def test_a_known_directory_follows_an_outsiders_rename_of_one_above(depth, scratch):
+    below = Path(*["d"] * depth)
+    ("free" / below).mkdir(parents=True)
+    guard = attach("--protect-path", scratch / "live")
+
+    for _ in range(2):
+        assert call(guard.execute, f"overwrite free/{below}/file") == 0
+        os.rename("free", "live")
+        assert_refused_only_in_job(guard, f"overwrite live/{below}/file")
+        os.rename("live", "free")
+
+
+@DEPTHS
+def test_a_directory_is_not_taken_for_a_deleted_one(depth, scratch):
+    below = Path(*["d"] * depth)
+    guard = attach("--protect-path", scratch / "live")
+
+    for top, result in [("free", 0), ("live", errno.EPERM)] * 4:
+        (top / below).mkdir(parents=True)
+        assert call(guard.execute, f"overwrite {top}/{below}/file") == result
+        shutil.rmtree(top)
+
+
+def test_a_known_directory_follows_an_amendment(scratch):
+    furnish(scratch)
+    guard = attach()
+    assert call(guard.execute, "append live/deep/file") == 0
+
+    liveguard("protect", guard.name, "--path", "live").expect(0)
+    assert_refused_only_in_job(guard, "append live/deep/file")
+
+    liveguard("unprotect", guard.name, "--path", "live").expect(0)
+    assert call(guard.execute, "append live/deep/file") == 0
+
+
+def test_names_of_every_length(scratch):
+    names = ["n" * length for length in (*range(1, 42), 255)]
+    guard = attach(*[f"--protect-path={scratch}/{name}" for name in names])
+    act = ["sh", "-c", 'for name; do true >"$name"; true >"${name#n}x"; done', "sh", *names]
+
+    guard.execute(*act).expect(0)
+    assert sorted(os.listdir()) == sorted(name[1:] + "x" for name in names)
+
+    execute(*act).expect(0)
+    assert set(names) < set(os.listdir())
 
 
 def test_protect_and_unprotect(scratch):
