@@ -59,6 +59,7 @@ def assert_stops_only_unguarded(guard, command, member, *flags, **options):
     wait_for(lambda: not is_running(decoy), f"{command} to stop the decoy")
 
 
+@pytest.mark.smoke
 def test_no_client_can_stop_a_system_unit(unitctl):
     guard = attach()
     for member, command in [
@@ -72,6 +73,42 @@ def test_no_client_can_stop_a_system_unit(unitctl):
                      f"-m {SYSTEMD}.Manager.StopUnit {UNIT} replace"),
     ]:
         assert_stops_only_unguarded(guard, command, member)
+
+
+@pytest.mark.parametrize("protected", [UNIT, "bus-d*.service"])
+def test_no_waiver_reaches_a_protected_unit(unitctl, protected):
+    guard = attach("--protect-unit", protected, "--allow", "service-control")
+    decoy = start_decoy()
+    for command in (f"systemctl stop {UNIT}", f"systemctl restart {UNIT}",
+                    f"systemctl kill {UNIT}", f"systemctl freeze {UNIT}",
+                    f"systemctl set-property --runtime {UNIT} TasksMax=1",
+                    f"systemctl mask --runtime other.service {UNIT}",
+                    f"busctl call {SYSTEMD} {UNIT_OBJECT} {SYSTEMD}.Unit Stop s replace"):
+        assert guard.execute(*command.split()).returncode != 0, command
+        assert {(event["rule"], event["target"]["argument"]) for event in guard.new_events()} \
+            == {("signal-protected", UNIT)}, command
+    guard.execute("sh", "-ec", f"""
+        systemctl start {UNIT}; systemctl status {UNIT}
+        systemd-run --unit=own-decoy -pDefaultDependencies=no sleep 600
+        systemctl restart own-decoy; systemctl stop own-decoy""").expect(0)
+    assert is_running(decoy) and guard.new_events() == []
+
+    attach("--allow", "service-control").execute("systemctl", "stop", UNIT).expect(0)
+    assert not is_running(decoy)
+
+
+def test_a_glob_protects_an_instance_that_starts_later(unitctl):
+    guard = attach("--protect-unit", "late@*.service", "--signals", "protected-only")
+    pids = {}
+    for unit in ("late@1", "later"):
+        execute("systemd-run", f"--unit={unit}", "-pDefaultDependencies=no", "--collect",
+                "sleep", "600").expect(0)
+        pids[unit] = int(execute("systemctl", "show", "-P", "MainPID", unit).expect(0).stdout)
+        guard.execute("sh", "-c", f"kill {pids[unit]}")
+    wait_for(lambda: not is_running(pids["later"]), "the other unit to end")
+    assert is_running(pids["late@1"])
+    assert [event["rule"] for event in guard.events()] == ["signal-protected"]
+    execute("systemctl", "stop", "late@1").expect(0)
 
 
 def test_no_client_can_stop_a_user_unit(unitctl):
@@ -157,6 +194,8 @@ def test_su_and_sudo_open_a_session_and_stay_guarded(unitctl):
     finally:
         sudo_settings.write_text(original)
     assert is_running(decoy) and guard.status()["denied"] == 1
+    execute("sudo", unitctl, "stop", UNIT).expect(0)
+    assert not is_running(decoy)
 
 
 def test_a_transient_scope_works_and_is_the_jobs_to_manage(unitctl):

@@ -1,12 +1,13 @@
 """How calls are found in a D-Bus stream. The server is a socket that only keeps what arrives."""
 
 import errno
+import functools
 import socket
 from pathlib import Path
 
 import pytest
 from bus_messages import GREETING, HELLO, LOGIND, SIGNAL, call
-from harness import attach, program, spawn
+from harness import BINARY, attach, program, spawn
 
 pytestmark = pytest.mark.both_backends
 
@@ -99,6 +100,7 @@ def test_a_connection_that_ends_within_a_message_does_not_affect_the_next(delive
         assert deliver(guard.spawn, HARMLESS[:length])[0] == 0
         assert deliver(guard.spawn, GREETING + STOP)[0] == errno.EPERM
     assert members(guard) == ["StopUnit"] * 3
+    assert deliver(spawn, GREETING + STOP) == (0, GREETING + STOP)
 
 
 def test_audit_records_each_call_once(deliver):
@@ -106,6 +108,19 @@ def test_audit_records_each_call_once(deliver):
     for size in (1, 50):
         assert deliver(guard.spawn, stream, size=size) == (0, stream)
     assert members(guard, "audited") == ["StopUnit", "PowerOff"] * 2
+
+
+def test_a_waived_call_does_not_hide_one_to_a_protected_unit(deliver):
+    guard = attach("--protect-unit", "decoy.service")
+    waived = functools.partial(guard.spawn, BINARY, "scope", "--allow", "service-control", "--")
+    other = GREETING + call("StopUnit", "other.service", "replace")
+    for size in (1, WHOLE):
+        assert deliver(waived, other, size=size) == (0, other)
+        for harm in (STOP, CHANGES["Stop"]):
+            status, arrived = deliver(waived, other + harm, size=size)
+            assert status == errno.EPERM and len(arrived) < len(other + harm)
+    assert [event["rule"] for event in guard.events() if event["action"] == "denied"] \
+        == ["signal-protected"] * 4
 
 
 def test_other_protocols_and_a_waived_rule_pass(deliver):
