@@ -14,11 +14,12 @@ enum lg_scope_op {
     LG_SCOPE_PING = 1,
     LG_SCOPE_ENTER,
     LG_SCOPE_LEAVE,
-    LG_SCOPE_DENIALS,   /* the argument picks ten bits of the count */
-    LG_SCOPE_LAST_RULE, /* the argument picks a byte of the id; byte 0 starts a reading */
-    LG_SCOPE_KEEPS,     /* the argument points to NAME=VALUE */
-    LG_SCOPE_RULE,      /* the argument is the hash of an id */
-    LG_SCOPE_NESTING,   /* how many scopes the thread is in */
+    LG_SCOPE_DENIALS,    /* the argument picks ten bits of the count */
+    LG_SCOPE_LAST_RULE,  /* the argument picks a byte of the id; byte 0 starts a reading */
+    LG_SCOPE_KEEPS,      /* the argument points to NAME=VALUE */
+    LG_SCOPE_RULE,       /* the argument is the hash of an id */
+    LG_SCOPE_NESTING,    /* how many scopes the thread is in */
+    LG_SCOPE_LAST_EVENT, /* the argument picks a byte of the last denial's record (event.h) */
 };
 
 enum lg_scope_flag {
@@ -28,7 +29,7 @@ enum lg_scope_flag {
 };
 
 /*
- * The flags of LG_SCOPE_DENIALS and LG_SCOPE_LAST_RULE hold one of these, and above it how many
+ * The flags of LG_SCOPE_DENIALS and LG_SCOPE_LAST_* hold one of these, and above it how many
  * scopes to step outwards first. So a test runner can watch its own scope from inside a test's.
  */
 enum lg_scope_tally {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/session_env.h"
-#include "state/scratch.h"
+#include "state/last_denial.h"
 
 INLINE int answer(u32 value)
 {
@@ -105,6 +105,11 @@ GLOBAL int scope_report(u32 id, u32 op, u32 flags, u64 part)
 {
     struct scope_tally *tally = scope_tally_of(id, flags);
 
+    if (op == LG_SCOPE_LAST_EVENT) {
+        int byte = last_denial_byte(tally ? tally->last_scope : 0, part);
+
+        return byte < 0 ? byte : answer(byte);
+    }
     if (!tally || part > LG_RULE_ID_MAX)
         return answer(0);
     if (op == LG_SCOPE_DENIALS)
@@ -185,6 +190,7 @@ GLOBAL int scope_control(u64 siginfo, const struct lg_task *job)
         return scope_leave(request.flags);
     case LG_SCOPE_DENIALS:
     case LG_SCOPE_LAST_RULE:
+    case LG_SCOPE_LAST_EVENT:
         return scope_report(job->scope, request.op, request.flags, request.argument);
     case LG_SCOPE_NESTING:
         return answer(scope_depth(job->scope));

@@ -3,7 +3,7 @@
 
 #include "state/act.h"
 #include "state/job.h"
-#include "state/scratch.h"
+#include "state/last_denial.h"
 
 /* Returns the parent. */
 GLOBAL u64 process_describe(u64 task, struct lg_process *process)
@@ -196,7 +196,7 @@ GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
     return (int)buffer;
 }
 
-GLOBAL int event_end_and_queue(u32 buffer)
+GLOBAL int event_end_and_queue(u32 buffer, u32 scope)
 {
     struct scratch *scratch = scratch_get(buffer);
 
@@ -213,6 +213,8 @@ GLOBAL int event_end_and_queue(u32 buffer)
 
         __sync_fetch_and_add(queued ? &guard->queued : &guard->lost, 1);
     }
+    if (event->head.action == LG_DENIED)
+        last_denial_keep(scope, event, size);
     scratch_release(scratch);
     return 0;
 }
@@ -224,5 +226,5 @@ INLINE void event_emit(u32 guard, u32 rule, u32 action, const struct act *act, e
     if (buffer < 0)
         return;
     describe_target(buffer, act, kind);
-    event_end_and_queue(buffer);
+    event_end_and_queue(buffer, act->scope);
 }

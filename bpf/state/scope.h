@@ -7,6 +7,7 @@ struct scope_tally {
     u64 denials;
     u64 last_rule;    /* the guard's id above the rule's number */
     u64 rule_in_hand; /* the one being read, which a new denial must not change halfway */
+    u64 last_scope;   /* where that denial was */
 };
 
 struct scope {
@@ -94,11 +95,13 @@ GLOBAL int scope_within(u32 id, u32 outer)
     return (int)SCOPE_WALK(scope_within_step, id, outer);
 }
 
-INLINE void scope_tally_add(struct scope *scope, enum lg_scope_tally tally, u64 rule)
+INLINE void scope_tally_add(struct scope *scope, enum lg_scope_tally tally,
+                            const struct scope_walk *denial)
 {
     if (!scope)
         return;
-    scope->tallies[tally].last_rule = rule;
+    scope->tallies[tally].last_rule = denial->wanted;
+    scope->tallies[tally].last_scope = denial->found;
     __sync_fetch_and_add(&scope->tallies[tally].denials, 1);
 }
 
@@ -108,20 +111,20 @@ static long scope_count_step(u32 index __attribute__((unused)), struct scope_wal
 
     if (!scope)
         return LOOP_STOP;
-    scope_tally_add(scope, LG_TALLY_ALL, walk->wanted);
+    scope_tally_add(scope, LG_TALLY_ALL, walk);
     if (scope->flags & LG_SCOPE_REVOKE)
-        scope_tally_add(scope_get(scope->parent), LG_TALLY_LATE, walk->wanted);
+        scope_tally_add(scope_get(scope->parent), LG_TALLY_LATE, walk);
     else
-        scope_tally_add(scope_get(scope->parent), LG_TALLY_CURRENT, walk->wanted);
+        scope_tally_add(scope_get(scope->parent), LG_TALLY_CURRENT, walk);
     return LOOP_GO_ON;
 }
 
 INLINE void scope_count_denial(u32 id, u32 guard, u32 rule)
 {
-    u64 both = (u64)guard << 32 | rule;
+    struct scope_walk walk = {id, (u64)guard << 32 | rule, id};
 
-    scope_tally_add(scope_get(id), LG_TALLY_CURRENT, both);
-    (void)SCOPE_WALK(scope_count_step, id, both);
+    scope_tally_add(scope_get(id), LG_TALLY_CURRENT, &walk);
+    bpf_loop(LG_SCOPE_DEPTH, scope_count_step, &walk, 0);
 }
 
 static long scope_waives_step(u32 index, struct scope_walk *walk)
