@@ -151,7 +151,7 @@ enum lg_mark_kind {
     LG_MARK_CGROUP_FILE,       /* guard 0; name -> enum lg_cgroup_file */
     LG_MARK_BUS_MEMBER,        /* guard 0; text -> enum lg_bus_member */
     LG_MARK_GIT_WORD,          /* guard 0; text -> enum lg_git_word */
-    LG_MARK_UNIT,              /* name */
+    LG_MARK_UNIT,              /* name; only in version 0.1.0 */
     LG_MARK_ANCHOR,            /* place -> enum lg_anchor, with the filter slot above */
     LG_MARK_BINDING,           /* text of the name -> text of the value */
     LG_MARK_DEPUTY_PROGRAM,    /* name */

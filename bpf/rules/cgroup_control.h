@@ -78,9 +78,3 @@ GLOBAL int cgroup_move_judge(u64 dentry, u64 moved, const struct lg_task *job)
     }
     return act.refused ? -EPERM : 0;
 }
-
-/* `moved` is the task whose PID is being written, or 0 for an open. */
-INLINE int cgroup_file_judge(u64 dentry, u64 moved, const struct lg_task *job)
-{
-    return moved ? cgroup_move_judge(dentry, moved, job) : cgroup_open_judge(dentry, job);
-}

@@ -49,13 +49,6 @@ static long unit_search_step(u32 index __attribute__((unused)), struct unit_sear
     return unit_search_advance(search) != 0;
 }
 
-static long unit_mark_step(u32 index __attribute__((unused)), struct unit_search *search)
-{
-    search->found = mark_get(search->guard, LG_MARK_UNIT, name_hash(cgroup_name(search->cgroup)));
-    search->cgroup = cgroup_parent(search->cgroup);
-    return search->found || !search->cgroup;
-}
-
 /* A unit is known by its cgroup's name, which outlasts a restart. */
 GLOBAL int cgroup_protected(u64 cgroup, u32 id)
 {
@@ -66,10 +59,7 @@ GLOBAL int cgroup_protected(u64 cgroup, u32 id)
 
     struct unit_search search = {.cgroup = cgroup, .guard = id, .units = protected_units(id)};
 
-    if (search.units)
-        bpf_loop(LOOP_MAX, unit_search_step, &search, 0);
-    else
-        bpf_loop(LOOP_MAX, unit_mark_step, &search, 0);
+    bpf_loop(LOOP_MAX, unit_search_step, &search, 0);
     return search.found != 0;
 }
 

@@ -20,11 +20,6 @@ static int print_libbpf(enum libbpf_print_level level, const char *format, va_li
     return level == LIBBPF_DEBUG ? 0 : vfprintf(stderr, format, arguments);
 }
 
-const void *load_object(size_t *size)
-{
-    return liveguard_bpf__elf_bytes(size);
-}
-
 __u64 load_identity(void)
 {
     size_t size, count;

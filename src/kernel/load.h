@@ -8,9 +8,6 @@
 
 struct liveguard_bpf;
 
-/* The ELF bytes of the object that this binary carries. */
-const void *load_object(size_t *size);
-
 /* A hash of all that is pinned for every guard: the object, its hooks and its vocabulary. */
 __u64 load_identity(void);
 

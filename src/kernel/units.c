@@ -48,36 +48,27 @@ static __u64 cgroup_hash(const char *unit, bool escaped)
     return hash_name(name, strlen(name));
 }
 
-static bool is_listed(const struct strlist *units, __u64 hash)
+static bool is_unit_mark(__u32 kind)
 {
-    strlist_for_each(unit, units)
-        if (hash == cgroup_hash(unit, false) || hash == cgroup_hash(unit, true))
-            return true;
-    return false;
+    return kind == LG_MARK_UNIT;
 }
 
 /* The programs of version 0.1.0 know a unit only by a mark for its cgroup's exact name. */
-static int install_marks(const struct engine *engine, __u32 guard, const struct strlist *units,
-                         struct error *error)
+static int install_marks(struct guard guard, const struct strlist *units, struct error *error)
 {
-    AUTO_FREE struct lg_mark_key *stale = NULL;
-    struct lg_mark_key key;
-    size_t count = 0;
+    AUTO_MARKS struct marks marks = {0};
 
-    for (size_t i = 0; i < 2 * units->count; i++) {
-        struct mark mark = {{guard, LG_MARK_UNIT, cgroup_hash(units->items[i / 2], i % 2)}, true};
-        int r = marks_set(engine, mark, error);
-
-        if (r < 0)
-            return r;
+    strlist_for_each(unit, units) {
+        if (strpbrk(unit, "*?["))
+            return error_set(error, ENOTSUP,
+                             "this guard was made by version 0.1.0, which knows no glob such as %s."
+                             "\n  Name each unit, or detach the guard and attach it again.",
+                             unit);
+        for (int escaped = 0; escaped <= 1; escaped++)
+            *ARRAY_PUSH(marks.items, marks.count) = (struct mark){
+                {guard.slot->ledger.id, LG_MARK_UNIT, cgroup_hash(unit, escaped)}, true};
     }
-    for (void *at = NULL; bpf_map_get_next_key(engine->maps[ENGINE_MARKS], at, &key) == 0;
-         at = &key)
-        if (key.guard == guard && key.kind == LG_MARK_UNIT && !is_listed(units, key.hash))
-            *ARRAY_PUSH(stale, count) = key;
-    for (size_t i = 0; i < count; i++)
-        marks_delete(engine, stale[i]);
-    return 0;
+    return marks_replace(guard, &marks, is_unit_mark, error);
 }
 
 int units_install(const struct engine *engine, struct lg_guard *guard, const struct strlist *units,
@@ -86,10 +77,10 @@ int units_install(const struct engine *engine, struct lg_guard *guard, const str
     if (!units->count && !(guard->flags & LG_GUARD_UNITS))
         return 0;
 
-    int r = install_table(engine, guard, units, error);
+    int r = same_string(engine->build, LG_LAYOUT)
+                ? install_marks((struct guard){engine, guard}, units, error)
+                : install_table(engine, guard, units, error);
 
-    if (r == 0)
-        r = install_marks(engine, guard->ledger.id, units, error);
     /* An attached cgroup may take a unit in. */
     if (r == 0)
         guard->flags |= LG_GUARD_UNITS | (guard->ledger.supervised ? 0 : LG_GUARD_SHELTERS);
