@@ -1,8 +1,8 @@
 /* The deputy rule: no connection to a server outside the job that would act for it. */
 #pragma once
 
-#include "lib/place.h"
 #include "state/listener.h"
+#include "state/place.h"
 #include "state/verdict.h"
 
 GLOBAL int is_deputy_address(u32 guard, u64 address)
@@ -21,10 +21,7 @@ GLOBAL int is_deputy_address(u32 guard, u64 address)
 
 GLOBAL int is_deputy_path(u32 guard, u64 dentry)
 {
-    struct place place;
-
-    place_locate(guard, dentry, &place);
-    return place.all_flags & LG_ANCHOR_DEPUTY;
+    return heritage_of(guard, dentry).flags & LG_ANCHOR_DEPUTY;
 }
 
 INLINE bool is_deputy(u32 guard, u64 listener, u64 server)

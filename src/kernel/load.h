@@ -12,8 +12,8 @@ struct liveguard_bpf;
 __u64 load_identity(void);
 
 /* Fits an opened object to this kernel, as one of the copies. */
-int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
-                         struct error *error);
+MUST_CHECK int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets,
+                                    unsigned copy, struct error *error);
 
 /* As LSM programs, or else as up to `copies` fmod_ret programs on each security_*() function. */
-int load_programs(const char *build, bool lsm, unsigned copies, struct error *error);
+MUST_CHECK int load_programs(const char *build, bool lsm, unsigned copies, struct error *error);

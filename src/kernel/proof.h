@@ -4,4 +4,4 @@
 #include "kernel/engine.h"
 
 /* Fails unless the kernel refuses a call of each hook family. No guard counts these calls. */
-int proof_run(const struct engine *engine, struct error *error);
+MUST_CHECK int proof_run(const struct engine *engine, struct error *error);

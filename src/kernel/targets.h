@@ -29,6 +29,7 @@ void targets_init(struct targets *targets, bool lsm);
 void targets_free(struct targets *targets);
 
 /* Call it for each object before loading it. */
-int targets_find(struct targets *targets, struct bpf_object *object, struct error *error);
+MUST_CHECK int targets_find(struct targets *targets, struct bpf_object *object,
+                            struct error *error);
 
 const struct target *targets_of(const struct targets *targets, const struct bpf_program *program);

@@ -8,5 +8,5 @@
  * Makes these the guard's only protected units, with no moment in which one that stays is missing.
  * Each is a full name, or a glob as fnmatch(3) reads it with FNM_NOESCAPE.
  */
-int units_install(const struct engine *engine, struct lg_guard *guard, const struct strlist *units,
-                  struct error *error);
+MUST_CHECK int units_install(const struct engine *engine, struct lg_guard *guard,
+                             const struct strlist *units, struct error *error);

@@ -5,4 +5,4 @@
 
 /* The caller frees the array. */
 struct mark *vocabulary_compile(size_t *count);
-int vocabulary_install(const struct engine *engine, struct error *error);
+MUST_CHECK int vocabulary_install(const struct engine *engine, struct error *error);

@@ -16,11 +16,11 @@ struct table_writer {
 /* Returns the word's index. */
 uint32_t table_append(struct table_writer *writer, uint32_t word);
 /* Returns -E2BIG if the table is too large, or took too long to write. */
-int table_check_limits(const struct table_writer *writer, struct error *error);
+MUST_CHECK int table_check_limits(const struct table_writer *writer, struct error *error);
 
 /*
  * Appends the automaton and gives its first state. Returns -ERANGE, with the table as it was, if
  * that takes more than `max_states`.
  */
-int automaton_write(const struct trie *trie, size_t max_states, struct table_writer *writer,
-                    uint32_t *start, struct error *error);
+MUST_CHECK int automaton_write(const struct trie *trie, size_t max_states,
+                               struct table_writer *writer, uint32_t *start, struct error *error);

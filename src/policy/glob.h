@@ -35,12 +35,13 @@ struct glob {
 #define AUTO_GLOB CLEANUP(glob_free)
 
 /* Appends the glob for one more word. */
-int glob_add_word(struct glob *glob, const char *text, bool ignore_case, struct error *error);
+MUST_CHECK int glob_add_word(struct glob *glob, const char *text, bool ignore_case,
+                             struct error *error);
 /* Lets the last word end as soon as only a star is left of it, unless that star is all of it. */
 void glob_trim_star(struct glob *glob);
 void glob_free(struct glob *glob);
 
-int glob_check(const char *text, struct error *error);
+MUST_CHECK int glob_check(const char *text, struct error *error);
 
 static inline bool byte_set_has(const struct byte_set *set, uint8_t byte)
 {

@@ -4,5 +4,5 @@
 #include "policy/policy.h"
 
 /* The caller frees `table->words`, also after a failure. */
-int names_compile(const struct strlist *globs, bool ignore_case, struct policy_table *table,
-                  struct error *error);
+MUST_CHECK int names_compile(const struct strlist *globs, bool ignore_case,
+                             struct policy_table *table, struct error *error);

@@ -30,6 +30,6 @@ struct trie {
 #define AUTO_TRIE CLEANUP(trie_free)
 
 /* A match of the glob will set `flags`, and yield `label` unless that is 0. */
-int trie_add(struct trie *trie, const struct glob *glob, uint32_t flags, uint32_t label,
-             struct error *error);
+MUST_CHECK int trie_add(struct trie *trie, const struct glob *glob, uint32_t flags, uint32_t label,
+                        struct error *error);
 void trie_free(struct trie *trie);
