@@ -48,11 +48,6 @@ enum {
     TASK_DEAD = 0x80,
 };
 
-enum {
-    AF_UNIX = 1,
-    SOCK_STREAM = 1,
-};
-
 struct queued_siginfo {
     int signo;
     int error;

@@ -8,7 +8,7 @@
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct list_head {
-    struct list_head *next;
+    struct list_head *next, *prev;
 };
 
 struct hlist_node {
@@ -24,6 +24,7 @@ struct __kernel_timespec {
 };
 
 #include "files.h"
+#include "network.h"
 
 /* Tasks */
 
@@ -46,6 +47,11 @@ struct task_struct {
     struct mm_struct *mm;
     struct fs_struct *fs;
     struct css_set *cgroups;
+    struct list_head tasks;
+    const struct cred *cred, *real_cred;
+    struct nameidata *nameidata;
+    struct files_struct *files;
+    struct nsproxy *nsproxy;
 };
 
 struct signal_struct {
@@ -129,59 +135,6 @@ struct cgroup {
 struct css_set {
     struct cgroup *dfl_cgrp;
     int nr_tasks;
-};
-
-/* Sockets */
-
-struct sock_common {
-    unsigned short skc_family;
-};
-
-struct sock_cgroup_data {
-    struct cgroup *cgroup;
-};
-
-struct sock {
-    struct sock_common __sk_common;
-    struct pid *sk_peer_pid;
-    struct sock_cgroup_data sk_cgrp_data;
-};
-
-struct socket {
-    short type;
-    struct sock *sk;
-};
-
-struct sockaddr_un {
-    char sun_path[108];
-};
-
-struct unix_address {
-    int len;
-    struct sockaddr_un name[1];
-};
-
-struct unix_sock {
-    struct unix_address *addr;
-    struct path path;
-    struct sock *peer;
-};
-
-enum iter_type {
-    ITER_UBUF,
-    ITER_IOVEC,
-};
-
-struct iov_iter {
-    __u8 iter_type;
-    unsigned long iov_offset;
-    unsigned long count;
-    void *ubuf; /* in a union with the pointer to the iovec array */
-    unsigned long nr_segs;
-};
-
-struct msghdr {
-    struct iov_iter msg_iter;
 };
 
 #pragma clang attribute pop
