@@ -4,7 +4,25 @@ extends: none
 no-checkout: false
 enforce: cgroup-control
 protect:
-  paths: [/etc/systemd/system, /run/systemd/system, ~/.config/systemd/user]
+  # Wherever systemd looks for units: lookup_paths_init() in its path-lookup.c.
+  paths: [/etc/systemd/system, /etc/systemd/system.control, /etc/systemd/system.attached,
+          /run/systemd/system, /run/systemd/system.control, /run/systemd/system.attached,
+          /run/systemd/transient,
+          /run/systemd/generator, /run/systemd/generator.early, /run/systemd/generator.late,
+          /usr/local/lib/systemd/system, /usr/lib/systemd/system, /lib/systemd/system,
+          # For every user's manager.
+          /etc/systemd/user, /etc/xdg/systemd/user, /run/systemd/user,
+          /usr/local/lib/systemd/user, /usr/local/share/systemd/user,
+          /usr/lib/systemd/user, /usr/share/systemd/user,
+          # For the caller's.
+          ~/.config/systemd/user, ~/.config/systemd/user.control, ~/.config/systemd/user.attached,
+          ~/.local/share/systemd/user,
+          "${XDG_CONFIG_HOME}/systemd/user", "${XDG_CONFIG_HOME}/systemd/user.control",
+          "${XDG_CONFIG_HOME}/systemd/user.attached", "${XDG_DATA_HOME}/systemd/user",
+          "/run/user/${UID}/systemd/user", "/run/user/${UID}/systemd/user.control",
+          "/run/user/${UID}/systemd/user.attached", "/run/user/${UID}/systemd/transient",
+          "/run/user/${UID}/systemd/generator", "/run/user/${UID}/systemd/generator.early",
+          "/run/user/${UID}/systemd/generator.late"]
   git-writable: [lfs, fsmonitor--daemon, fsmonitor--daemon.ipc]
 deputy:
   programs: [tmux, "tmux: server", screen, SCREEN]

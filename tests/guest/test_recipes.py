@@ -190,6 +190,19 @@ def test_the_unit_guards_a_runner_from_its_first_instruction_across_restarts(sta
     assert not service.alive()
 
 
+def test_the_unit_protects_the_home_of_the_runners_user(start_runner):
+    unit = USER.home / ".config/systemd/user/decoy.service"
+    act = f"mkdir -p {unit.parent} && touch {unit}"
+
+    start_runner("runner", USER.name, in_slice=True).run(act).expect(1)
+    assert not unit.exists()
+    [guard] = [each for each in status()["guards"] if each["name"] == "ci"]
+    assert f"/run/user/{USER.uid}/systemd/user" in guard["protected"]["paths"]
+
+    execute("sh", "-c", act, user=USER).expect(0)
+    shutil.rmtree(USER.home / ".config")
+
+
 def test_the_unit_the_hooks_and_the_action_nest(start_runner):
     listener = start_runner("Runner.Listener", USER.name, in_slice=True)
     worker = listener.child("Runner.Worker")
