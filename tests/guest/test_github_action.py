@@ -120,7 +120,7 @@ def test_inputs_reach_the_guard_and_a_flood_is_cut_short(runner):
         str(USER.home / ".hermes")} <= set(guard["protected"]["paths"])
     assert guard["protected"]["units"] == ["api.service"] and not guard["protected"]["checkouts"]
     assert guard["rules_off"] == ["deputy"]
-    runner.step("for i in $(seq 250); do true 2>/dev/null >c || true; done").expect(0)
+    runner.step("for i in $(seq 250); do (true >c) 2>/dev/null || true; done").expect(0)
 
     log = action.step("post").expect(0).stdout
     assert [each.level for each in action.annotations] == ["warning"] * 9
