@@ -24,6 +24,7 @@ stamp = @mkdir -p $(@D) && touch $@
 .PHONY: lint format check-lint-deps
 lint: $(LINT_STAMPS)
 	@$(PYTHON) tests/tools/layers $(LINT_C)
+	@$(PYTHON) tests/tools/must-check $(LINT_C)
 	$(if $(LINT_FILES),,$(error FILES names no file: $(FILES)))
 
 $(LINT_STAMPS): | check-lint-deps

@@ -54,11 +54,11 @@ struct document {
 
 #define AUTO_DOCUMENT CLEANUP(document_free)
 
-int document_parse(const char *name, const char *bytes, size_t count, struct document *document,
-                   struct error *error);
+MUST_CHECK int document_parse(const char *name, const char *bytes, size_t count,
+                              struct document *document, struct error *error);
 /* The same for a file that may hold tags and several documents. */
-int document_parse_stream(const char *name, const char *text, struct document *first,
-                          struct error *error);
+MUST_CHECK int document_parse_stream(const char *name, const char *text, struct document *first,
+                                     struct error *error);
 void document_free(struct document *document);
 
 /* Words a failure as "FILE:LINE: cause". */

@@ -3,5 +3,5 @@
 
 #include "formats/document.h"
 
-int json_tree_parse(const char *name, const char *text, struct document *document,
-                    struct error *error);
+MUST_CHECK int json_tree_parse(const char *name, const char *text, struct document *document,
+                               struct error *error);

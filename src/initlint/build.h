@@ -37,7 +37,8 @@ struct build {
 #define AUTO_BUILD CLEANUP(build_free)
 
 /* `arguments` holds the build arguments and the limit on work. Both inputs outlive `build`. */
-int build_evaluate(const struct dockerfile *dockerfile, const struct variables *arguments,
-                   struct build *build, struct error *error);
+MUST_CHECK int build_evaluate(const struct dockerfile *dockerfile,
+                              const struct variables *arguments, struct build *build,
+                              struct error *error);
 const struct build_stage *build_find_stage(const struct build *build, const char *name);
 void build_free(struct build *build);

@@ -47,6 +47,6 @@ struct dockerfile {
 bool dockerfile_recognize(const char *text);
 
 /* Reads text as source_read() leaves it, which starts on line `first_line` of `path`. */
-int dockerfile_parse(const char *path, const char *text, int first_line,
-                     struct dockerfile *dockerfile, struct error *error);
+MUST_CHECK int dockerfile_parse(const char *path, const char *text, int first_line,
+                                struct dockerfile *dockerfile, struct error *error);
 void dockerfile_free(struct dockerfile *dockerfile);

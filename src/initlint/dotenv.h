@@ -5,4 +5,4 @@
 #include "initlint/variables.h"
 
 /* Sets those of the process and, below them, those of the .env file in `dir`, if it has one. */
-int dotenv_load(const char *dir, struct variables *variables, struct error *error);
+MUST_CHECK int dotenv_load(const char *dir, struct variables *variables, struct error *error);

@@ -14,5 +14,5 @@ struct inputs {
 #define AUTO_INPUTS CLEANUP(inputs_free)
 
 /* `paths` is NULL-terminated, and outlives `inputs`. */
-int inputs_read(char *const *paths, struct inputs *inputs, struct error *error);
+MUST_CHECK int inputs_read(char *const *paths, struct inputs *inputs, struct error *error);
 void inputs_free(struct inputs *inputs);

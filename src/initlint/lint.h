@@ -10,4 +10,5 @@ struct lint_request {
     const char *entrypoint;     /* may be NULL */
 };
 
-int lint_run(const struct lint_request *request, struct findings *findings, struct error *error);
+MUST_CHECK int lint_run(const struct lint_request *request, struct findings *findings,
+                        struct error *error);

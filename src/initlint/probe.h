@@ -18,4 +18,4 @@ struct probe_result {
 };
 
 /* Waits up to `seconds` for the adoption, and as long again for the reaping. */
-int probe_run(unsigned seconds, struct probe_result *result, struct error *error);
+MUST_CHECK int probe_run(unsigned seconds, struct probe_result *result, struct error *error);

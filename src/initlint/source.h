@@ -15,9 +15,9 @@ struct place {
 };
 
 /* Reads a file as UTF-8 with "\n" line ends and no byte-order mark. */
-int source_read(const char *path, struct text *text, struct error *error);
+MUST_CHECK int source_read(const char *path, struct text *text, struct error *error);
 /* The same for a file that another one names, which must not be a pipe or a device. */
-int source_read_regular(const char *path, struct text *text, struct error *error);
+MUST_CHECK int source_read_regular(const char *path, struct text *text, struct error *error);
 
 bool source_exists(const char *path);
 bool source_same_file(const char *a, const char *b);

@@ -63,3 +63,13 @@ def test_an_include_may_not_point_up(tmp_path, includer, line, included, passes)
     result = subprocess.run([sys.executable, ROOT / "tests/tools/layers", includer], cwd=tmp_path,
                             capture_output=True, text=True)
     assert (result.returncode, result.stderr.split(":")[0]) == ((0, "") if passes else (1, includer))
+
+
+@pytest.mark.parametrize("declaration, status", [
+    ("MUST_CHECK int f(struct error *error);", 0),
+    ("int f(const struct error *error);", 0),
+    ("int f(int a,\n      struct error *error);", 1),
+])
+def test_a_function_that_can_fail_must_be_marked(tmp_path, declaration, status):
+    (tmp_path / "a.h").write_text(f"int g(void);\n{declaration}\n")
+    assert run(sys.executable, "tests/tools/must-check", tmp_path / "a.h").returncode == status
