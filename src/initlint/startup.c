@@ -165,12 +165,13 @@ static void follow_shebang(const struct build_stage *stage, const char *script,
     AUTO_STRLIST struct strlist words = {0};
 
     shell_split(line, '\\', NULL, &words);
+    if (!words.count)
+        return;
 
-    bool splits = words.count > 2 && same_string(basename(words.items[0]), "env") &&
-                  same_string(words.items[1], "-S");
-    enum init_kind init =
-        words.count ? init_in_stage(stage, *skip_launchers(words.items + (splits ? 2 : 0)))
-                    : INIT_NONE;
+    bool splits = words.count > 2 && same_string(words.items[1], "-S") &&
+                  same_string(basename(words.items[0]), "env");
+    const char *program = *skip_launchers(words.items + (splits ? 2 : 0));
+    enum init_kind init = program ? init_in_stage(stage, program) : INIT_NONE;
 
     if (init) {
         startup->init = init;
@@ -195,7 +196,7 @@ void startup_follow(const struct build_stage *stage, const char *context,
     if (stage && !startup->init && read_wrapper(stage, context, command, &script))
         follow_wrapper(stage, text_string(&script), startup);
     if (starts_with(text_string(&script), "#!") && !shell_is_shell(command[0]))
-        follow_shebang(stage, script.data, startup);
+        follow_shebang(stage, text_string(&script), startup);
 }
 
 void startup_free(struct startup *startup)

@@ -62,7 +62,8 @@ def test_an_include_may_not_point_up(tmp_path, includer, line, included, passes)
         (tmp_path / name).write_text(text)
     result = subprocess.run([sys.executable, ROOT / "tests/tools/layers", includer], cwd=tmp_path,
                             capture_output=True, text=True)
-    assert (result.returncode, result.stderr.split(":")[0]) == ((0, "") if passes else (1, includer))
+    assert result.returncode == (not passes)
+    assert result.stderr.split(":")[0] == ("" if passes else includer)
 
 
 @pytest.mark.parametrize("declaration, status", [

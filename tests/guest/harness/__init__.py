@@ -10,7 +10,8 @@ from .processes import Result, execute, is_running, spawn
 from .waiting import wait_for
 
 __all__ = [
-    "BACKEND", "BINARY", "BUILD", "LOGS", "NODE_MODULES", "PINS", "PYTHON", "RELEASED", "ROOT", "USER",
+    "BACKEND", "BINARY", "BUILD", "LOGS", "NODE_MODULES", "PINS", "PYTHON", "RELEASED", "ROOT",
+    "USER",
     "Cgroup", "Decoy", "Guard", "Result",
     "attach", "events", "execute", "guarded", "is_running", "liveguard", "program", "spawn",
     "status", "unique_name", "wait_for",
