@@ -75,6 +75,17 @@ def test_the_offender_fails_and_the_rule_is_named(main):
         assert "AssertionError" not in message, name
 
 
+def test_a_failure_names_the_target_and_the_marker_that_would_waive_it(main):
+    def message(name):
+        return cases_named(main, name)[0][2]
+
+    assert f"Denied: SIGTERM to {main.decoy.pid} (decoy)\n" in message("test_fails_grandchild")
+    assert 'liveguard_allow("signal-outside")' in message("test_fails_grandchild")
+    assert "Denied: running hermes\n" in message("test_fails_unmarked_gateway")
+    assert f"to {main.protected.pid} (decoy)" in message("test_fails_protected")
+    assert "liveguard_allow" not in message("test_fails_protected")
+
+
 def test_a_failure_keeps_its_own_error_and_counts_exactly(main):
     assert "PermissionError" in cases_named(main, "test_fails_raised")[0][2]
     assert "1030 calls were denied" in cases_named(main, "test_fails_many")[0][2]

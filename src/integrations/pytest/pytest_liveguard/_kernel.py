@@ -8,6 +8,7 @@ import os
 import sys
 from ctypes import (PyDLL, Structure, addressof, byref, c_char, c_int32, c_long, c_uint32, c_uint64,
                     c_void_p, get_errno, sizeof)
+from itertools import takewhile
 from typing import Sequence
 
 WAIVERS_MAX = 16
@@ -63,6 +64,7 @@ class _Op(enum.IntEnum):
     LAST_RULE = 5
     RULE = 7
     NESTING = 8
+    LAST_EVENT = 9
 
 
 class _Request(Structure):
@@ -158,3 +160,11 @@ def last_rule(tally: Tally, outwards: int) -> str:
             break
         rule_id.append(byte)
     return rule_id.decode("utf-8", "replace")
+
+
+def last_event(tally: Tally, outwards: int, offset: int, count: int) -> bytes:
+    """Bytes of the record of the last denial. Fewer, if the guard does not have it."""
+    flags = tally | outwards << _OUTWARDS_SHIFT
+    answers = (_ask(_Op.LAST_EVENT, flags, index) for index in range(offset, offset + count))
+    known = takewhile(lambda answer: answer >= 0, answers)
+    return bytes(known)

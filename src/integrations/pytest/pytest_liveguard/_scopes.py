@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple, Sequence
 
-from . import _kernel
+from . import _kernel, _targets
 
 
 class Denials(NamedTuple):
     number: int
     last_rule: str
+    last_target: str  # may be empty
 
     def __str__(self) -> str:
         rule = f"rule {self.last_rule}" if self.last_rule else "a guard that has ended"
         if self.number == 1:
             return f"1 call was denied by {rule}"
         return f"{self.number} calls were denied, the last by {rule}"
+
+    def with_target(self) -> str:
+        return f"{self}: {self.last_target}" if self.last_target else str(self)
 
 
 class Scopes:
@@ -52,7 +57,8 @@ class Scopes:
         if fresh <= 0:
             return None
         self._taken[tally] += fresh
-        return Denials(fresh, _kernel.last_rule(tally, outwards))
+        return Denials(fresh, _kernel.last_rule(tally, outwards),
+                       _targets.describe(partial(_kernel.last_event, tally, outwards)))
 
     def discount(self, number: int) -> None:
         """Passes over denials that a child process has reported."""

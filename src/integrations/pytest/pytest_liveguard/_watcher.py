@@ -171,10 +171,11 @@ class Watcher:
     def _note_strays(self, when: str) -> None:
         current = self._scopes.take(_kernel.Tally.CURRENT)
         if current:
-            self._strays.append(f"{when}: {current}")
+            self._strays.append(f"{when}: {current.with_target()}")
         late = self._scopes.take(_kernel.Tally.LATE)
         if late:
-            self._strays.append(f"{when}, in what an earlier test left running: {late}")
+            self._strays.append(f"{when}, in what an earlier test left running: "
+                                f"{late.with_target()}")
 
     def _fail_session_if_denied(self) -> None:
         """Any denial counts, even if another plugin reran its test until it passed."""
