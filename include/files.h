@@ -17,6 +17,7 @@ enum lg_file_op {
     LG_OP_LINK_TO,
     LG_OP_MOVE_FROM,
     LG_OP_MOVE_TO,
+    LG_OP_PUSH, /* from the repository, to one of its remotes */
 };
 
 enum lg_anchor {

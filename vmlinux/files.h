@@ -74,6 +74,7 @@ struct timespec64 {
 struct inode {
     unsigned long i_ino;
     unsigned int i_nlink;
+    long long i_size;
     struct timespec64 i_ctime;   /* until 6.5 */
     struct timespec64 __i_ctime; /* from 6.6 to 6.10 */
     __u32 i_ctime_nsec;          /* from 6.11 */
