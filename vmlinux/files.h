@@ -3,7 +3,11 @@
 
 enum {
     O_ACCMODE = 0x3,
+    O_RDWR = 0x2,
+    O_CREAT = 0x40,
+    O_EXCL = 0x80,
     O_TRUNC = 0x200,
+    FMODE_WRITE = 0x2,
     FMODE_CREATED = 0x100000,
     MAY_WRITE = 0x2,
     ATTR_MODE = 0x1,
@@ -13,8 +17,16 @@ enum {
     RENAME_EXCHANGE = 0x2,
     S_IFMT = 0170000,
     S_IFREG = 0100000,
+    S_IFDIR = 0040000,
+    S_IFSOCK = 0140000,
+    PF_IO_WORKER = 0x10,
+    PROC_SUPER_MAGIC = 0x9fa0,
+    SYSFS_MAGIC = 0x62656572,
+    MQUEUE_MAGIC = 0x19800202,
     CGROUP2_SUPER_MAGIC = 0x63677270,
 };
+
+#define SB_NOUSER (1UL << 31)
 
 struct qstr {
     __u32 len;
@@ -30,6 +42,9 @@ struct dentry {
     struct seqcount_spinlock {
         struct seqcount seqcount;
     } d_seq;
+    struct hlist_bl_node {
+        struct hlist_bl_node **pprev;
+    } d_hash;
     struct dentry *d_parent;
     struct qstr d_name;
     struct inode *d_inode;
@@ -84,6 +99,7 @@ struct inode {
 
 struct super_block {
     __u32 s_dev;
+    unsigned long s_flags;
     unsigned long s_magic;
 };
 
@@ -92,5 +108,20 @@ struct iattr {
 };
 
 struct fs_struct {
+    struct path root;
     struct path pwd;
+};
+
+struct fdtable {
+    unsigned int max_fds;
+    struct file **fd;
+};
+
+struct files_struct {
+    struct fdtable *fdt;
+};
+
+struct proc_inode {
+    struct pid *pid;
+    struct inode vfs_inode;
 };
