@@ -174,6 +174,10 @@ def test_a_rule_that_is_off_denies_nothing(verdict):
     ("--allow signal-protected", "not waivable"),
     ("--signals some", "confined or protected-only"),
     ("--pids-max -1", "expected a number"),
+    ("--orphan-grace soon", "expected up to 3600 seconds"),
+    ("--orphan-grace 5m", "expected up to 3600 seconds"),
+    ("--protect-path ${ABSENT}/x", "give a default"),
+    ("--protect-unit a[", "never closed"),
     ("--protect-pid 0", "not a PID"),
     ("--protect-pid 4194305", "does not exist"),
     ("--protect-unit a/b", "not the name of a unit"),
@@ -222,3 +226,23 @@ def test_a_stricter_file_does_not_fail_the_examples_that_it_inherits(summary):
     Path("base.yaml").write_text("commands: [{id: base, program: x, examples: {allow: tool}}]")
     Path(".liveguard.yaml").write_text("extends: base.yaml\n" + RULE)
     assert summary()["examples"] == 1
+
+
+def test_allowed_says_that_only_command_rules_were_asked(liveguard):
+    assert "only the command rules" in liveguard("check", "--", "git", "reset", "--hard").stdout
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1:6379", "localhost:5432", "6379", "'[::1]:80'",
+                                     "unix:///run/docker.sock"])
+def test_a_deputy_socket_that_is_an_address_is_refused(liveguard, tmp_path, address):
+    (tmp_path / "p.yaml").write_text(f"deputy:\n  sockets:\n    - {address}\n")
+    result = liveguard("check", "--policy", tmp_path / "p.yaml")
+    assert result.returncode == 2 and "p.yaml:3: " in result.stderr and "Unix" in result.stderr
+
+
+def test_a_path_may_start_with_a_variable(liveguard):
+    paths = ["${A}/a", "${RELATIVE:-~/b}/c", "/run/user/${UID}"]
+    result = liveguard("check", "--json", "--profile=none", *[f"--protect-path={p}" for p in paths],
+                       env={"HOME": "/h", "A": "/from-a", "RELATIVE": "off"})
+    found = json.loads(result.stdout)["settings"]["protect.paths"]
+    assert {"/from-a/a", "/h/b/c", f"/run/user/{os.getuid()}"} <= set(found)

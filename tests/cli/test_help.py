@@ -130,3 +130,10 @@ def test_shell_completes_values(complete, line, offered):
 def test_shell_completes_the_command_and_leaves_its_options_alone(complete, line):
     assert "sha256sum" in complete(line + "sha256s")
     assert "--audit" not in complete(line + "true --aud")
+
+
+def test_help_lists_every_verb_that_has_a_place(liveguard):
+    sources = "".join(path.read_text() for path in Path(__file__).parents[2].glob("src/cli/*.c"))
+    verbs = re.findall(r'\.name = "([a-z-]+)",\s+\.position', sources)
+    listed = re.findall(r"^  ([a-z-]+)  ", liveguard("--help").stdout, re.MULTILINE)
+    assert "doctor" in verbs and sorted(listed) == sorted(verbs)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BINARY, USER, Cgroup, Decoy, attach, guarded, is_running, liveguard, program,
-                     status, wait_for)
-from harness.jobs import Shell, children, signal_command
+from harness import (BINARY, PYTHON, USER, Cgroup, Decoy, attach, guarded, is_running, liveguard,
+                     program, status, wait_for)
+from harness.jobs import Shell, children, send, signal_command
 
 LEAVE_ONE = "setsid sleep 600 & echo $!"
 
@@ -76,6 +76,22 @@ def test_kept_orphan_stays_guarded_until_it_ends():
     wait_for(lambda: job.name not in [guard["name"] for guard in status()["guards"]])
     assert Path("answer").read_text() == "refused\n"
     assert [event["kind"] for event in job.events] == ["orphan", "signal"]
+    assert decoy.alive()
+    assert send(Cgroup(), decoy.pid) == "sent"
+
+
+@pytest.mark.parametrize("grace, expected", [("600", 0), ("0ms", 122)])
+def test_a_process_that_ends_within_the_grace_is_no_orphan(grace, expected):
+    flags = ["--fail-on-orphans", "--orphan-grace", grace]
+    guarded("sh", "-c", f"sleep {3 if grace == '600' else 600} &", flags=flags).expect(expected)
+
+
+def test_pythons_helpers_are_no_orphans():
+    Path("pool.py").write_text("import multiprocessing\nif __name__ == '__main__':\n"
+                               "    context = multiprocessing.get_context('forkserver')\n"
+                               "    print(context.Pool(1).map(abs, [-1]))\n")
+    job = guarded(PYTHON, "pool.py", flags=["--orphan-grace=60"]).expect(0)
+    assert (job.stdout, job.events) == ("[1]\n", [])
 
 
 def test_detach_kill_ends_kept_orphans():

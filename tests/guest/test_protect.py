@@ -87,6 +87,7 @@ def test_supervisor_is_always_protected():
     job = Shell(flags=PROTECTED_ONLY)
     for pid in job.pid, job.child_named("liveguard-help"), job.child_named("lg-witness"):
         assert job.send(pid, SIGKILL) == "refused"
+        assert send(Cgroup(), pid, SIGURG) == "sent"
     refusal = liveguard("unprotect", job.name, "--pid", job.pid).expect(1)
     assert "always protected" in refusal.stderr
     assert "signal-protected 3" in job.finish().expect(122).stderr

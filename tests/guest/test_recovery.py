@@ -104,6 +104,7 @@ def test_a_full_disk_costs_events_but_neither_the_guard_nor_the_count(small_disk
     (small_disk / "filler").unlink()
     assert {event["kind"] for event in guard.events()} == {"signal", "lost"}
     assert logged_and_lost(*log_files(guard.name)) == (50 - counters["lost"], counters["lost"])
+    assert not is_guarded(Cgroup(), decoy) and was_hit(decoy)
 
 
 def test_a_closed_pipe_ends_tail_but_not_run():

@@ -11,7 +11,7 @@ import pytest
 
 from harness import (BINARY, PINS, USER, Cgroup, Decoy, attach, events, execute, guarded,
                      is_running, liveguard, program, status, unique_name, wait_for)
-from harness.jobs import Running, Shell, signal_command
+from harness.jobs import Running, Shell, send, signal_command
 from harness.processes import process_status
 
 either_user = pytest.mark.parametrize("user", [None, USER], ids=["root", "user"])
@@ -41,6 +41,8 @@ def test_clean_job_gets_a_fresh_cgroup_and_leaves_no_trace():
 @pytest.mark.parametrize("script, flags, expected", [
     ("exit 7", [], 7),
     ("kill $$", [], 128 + SIGTERM),
+    ("kill -INT $$", [], -signal.SIGINT),
+    ("exit 130", [], 130),
     ("kill $DECOY; exit 0", [], 122),
     ("kill $DECOY; exit 3", [], 3),
     ("kill $DECOY; exit 0", ["--no-fail"], 0),
@@ -170,6 +172,7 @@ def test_nested_runs_both_see_a_denial():
     assert outer.expect(122).stdout == "refused\n"
     assert outer.rules == [event["rule"] for event in events(inner)] == ["signal-outside"]
     assert decoy.alive()
+    assert send(Cgroup(), decoy.pid) == "sent"
 
 
 def test_nested_run_without_root_is_no_denial():
@@ -182,6 +185,7 @@ def test_runs_side_by_side_are_strangers():
     assert first.send(second.shell_pid) == "refused"
     first.finish().expect(122)
     assert second.send("child") == f"ended by {SIGTERM:d}"
+    assert send(Cgroup(), second.shell_pid, signal.SIGURG) == "sent"
     second.finish().expect(0)
 
 
@@ -197,6 +201,7 @@ def test_run_outlives_its_other_processes(victim, user):
     assert [json.loads(line) for line in Path("report").read_text().splitlines()] == job.events()
     assert decoy.alive()
     assert not stands(job.name)
+    assert send(Cgroup(), decoy.pid) == "sent"
 
 
 def test_helper_clears_up_after_a_killed_supervisor():
@@ -220,6 +225,8 @@ def test_job_stays_guarded_when_all_our_processes_are_killed():
     job.finish()
     wait_for(lambda: not stands(job.name))
     assert [event["rule"] for event in job.events()] == ["signal-outside"]
+    assert decoy.alive()
+    assert send(Cgroup(), decoy.pid) == "sent"
 
 
 def test_run_says_when_its_guard_is_detached():
@@ -237,3 +244,6 @@ def test_job_that_systemd_moves_to_a_scope_stays_guarded():
     job = guarded("systemd-run", "--quiet", "--scope", *signal_command(decoy.pid))
     assert job.expect(122).stdout == "refused\n"
     assert job.rules == ["signal-outside"]
+    assert decoy.alive()
+    execute("systemd-run", "--quiet", "--scope", *signal_command(decoy.pid)).expect(0)
+    assert not decoy.alive()

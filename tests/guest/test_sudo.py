@@ -1,6 +1,7 @@
 """Whose job it is: `run` through sudo, under sudo, and with --user."""
 
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,8 @@ def test_without_root_the_job_is_guarded_and_keeps_its_environment(own_path):
     assert job.stdout.splitlines() == [*THE_USER, "/venv", "refused"]
     assert decoy.alive()
     assert [event["actor"]["uid"] for event in job.events] == [USER.uid]
+    execute("own-tool", *signal_command(decoy.pid), user=USER, env=own_path).expect(0)
+    assert not decoy.alive()
 
 
 def test_under_sudo_the_job_and_the_report_are_the_callers():
@@ -63,6 +66,8 @@ def test_sudo_inside_the_job_works_and_is_guarded():
     job = guarded("sudo", *signal_command(decoy.pid), user=USER).expect(122)
     assert job.stdout == "refused\n"
     assert [event["actor"]["uid"] for event in job.events] == [0]
+    assert decoy.alive()
+    assert execute("sudo", *signal_command(decoy.pid), user=USER).stdout == "sent\n"
 
 
 def test_self_is_the_cgroup_of_whoever_called_sudo():
@@ -72,3 +77,24 @@ def test_self_is_the_cgroup_of_whoever_called_sudo():
     assert str(cgroup) in cgroup.execute("sh", "-c", script, user=USER).expect(122).stderr
     assert decoy.alive()
     assert cgroup.name not in [guard["cgroup"] for guard in status()["guards"]]
+    cgroup.execute("sh", "-c", f"kill {decoy.pid}", user=USER).expect(0)
+
+
+def test_under_doas_the_job_is_the_callers():
+    Path("/etc/doas.conf").write_text(f"permit nopass {USER.name}\n")
+    result = execute("doas", BINARY, "run", "--", "sh", "-c", WHO, user=USER).expect(0)
+    assert result.stdout.splitlines() == THE_USER
+    assert execute("doas", "id", "-u", user=USER).stdout == "0\n"
+    assert "names no user" in liveguard("run", "id", env={"DOAS_USER": "absent"}).expect(125).stderr
+
+
+def test_the_helper_serves_only_the_run_that_started_it():
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind("\0stranger")
+        listener.listen()
+        refusal = sudo("run-helper", f"stranger.{os.getpid()}").expect(1)
+        assert "did not start this helper" in refusal.stderr
+        assert listener.accept()[0].recv(1) == b""
+
+        liveguard("run-helper", f"stranger.{os.getpid()}").expect(0)
+        assert listener.accept()[0].recv(1)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import USER, program, spawn, wait_for
+from harness import USER, execute, program, spawn, wait_for
 from harness.jobs import children
 from harness.processes import process_status
 
@@ -115,19 +115,47 @@ def test_sudo_takes_nothing_that_was_typed_ahead(terminal):
     terminal.expect("got-words")
 
 
-@pytest.mark.parametrize("terminal", ["user"], indirect=True)
-def test_ctrl_c_at_the_password_prompt_leaves_a_working_terminal(terminal):
+@pytest.fixture
+def password():
     rule = Path("/etc/sudoers.d/ask")
     rule.write_text(f"{USER.name} ALL=(ALL:ALL) PASSWD: ALL\n")
-    try:
-        terminal.type(f"{terminal.run} touch ran\n")
-        terminal.expect("password for")
-        # Sudo misses a signal that comes between its prompt and its read.
-        [sudo] = children(os.tcgetpgrp(terminal.master))
-        wait_for(lambda: state(sudo) == "S")
-        terminal.type(CTRL_C)
-        assert terminal.status() == 128 + signal.SIGINT
-        assert termios.tcgetattr(terminal.master)[3] & termios.ECHO
-    finally:
-        rule.unlink()
+    execute("chpasswd", "--crypt-method", "SHA256", input=f"{USER.name}:sesame\n").expect(0)
+    yield "sesame\n"
+    rule.unlink()
+
+
+@pytest.mark.parametrize("terminal", ["user"], indirect=True)
+def test_ctrl_c_at_the_password_prompt_leaves_a_working_terminal(terminal, password):
+    terminal.type(f"{terminal.run} touch ran\n")
+    terminal.expect("password for")
+    # Sudo misses a signal that comes between its prompt and its read.
+    [sudo] = children(os.tcgetpgrp(terminal.master))
+    wait_for(lambda: state(sudo) == "S")
+    terminal.type(CTRL_C)
+    assert terminal.status() == 128 + signal.SIGINT
+    assert termios.tcgetattr(terminal.master)[3] & termios.ECHO
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("terminal", ["user"], indirect=True)
+def test_the_job_has_a_sudo_ticket_only_if_the_caller_had_one(terminal, password):
+    def status_after_password(command):
+        terminal.type(f"{command}\n")
+        terminal.expect("password for")
+        terminal.type(password)
+        return terminal.status()
+
+    assert status_after_password(f"sudo -K; {terminal.run} sudo -n touch as-root") == 1
+    assert not Path("as-root").exists()
+    assert status_after_password(f"sudo -v; {terminal.run} sudo -n touch as-root") == 0
+    assert Path("as-root").stat().st_uid == 0
+
+
+@pytest.mark.parametrize("terminal", ["root", "user"], indirect=True)
+def test_ctrl_c_ends_a_script_around_run(terminal):
+    Path("script").write_text(f"{terminal.run} sh -c 'echo pid=$$.; exec sleep 600'\ntouch next\n")
+    terminal.type("bash script\n")
+    pid = int(terminal.expect(r"pid=(\d+)\.")[1])
+    wait_for(lambda: process_status(pid)["Name"] == "sleep")
+    terminal.type(CTRL_C)
+    assert terminal.status() == 128 + signal.SIGINT and not Path("next").exists()
