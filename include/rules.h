@@ -36,13 +36,28 @@
          "--bind.")                                                                                \
     RULE(PIDS_MAX, "pids-max", false, RULE_ON,                                                     \
          "the job has reached its limit of processes and threads. Look for a leak, or raise "      \
-         "--pids-max.")
+         "--pids-max.")                                                                            \
+    RULE(WRITE_OUTSIDE, "write-outside", true, RULE_UNUSED,                                        \
+         "tests may write in the checkout, temporary directories and caches")                      \
+    RULE(UNCOMMITTED, "uncommitted", true, RULE_UNUSED,                                            \
+         "this file holds work that git does not have. Commit or ignore it, let the test work on " \
+         "a copy")                                                                                 \
+    RULE(LIVE_SOCKET, "live-socket", true, RULE_UNUSED,                                            \
+         "a process outside the job listens on this socket. Give the test a path of its own")      \
+    RULE(LIVE_SERVICE, "live-service", true, RULE_UNUSED,                                          \
+         "this server runs outside the job. Let the test start its own")                           \
+    RULE(REMOTE, "remote", true, RULE_UNUSED, "this is another machine. Mock the call")            \
+    RULE(DATABASE, "database", true, RULE_UNUSED,                                                  \
+         "this is no test database. Use one with \"test\" in its name")
 
 #define LG_RULE_NUMBER(name, ...) LG_RULE_##name,
 
 enum lg_rule {
     LG_RULES(LG_RULE_NUMBER) LG_BUILTIN_RULES,
 };
+
+/* A policy of the first release may have given its own rule the id of any after these. */
+#define LG_FIRST_RULES (LG_RULE_PIDS_MAX + 1)
 
 #define LG_RULE_ID_MAX 63
 #define LG_RULES_MAX 30000

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -148,4 +149,37 @@ int parse_number(const char *string, uint64_t max, uint64_t *number)
     errno = 0;
     *number = strtoull(string, NULL, 10);
     return errno || *number > max ? -ERANGE : 0;
+}
+
+static const char size_units[] = "KMGT";
+
+int parse_size(const char *string, int64_t *bytes)
+{
+    char *end;
+    double number = strtod(string, &end);
+    bool is_decimal = end > string && end == string + strspn(string, "0123456789.");
+
+    end += *end == ' ';
+
+    const char *unit = *end ? strchr(size_units, toupper((unsigned char)*end++)) : NULL;
+
+    if (!is_decimal || !unit ||
+        (*end && strcasecmp(end, "b") != 0 && strcasecmp(end, "i") != 0 &&
+         strcasecmp(end, "ib") != 0))
+        return -EINVAL;
+    number *= (double)(1LL << 10 * (unit - size_units + 1));
+    if (number >= (double)(1LL << 62))
+        return -ERANGE;
+    *bytes = (int64_t)number;
+    return 0;
+}
+
+void text_add_size(struct text *text, int64_t bytes)
+{
+    double number = (double)bytes / 1024;
+    const char *unit = size_units;
+
+    for (; number >= 1024 && unit[1]; unit++)
+        number /= 1024;
+    text_addf(text, "%.4g %ciB", number, *unit);
 }

@@ -46,3 +46,7 @@ bool same_string(const char *a, const char *b);
 
 /* Reads a whole decimal number in [0, max]. Returns -EINVAL or -ERANGE otherwise. */
 MUST_CHECK int parse_number(const char *string, uint64_t max, uint64_t *number);
+/* Reads a size such as 512M, 1.5GiB or "2 gb". Every unit is a power of 1024, and one is required.
+ */
+MUST_CHECK int parse_size(const char *string, int64_t *bytes);
+void text_add_size(struct text *text, int64_t bytes);

@@ -80,6 +80,8 @@ static int attach_main(const struct cli_args *args)
         return error_print(&error, policy_status(r));
     if (args->policy.settings[SETTING_STRIP_ENV].count)
         notice("--strip-env does nothing here, since attach launches nothing; --session-env does");
+    if (args->policy.settings[SETTING_MEMORY_MAX].count)
+        notice("--memory-max does nothing here; set the cgroup's own memory.max");
     return attach_spec(flags->cgroup, &caller, &spec, &error) < 0
                ? error_print(&error, EXIT_FAILURE)
                : 0;

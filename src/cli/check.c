@@ -124,6 +124,14 @@ static void describe_settings(const struct policy *policy, json_object *settings
     json_set(settings, "protect.git-writable", json_texts(&policy->git_writable));
     json_set(settings, "deputy.programs", json_texts(&policy->deputy_programs));
     json_set(settings, "deputy.sockets", json_texts(&policy->deputy_sockets));
+    json_set(settings, "write.allow", json_texts(&policy->write_allow));
+    json_set(settings, "connect.allow", json_texts(&policy->connect_allow));
+    json_set_bool(settings, "connect.offline", policy->offline);
+    json_set(settings, "databases.allow", json_texts(&policy->databases_allow));
+    json_set_text(settings, "temp", policy->private_temp ? "private" : "shared");
+    json_set_bool(settings, "oom-victim", policy->oom_victim);
+    if (policy->memory_max)
+        json_set_number(settings, "memory-max", policy->memory_max);
     json_set(settings, "env.strip", json_texts(&policy->strip_env));
     json_set(settings, "env.session", json_texts(&policy->session_env));
     json_set(settings, "env.bind", json_texts(&bound));
@@ -197,7 +205,9 @@ static int check_main(const struct cli_args *args)
     struct error error;
 
     user_by_id(geteuid(), &user);
-    if (policy_from_flags(&args->policy, &user, &user, &policy, &error) < 0 ||
+    if (policy_from_flags(&args->policy,
+                          &(struct user){.uid = user.uid, .home = (char *)user_home(&user)},
+                          &(struct user){0}, &policy, &error) < 0 ||
         policy_compile(&policy, &tables, &error) < 0)
         return error_print(&error, EXIT_USAGE);
     policy_announce(&policy);

@@ -10,7 +10,7 @@
 const struct cli_option policy_options[] = {
     {"policy", "FILE", "read this policy file, instead of the nearest .liveguard.yaml", false,
      CLI_INTO(policy_flags, file)},
-    {"profile", "default|hermes|none", "the built-in policy to start from", false,
+    {"profile", "default|strict|hermes|none", "the built-in policy to start from", false,
      CLI_INTO(policy_flags, profile)},
     {"allow", "RULE", "switch a waivable rule off", true, SETTING(ALLOW)},
     {"audit", NULL, "record what the policy forbids, and let it happen", false,
@@ -26,6 +26,17 @@ const struct cli_option policy_options[] = {
     {"no-checkout", NULL, "leave the checkout of the current directory unprotected", false,
      SETTING(NO_CHECKOUT)},
     {"protect-path", "PATH", "make this file or tree read-only to the job", true, SETTING(PATHS)},
+    {"allow-write", "PATH", "let the job write here too; **/NAME stands for that name anywhere",
+     true, SETTING(WRITE_ALLOW)},
+    {"allow-connect", "ENDPOINT",
+     "let the job talk to this port, socket, program:NAME or HOST[:PORT]", true,
+     SETTING(CONNECT_ALLOW)},
+    {"offline", NULL, "let the job talk to no other machine, but for those that are allowed", false,
+     SETTING(OFFLINE)},
+    {"allow-database", "GLOB", "let the job open and drop these PostgreSQL databases too", true,
+     SETTING(DATABASES_ALLOW)},
+    {"memory-max", "SIZE", "limit the job's memory, as in 2G; for `run` only", false,
+     SETTING(MEMORY_MAX)},
     {"pids-max", "N", "limit the job's processes and threads; 0 for no limit", false,
      SETTING(PIDS_MAX)},
     {"orphan-grace", "SECONDS",
@@ -85,6 +96,8 @@ int policy_from_flags(const struct policy_flags *flags, const struct user *calle
         result = policy_load(&source, policy, error);
     for (int id = 0; result == 0 && id < SETTINGS; id++)
         result = apply_flag(flags, &layer, id, error);
+    if (result == 0)
+        result = policy_borrow_exceptions(&source.owner, policy, error);
     strlist_free(&source.owner.other_homes);
     if (result < 0)
         return result;

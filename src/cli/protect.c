@@ -11,6 +11,7 @@ struct protect_flags {
     struct strlist unit;
     struct strlist checkout;
     struct strlist path;
+    struct strlist allow_write;
     const char *policy;
 };
 
@@ -20,6 +21,8 @@ static const struct cli_option protect_options[] = {
      CLI_INTO(protect_flags, unit)},
     {"checkout", "DIR", "the git checkout that holds DIR", true, CLI_INTO(protect_flags, checkout)},
     {"path", "PATH", "a file or a tree, which need not exist", true, CLI_INTO(protect_flags, path)},
+    {"allow-write", "PATH", "an entry of write.allow, where the job may write", true,
+     CLI_INTO(protect_flags, allow_write)},
     {"policy", "FILE", "each path that this policy protects, with the caller's ~", false,
      CLI_INTO(protect_flags, policy)},
     {0},
@@ -30,7 +33,9 @@ static int read_paths(const struct strlist *typed, const struct user *caller, st
 {
     strlist_for_each(text, typed) {
         char *path;
-        int r = policy_path(text, NULL, user_home(caller), &path, error);
+        int r = starts_with(text, ANYWHERE)
+                    ? error_set(error, EINVAL, "%s: give a path, and not a pattern", text)
+                    : policy_path(text, NULL, user_home(caller), &path, error);
 
         if (r < 0)
             return r;
@@ -58,6 +63,8 @@ static int read_items(const struct protect_flags *flags, struct amendment *amend
 
     int r = read_paths(&flags->checkout, amendment->caller, &amendment->checkouts, error);
 
+    if (r == 0)
+        r = read_paths(&flags->allow_write, amendment->caller, &amendment->writable, error);
     return r < 0 ? r : read_paths(&flags->path, amendment->caller, &amendment->paths, error);
 }
 
@@ -84,9 +91,11 @@ static int amend(const struct cli_args *args, bool protects)
         return cli_usage_error(args->verb, "the guard's name is missing");
     if (spec_check_name(amendment.guard, &error) < 0 || read_items(flags, &amendment, &error) < 0)
         return cli_usage_error(args->verb, "%s", error.text);
-    if (!(flags->pid.count + flags->unit.count + flags->checkout.count + flags->path.count) &&
+    if (!(flags->pid.count + flags->unit.count + flags->checkout.count + flags->path.count +
+          flags->allow_write.count) &&
         !flags->policy)
-        return cli_usage_error(args->verb, "give --pid, --unit, --checkout, --path or --policy");
+        return cli_usage_error(args->verb,
+                               "give --pid, --unit, --checkout, --path, --allow-write or --policy");
     if (flags->policy && read_policy(flags->policy, &amendment, &error) < 0)
         return error_print(&error, EXIT_USAGE);
     if (amendment_apply(&amendment, &error) < 0)

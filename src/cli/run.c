@@ -15,6 +15,7 @@ struct run_flags {
     bool no_fail;
     bool fail_on_orphans;
     bool keep_orphans;
+    bool keep_temp;
 };
 
 static const struct cli_option run_options[] = {
@@ -30,6 +31,8 @@ static const struct cli_option run_options[] = {
      CLI_INTO(run_flags, fail_on_orphans)},
     {"keep-orphans", NULL, "list such processes and leave them running, still guarded", false,
      CLI_INTO(run_flags, keep_orphans)},
+    {"keep-temp", NULL, "keep the job's own TMPDIR, and print its path", false,
+     CLI_INTO(run_flags, keep_temp)},
     {0},
 };
 
@@ -72,11 +75,14 @@ static int run_job(const struct run_flags *flags, const struct job *job)
     struct error error;
 
     job->spec->keep_orphans = flags->keep_orphans;
+    job->spec->keep_temp = flags->keep_temp;
     units_warn_of_idle(&job->spec->units);
     if (supervisor_run(job, &outcome, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
     if (!summary_is_clean(&outcome.summary))
         summary_print(&outcome.summary);
+    if (flags->keep_temp && job->spec->temp)
+        notice("kept the temporary directory %s", job->spec->temp);
     if (report_finish(job->report, &outcome.summary, &error) < 0)
         error_print(&error, 0);
     if (outcome.signal == SIGINT)

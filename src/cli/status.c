@@ -26,7 +26,7 @@ static void add_list(struct text *text, const char *title, json_object *items)
 
 static void add_guard(struct text *text, json_object *guard)
 {
-    json_object *protected = json_get(guard, "protected");
+    json_object *protected = json_get(guard, "protected"), *allowed = json_get(guard, "allowed");
 
     text_add_printable(text, json_get_text(guard, "name"));
     text_add(text, " on ");
@@ -42,6 +42,7 @@ static void add_guard(struct text *text, json_object *guard)
     text_addf(text, "  %s denied, %s audited, %s waived, %s lost\n", json_get_text(guard, "denied"),
               json_get_text(guard, "audited"), json_get_text(guard, "waived"),
               json_get_text(guard, "lost"));
+    add_list(text, "rules on", json_get(guard, "rules_on"));
     add_list(text, "rules off", json_get(guard, "rules_off"));
     add_list(text, "protected PIDs", json_get(protected, "pids"));
     add_list(text, "protected units", json_get(protected, "units"));
@@ -51,6 +52,14 @@ static void add_guard(struct text *text, json_object *guard)
              json_get(guard, "unverified"));
     add_list(text, "NO LONGER protected, after a mount or a changed symlink; `protect` them again",
              json_get(guard, "lapsed"));
+    add_list(text, "may also write", json_get(allowed, "write"));
+    add_list(text, "may also talk to", json_get(allowed, "connect"));
+    add_list(text, "may open the databases", json_get(allowed, "databases"));
+    if (json_get_number(guard, "memory_max")) {
+        text_add(text, "  memory limit: ");
+        text_add_size(text, json_get_number(guard, "memory_max"));
+        text_add(text, "\n");
+    }
     if (json_get_bool(guard, "other_build"))
         text_add(text,
                  "  enforced by another build's programs; attach it again to get this one's\n");

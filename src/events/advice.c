@@ -4,11 +4,14 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "events/allowance.h"
+#include "events/ground.h"
 #include "spec/anchors.h"
 
 struct denial {
     const struct spec *spec;
     const struct lg_event *raw;
+    json_object *event;
     json_object *target;
     const char *program;
     const struct anchor *anchor; /* NULL unless it is about a file */
@@ -87,6 +90,40 @@ static char *on_checkout(const struct denial *denial)
                      drop, in_git_data ? "; protect.git-writable opens a part of it" : "");
 }
 
+static char *on_write_outside(const struct denial *denial)
+{
+    const char *path = json_get_text(denial->target, "path"), *home = denial->spec->home;
+    bool is_directory = denial->raw->detail == LG_OP_MKDIR || denial->raw->detail == LG_OP_RMDIR;
+    AUTO_FREE char *entry = ground_entry_for(path, is_directory, home);
+    AUTO_FREE char *spelt = ground_spelling(entry, home);
+    AUTO_FREE char *advice = xasprintf("%s. Point %s at a temporary directory",
+                                       builtin_rules[LG_RULE_WRITE_OUTSIDE].because,
+                                       *spelt == '~' ? "HOME" : "the test");
+
+    if (is_directory)
+        json_set_bool(denial->target, "directory", true);
+    allowance_offer(denial->event, advice, "write.allow", spelt);
+    return NULL;
+}
+
+static char *on_uncommitted(const struct denial *denial)
+{
+    AUTO_FREE char *spelt =
+        ground_spelling(json_get_text(denial->target, "path"), denial->spec->home);
+
+    allowance_offer(denial->event, builtin_rules[LG_RULE_UNCOMMITTED].because, "write.allow",
+                    spelt);
+    return NULL;
+}
+
+static char *on_live_socket(const struct denial *denial)
+{
+    const struct builtin_rule *rule = &builtin_rules[LG_RULE_LIVE_SOCKET];
+
+    allowance_offer(denial->event, rule->because, "allow", rule->id);
+    return NULL;
+}
+
 void advice_fit(json_object *event, const struct spec *spec, const struct lg_event *raw)
 {
     static char *(*const advisers[LG_BUILTIN_RULES])(const struct denial *) = {
@@ -94,9 +131,16 @@ void advice_fit(json_object *event, const struct spec *spec, const struct lg_eve
         [LG_RULE_SERVICE_CONTROL] = on_service_control,
         [LG_RULE_DEPUTY] = on_deputy,
         [LG_RULE_CHECKOUT] = on_checkout,
+        [LG_RULE_WRITE_OUTSIDE] = on_write_outside,
+        [LG_RULE_UNCOMMITTED] = on_uncommitted,
+        [LG_RULE_LIVE_SOCKET] = on_live_socket,
     };
     const struct denial denial = {
-        spec, raw, json_get(event, "target"), json_get_text(json_get(event, "actor"), "comm"),
+        spec,
+        raw,
+        event,
+        json_get(event, "target"),
+        json_get_text(json_get(event, "actor"), "comm"),
         raw->kind == LG_KIND_FILE ? anchors_find(spec, (int64_t)raw->anchor) : NULL};
     bool has_adviser =
         raw->rule < spec->builtin_rules && raw->rule < LG_BUILTIN_RULES && advisers[raw->rule];

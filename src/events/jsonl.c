@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
-
 #define DELETE 0x7f
 
 static bool needs_escape(const char *line, size_t at, size_t length, uint32_t character)
@@ -17,10 +15,9 @@ static bool needs_escape(const char *line, size_t at, size_t length, uint32_t ch
 }
 
 /* Such characters occur only inside strings, and all are below U+10000. */
-void jsonl_print(FILE *out, json_object *event)
+void jsonl_add(struct text *text, json_object *value)
 {
-    AUTO_TEXT struct text text = {0};
-    const char *line = json_line(event);
+    const char *line = json_line(value);
     size_t count = strlen(line), copied = 0;
 
     for (size_t at = 0, length; at < count; at += length) {
@@ -30,9 +27,17 @@ void jsonl_print(FILE *out, json_object *event)
         length += length == 0;
         if (!needs_escape(line, at, length, character))
             continue;
-        text_add_bytes(&text, line + copied, at - copied);
-        text_addf(&text, "\\u%04x", character);
+        text_add_bytes(text, line + copied, at - copied);
+        text_addf(text, "\\u%04x", character);
         copied = at + length;
     }
-    fprintf(out, "%s%s\n", text_string(&text), line + copied);
+    text_add(text, line + copied);
+}
+
+void jsonl_print(FILE *out, json_object *event)
+{
+    AUTO_TEXT struct text text = {0};
+
+    jsonl_add(&text, event);
+    fprintf(out, "%s\n", text.data);
 }

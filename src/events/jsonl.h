@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/text.h"
 
-/* Prints one line. What text_add_printable() would escape is spelt \uXXXX, so no value changes. */
+/* What text_add_printable() would escape is spelt \uXXXX, so no value changes. */
+void jsonl_add(struct text *text, json_object *value);
 void jsonl_print(FILE *out, json_object *event);

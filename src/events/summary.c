@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#define LARGE_TEMP (10 << 20)
+
 void summary_free(struct summary *summary)
 {
     free(summary->guard);
@@ -33,7 +35,8 @@ void summary_add_event(struct summary *summary, json_object *event)
 bool summary_is_clean(const struct summary *summary)
 {
     return !(summary->counts.denied || summary->counts.audited || summary->counts.waived ||
-             summary->counts.lost || summary->orphans || summary->is_partial);
+             summary->counts.lost || summary->orphans || summary->is_partial ||
+             summary->memory_max || summary->temp_bytes >= LARGE_TEMP);
 }
 
 static void add_rules(struct text *text, json_object *by_rule)
@@ -71,6 +74,18 @@ void summary_describe(struct text *text, const struct summary *summary)
     if (summary->pids_limit)
         text_addf(text, "; the pids limit of %lld was hit (--pids-max)",
                   (long long)summary->pids_limit);
+    if (summary->memory_max) {
+        text_add(text, "; the memory limit of ");
+        text_add_size(text, summary->memory_max);
+        text_addf(text,
+                  " was hit (--memory-max), and the kernel killed %lld of the job's processes",
+                  (long long)summary->oom_kills);
+    }
+    if (summary->temp_bytes >= LARGE_TEMP) {
+        text_add(text, "; ");
+        text_add_size(text, summary->temp_bytes);
+        text_add(text, " of temporary files were left, and are removed");
+    }
 }
 
 void summary_print(const struct summary *summary)

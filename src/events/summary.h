@@ -16,7 +16,10 @@ struct summary {
     struct counters counts; /* of the logged events, until the kernel's exact ones replace them */
     bool is_partial;        /* those could not be read, so there may have been more */
     int64_t orphans;
-    int64_t pids_limit;   /* that was hit, or 0 */
+    int64_t pids_limit; /* that was hit, or 0 */
+    int64_t memory_max; /* the same */
+    int64_t oom_kills;
+    int64_t temp_bytes;   /* that the job left in its TMPDIR */
     json_object *by_rule; /* the logged denied and audited events, counted by rule id */
 };
 

@@ -32,6 +32,7 @@ void amendment_free(struct amendment *amendment)
     strlist_free(&amendment->units);
     strlist_free(&amendment->checkouts);
     strlist_free(&amendment->paths);
+    strlist_free(&amendment->writable);
 }
 
 static int not_protected(const struct spec *spec, const char *item, struct error *error)
@@ -95,6 +96,19 @@ static int amend_checkout(struct spec *spec, bool protects, const char *path, st
     return turn_on(spec, LG_RULE_CHECKOUT, error);
 }
 
+static int amend_writable(struct spec *spec, bool adds, const char *path, struct error *error)
+{
+    if (!spec_rule_on(spec, LG_RULE_WRITE_OUTSIDE) && !spec_rule_on(spec, LG_RULE_UNCOMMITTED))
+        return error_set(error, EINVAL, "guard %s has no rule that write.allow is an exception to",
+                         spec->name);
+    if (adds)
+        strlist_add_once(&spec->write_allow, path);
+    else if (!strlist_remove(&spec->write_allow, path))
+        return error_set(error, ENOENT, "guard %s does not have %s in write.allow", spec->name,
+                         path);
+    return 0;
+}
+
 static int amend_spec(struct spec *spec, const void *context, struct error *error)
 {
     const struct amendment *amendment = context;
@@ -109,6 +123,8 @@ static int amend_spec(struct spec *spec, const void *context, struct error *erro
         r = r < 0 ? r : amend_checkout(spec, amendment->protects, path, error);
     strlist_for_each(path, &amendment->paths)
         r = r < 0 ? r : amend_path(spec, amendment->protects, path, error);
+    strlist_for_each(path, &amendment->writable)
+        r = r < 0 ? r : amend_writable(spec, amendment->protects, path, error);
     return r < 0 ? r : units_check(spec, error);
 }
 

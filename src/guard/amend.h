@@ -11,8 +11,9 @@ struct amendment {
     pid_t *pids;
     size_t pid_count;
     struct strlist units;
-    struct strlist checkouts; /* this list and the next hold absolute paths */
+    struct strlist checkouts; /* this list and those after it hold absolute paths */
     struct strlist paths;
+    struct strlist writable;
 };
 
 #define AUTO_AMENDMENT CLEANUP(amendment_free)

@@ -16,6 +16,7 @@
 #include "spec/anchors.h"
 #include "spec/units.h"
 #include "sys/cgroup.h"
+#include "sys/memory.h"
 
 static int settle_name(struct spec *spec, struct error *error)
 {
@@ -83,16 +84,21 @@ static int open_target(const struct engines *engines, const char *cgroup, struct
     return take_fd(&directory);
 }
 
-static void name_job_cgroup(struct spec *spec)
+/* The job's cgroup lies below the caller's, `from`, unless its memory is capped. */
+static int place_job(struct spec *spec, char **from, struct error *error)
 {
     /* The name alone could meet the cgroup of a detached job that still runs. */
     AUTO_FREE char *leaf = xasprintf("liveguard-%s-%lld", spec->name, (long long)spec->job);
-    AUTO_FREE char *parent = spec->cgroup;
+    AUTO_FREE char *parent = NULL;
+    int r = spec->memory_max ? memory_find_parent(spec->cgroup, &parent, error) : 0;
 
-    spec->cgroup = path_join(parent, leaf);
+    *from = spec->cgroup;
+    spec->cgroup = path_join(parent ? parent : *from, leaf);
+    return r;
 }
 
-static int enter_job(const struct spec *spec, struct new_guard *created, struct error *error)
+static int enter_job(const struct spec *spec, const char *from, struct new_guard *created,
+                     struct error *error)
 {
     AUTO_FREE char *job = xasprintf("%lld", (long long)spec->job);
 
@@ -101,8 +107,13 @@ static int enter_job(const struct spec *spec, struct new_guard *created, struct 
         return created->cgroup;
     flock(created->cgroup, LOCK_EX | LOCK_NB);
 
-    int r = file_write_at(created->cgroup, "cgroup.procs", job);
+    AUTO_FREE char *parent = path_parent(spec->cgroup);
+    int r =
+        spec->memory_max ? memory_cap(created->cgroup, spec->memory_max, from, parent, error) : 0;
 
+    if (r < 0)
+        return r;
+    r = file_write_at(created->cgroup, "cgroup.procs", job);
     return r < 0
                ? error_set(error, r, "cannot move the job into %s: %s", spec->cgroup, strerror(-r))
                : 0;
@@ -137,8 +148,11 @@ static int build(struct guard guard, struct spec *spec, struct new_guard *create
                  struct error *error)
 {
     struct log_position start;
-    int r = log_start(spec->name, &start, error);
+    AUTO_FREE char *from = NULL;
+    int r = spec->supervised ? place_job(spec, &from, error) : 0;
 
+    if (r == 0)
+        r = log_start(spec->name, &start, error);
     if (r < 0)
         return r;
     spec->id = guard.slot->ledger.id;
@@ -148,7 +162,7 @@ static int build(struct guard guard, struct spec *spec, struct new_guard *create
     spec->log_offset = (int64_t)start.offset;
     r = fill_new_guard(guard, spec, error);
     if (r == 0 && spec->supervised)
-        r = enter_job(spec, created, error);
+        r = enter_job(spec, from, created, error);
     return r < 0 ? r : activate(guard, spec, created, error);
 }
 
@@ -159,9 +173,7 @@ static int validate(const struct engines *engines, struct spec *spec, struct new
 
     if (r < 0)
         return r;
-    if (spec->supervised) {
-        name_job_cgroup(spec);
-    } else {
+    if (!spec->supervised) {
         created->cgroup = open_target(engines, spec->cgroup, error);
         if (created->cgroup < 0)
             return created->cgroup;

@@ -4,6 +4,7 @@
 
 #include "events/drain.h"
 #include "events/log.h"
+#include "guard/temp.h"
 #include "kernel/foreign.h"
 #include "kernel/host.h"
 #include "kernel/marks.h"
@@ -30,7 +31,7 @@ bool guard_is_live(struct guard guard)
     return guard.slot->ledger.phase == LG_LIVE && guard.slot->id;
 }
 
-static int sweep(const struct engines *engines, struct guard guard, struct error *error)
+static int sweep(struct engines *engines, struct guard guard, struct error *error)
 {
     AUTO_CENSUS struct census census = {0};
 
@@ -90,7 +91,7 @@ struct counters guard_counters(struct guard guard)
                              guard.slot->lost + guard.slot->ledger.tally.unwritten};
 }
 
-int guard_end(const struct engines *engines, struct guard guard, struct counters *counters,
+int guard_end(struct engines *engines, struct guard guard, struct counters *counters,
               struct error *error)
 {
     const char *name = guard.slot->ledger.name;
@@ -107,6 +108,9 @@ int guard_end(const struct engines *engines, struct guard guard, struct counters
     r = drain_events(engines, error);
     if (r == 0)
         r = marks_clear(guard, error);
+    /* A helper that lives does that itself, and a job that lives still needs its files. */
+    if (r == 0 && has_record && cgroup_is_done(guard.slot))
+        r = guard_remove_temp_later(engines, &spec, error);
     if (r < 0)
         return r;
     if (counters)

@@ -15,5 +15,5 @@ struct guard guard_find(const struct engines *engines, const char *name, __u32 i
 struct counters guard_counters(struct guard guard);
 
 /* Stops enforcing, logs what is left and frees the slot. `counters` may be NULL. */
-MUST_CHECK int guard_end(const struct engines *engines, struct guard guard,
-                         struct counters *counters, struct error *error);
+MUST_CHECK int guard_end(struct engines *engines, struct guard guard, struct counters *counters,
+                         struct error *error);

@@ -67,6 +67,20 @@ static int turn_to(struct survey *survey, const struct engine *engine, struct er
     return r < 0 ? r : marks_protected_pids(engine, &survey->pids, &survey->pid_count, error);
 }
 
+static void add_exceptions(json_object *entry, const struct spec *spec)
+{
+    json_object *on = json_set(entry, "rules_on", json_object_new_array());
+    json_object *allowed = json_set(entry, "allowed", json_object_new_object());
+
+    for (size_t i = 0; i < spec->rule_count; i++)
+        if (spec->rules[i].state == RULE_ON)
+            json_push(on, json_text(spec->rules[i].id));
+    json_set(allowed, "write", json_texts(&spec->write_allow));
+    json_set(allowed, "connect", json_texts(&spec->connect_allow));
+    json_set(allowed, "databases", json_texts(&spec->databases_allow));
+    json_set_bool(entry, "offline", spec->offline);
+}
+
 static int add_guard(struct survey *survey, struct guard guard, bool is_ours, struct error *error)
 {
     struct spec *spec = ARRAY_PUSH(survey->specs, survey->spec_count);
@@ -99,6 +113,10 @@ static int add_guard(struct survey *survey, struct guard guard, bool is_ours, st
     for (size_t i = 0; i < survey->pid_count; i++)
         if (survey->pids[i].guard == guard.slot->id)
             json_push(pids, json_object_new_int64(survey->pids[i].tgid));
+    json_set_number(entry, "memory_max", spec->memory_max);
+    if (spec->temp)
+        json_set_text(entry, "temp", spec->temp);
+    add_exceptions(entry, spec);
     json_set(protected, "units", json_texts(&spec->units));
     return 0;
 }

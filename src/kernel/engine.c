@@ -1,11 +1,14 @@
 #include "kernel/engine.h"
 
 #include <bpf/bpf.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "kernel/host.h"
 #include "kernel/load.h"
@@ -14,6 +17,8 @@
 #include "kernel/proof.h"
 #include "kernel/vocabulary.h"
 #include "sys/cgroup.h"
+
+#define AWAIT_MS 3000
 
 static const char *const map_names[ENGINE_MAPS] = {
     "shared", "guards", "protected_pids", "marks", "pages", "ring",
@@ -185,6 +190,12 @@ void engines_close(struct engines *engines)
     free(TAKE(engines->items));
     engines->count = 0;
     pins_unlock(&engines->lock);
+    for (int64_t deadline = clock_ms() + AWAIT_MS; engines->awaited_count;) {
+        AUTO_CLOSE int done = engines->awaited[--engines->awaited_count];
+
+        poll(&(struct pollfd){done, POLLIN, 0}, 1, (int)MAX(deadline - clock_ms(), 0));
+    }
+    free(TAKE(engines->awaited));
 }
 
 struct backend engines_backend(const struct engines *engines)

@@ -32,6 +32,8 @@ struct engines {
     int lock;
     struct engine *items; /* this build's first, loaded or not */
     size_t count;
+    int *awaited; /* each becomes readable when work ends that must not hold up the lock */
+    size_t awaited_count;
 };
 
 /* A slot that is in use. Outside src/kernel it is read-only. */
@@ -50,7 +52,7 @@ struct guard {
  * holder must be an errand or the helper, and may wait for nothing that a caller controls.
  */
 MUST_CHECK int engines_open(struct engines *engines, bool create, struct error *error);
-/* Unloads each build that has no guard left, and releases the lock. */
+/* Unloads each build that has no guard left, releases the lock, and waits a while for `awaited`. */
 void engines_close(struct engines *engines);
 bool engines_next_guard(const struct engines *engines, struct guard *guard);
 

@@ -43,7 +43,8 @@ static int fill_pids(struct guard guard, const struct spec *spec, struct error *
 /* The marks that resolving a spec's paths makes anew. */
 static bool comes_of_resolving(__u32 kind)
 {
-    return kind == LG_MARK_ANCHOR || (kind & ~0xff) == LG_MARKS_OF_GIT;
+    return kind == LG_MARK_ANCHOR || (kind & ~0xff) == LG_MARKS_OF_FILES ||
+           (kind & ~0xff) == LG_MARKS_OF_GIT;
 }
 
 static int fill_protections(struct guard guard, const struct spec *spec, struct error *error)

@@ -7,7 +7,7 @@
 
 #define BATCH 1024
 #define ALLOCATION_ATTEMPTS 100
-#define TABLES_MAX 32
+#define TABLES_MAX 128
 
 static int store(const struct engine *engine, enum engine_map map, const void *key,
                  const void *value, struct error *error)

@@ -3,22 +3,27 @@
 #include <bpf/libbpf.h>
 #include <poll.h>
 
+#include "base/clock.h"
+
 #define BUSY_WAITS 200
+#define NEWER_EVENTS 64
 
 struct reading {
     ring_handler *handle;
     void *context;
-    size_t bytes;
+    int64_t start;
+    unsigned newer;
 };
 
-/* A flood never lets libbpf reach the end. What was there at the start fits in one ring. */
-static int take(void *context, void *event, size_t size)
+/* A flood never lets libbpf reach the end, so stop at what has happened since the start. */
+static int take(void *context, void *data, size_t size)
 {
     struct reading *reading = context;
+    const struct lg_event *event = data;
 
     reading->handle(event, size, reading->context);
-    reading->bytes += size;
-    return reading->bytes < LG_RING_BYTES ? 0 : -ECANCELED;
+    reading->newer += (int64_t)event->boot_time > reading->start;
+    return reading->newer < NEWER_EVENTS ? 0 : -ECANCELED;
 }
 
 static bool holds_events(const struct engine *engine)
@@ -29,7 +34,7 @@ static bool holds_events(const struct engine *engine)
 int ring_consume(const struct engine *engine, ring_handler *handle, void *context,
                  struct error *error)
 {
-    struct reading reading = {handle, context, 0};
+    struct reading reading = {handle, context, clock_ns(CLOCK_BOOTTIME), 0};
 
     if (!holds_events(engine))
         return 0;

@@ -227,6 +227,8 @@ static int claim_id(struct policy *policy, const char *id, struct error *error)
 {
     int number = policy_find_rule(policy, id);
 
+    if (number >= LG_FIRST_RULES && number < LG_BUILTIN_RULES)
+        number = -ENOENT;
     if (!is_rule_id(id))
         return error_set(error, EINVAL,
                          "bad id \"%.100s\": use up to %d letters, digits, \"-\", \"_\" and \".\"",

@@ -340,6 +340,7 @@ static int apply_link(struct chain *chain, size_t index, struct policy *policy)
                                  link->profile};
     int result = commands_read_rules(&reader, &layer, &link->top.fields[KEY_COMMANDS]);
 
+    policy->extends_strict |= link->profile && link->profile == profile_find("strict");
     if (result == 0)
         result = commands_read_interpreters(&reader, &layer, &link->top.fields[KEY_INTERPRETERS]);
     for (const struct setting *setting = policy_settings;
@@ -355,9 +356,30 @@ int policy_load(const struct policy_source *source, struct policy *policy, struc
 
     policy_init(policy);
     policy->file = source->file ? xstrdup(source->file) : NULL;
+    policy->home = source->owner.home ? xstrdup(source->owner.home) : NULL;
     for (size_t i = 0; result == 0 && i < chain.count; i++)
         result = extend(&chain, &chain.links[i]);
     for (size_t i = chain.count; result == 0 && i-- > 0;)
         result = apply_link(&chain, i, policy);
+    return result;
+}
+
+int policy_borrow_exceptions(const struct policy_owner *owner, struct policy *policy,
+                             struct error *error)
+{
+    CLEANUP(policy_free) struct policy strict = {0};
+    bool is_needed = false;
+
+    for (size_t rule = LG_FIRST_RULES; rule < LG_BUILTIN_RULES; rule++)
+        is_needed |= policy->rules[rule].state == RULE_ON;
+    if (!is_needed || policy->extends_strict)
+        return 0;
+
+    int result =
+        policy_load(&(struct policy_source){.profile = "strict", .owner = *owner}, &strict, error);
+
+    strlist_add_all(&policy->write_allow, &strict.write_allow);
+    strlist_add_all(&policy->connect_allow, &strict.connect_allow);
+    strlist_add_all(&policy->databases_allow, &strict.databases_allow);
     return result;
 }

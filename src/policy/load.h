@@ -17,3 +17,7 @@ struct policy_source {
 /* Starts `policy`, which the caller frees even after a failure. */
 MUST_CHECK int policy_load(const struct policy_source *source, struct policy *policy,
                            struct error *error);
+
+/* A rule of `strict` that is switched on alone still needs that profile's exceptions. */
+MUST_CHECK int policy_borrow_exceptions(const struct policy_owner *owner, struct policy *policy,
+                                        struct error *error);

@@ -39,7 +39,12 @@ int policy_add_rule(struct policy *policy, const char *id)
 
     *rule = (struct policy_rule){.id = xstrdup(id), .waivable = true, .state = RULE_ON};
     *entry = (struct index_entry){rule->id, (int)policy->rule_count - 1};
-    must_exist(tsearch(entry, &policy->rule_index, compare_entries));
+
+    struct index_entry **slot = must_exist(tsearch(entry, &policy->rule_index, compare_entries));
+
+    if (*slot != entry)
+        free(*slot);
+    *slot = entry;
     return entry->number;
 }
 
@@ -76,6 +81,7 @@ void policy_free(struct policy *policy)
         &policy->units,        &policy->checkouts,       &policy->paths,
         &policy->git_writable, &policy->deputy_programs, &policy->deputy_sockets,
         &policy->strip_env,    &policy->session_env,     &policy->bindings,
+        &policy->write_allow,  &policy->connect_allow,   &policy->databases_allow,
     };
 
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
@@ -90,6 +96,7 @@ void policy_free(struct policy *policy)
     free(policy->rules);
     free(policy->pids);
     free(policy->file);
+    free(policy->home);
     *policy = (struct policy){0};
 }
 

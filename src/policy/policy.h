@@ -11,6 +11,8 @@
 #include "match/words.h"
 #include "rules.h"
 
+#define ANYWHERE "**/"
+
 enum rule_state {
     RULE_UNUSED, /* nothing turned it on */
     RULE_ON,
@@ -72,6 +74,7 @@ struct policy_example {
 
 struct policy {
     char *file;                /* NULL without one */
+    char *home;                /* what "~" stands for */
     struct policy_rule *rules; /* indexed by rule number; enum lg_rule comes first */
     size_t rule_count;
     bool audit;
@@ -79,6 +82,11 @@ struct policy {
     bool own_checkout_dropped; /* by --no-checkout or its key */
     int64_t pids_max;          /* 0: no limit; -1: not set */
     int64_t orphan_grace_ms;
+    int64_t memory_max; /* 0: no limit */
+    bool extends_strict;
+    bool oom_victim;
+    bool private_temp;
+    bool offline;
     pid_t *pids;
     size_t pid_count;
     struct strlist units;     /* names or globs, with their suffix */
@@ -87,6 +95,9 @@ struct policy {
     struct strlist git_writable;    /* relative to a protected git directory */
     struct strlist deputy_programs; /* exact names */
     struct strlist deputy_sockets;  /* absolute paths, or @NAME for an abstract socket */
+    struct strlist write_allow;     /* absolute paths, or ANYWHERE and a name */
+    struct strlist connect_allow;
+    struct strlist databases_allow; /* globs */
     struct strlist strip_env;       /* globs */
     struct strlist session_env;     /* globs */
     struct strlist bindings;        /* NAME=VALUE, one for each name */
@@ -115,7 +126,7 @@ void policy_free(struct policy *policy);
 
 /* Returns the rule's number, or -ENOENT. */
 int policy_find_rule(const struct policy *policy, const char *id);
-/* Adds a waivable rule that is on, and returns its number. */
+/* Adds a waivable rule that is on, and returns its number. Its id means this rule from now on. */
 int policy_add_rule(struct policy *policy, const char *id);
 
 MUST_CHECK int policy_compile(const struct policy *policy, struct policy_tables *tables,

@@ -8,13 +8,14 @@
 #include <sys/un.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/file.h"
 #include "policy/glob.h"
 #include "policy/paths.h"
 #include "policy/reader.h"
 #include "policy/suggest.h"
 
 #define PID_LIMIT 4194304 /* the kernel's PID_MAX_LIMIT */
+#define MEMORY_MIN (1 << 20)
 #define ORPHAN_GRACE_MAX 3600
 #define SOCKET_PATH_MAX sizeof(((struct sockaddr_un *)NULL)->sun_path)
 
@@ -93,6 +94,38 @@ static int set_orphan_grace(const struct policy_layer *layer, const char *text, 
                          ORPHAN_GRACE_MAX, text);
     layer->policy->orphan_grace_ms = (int64_t)ms;
     return 0;
+}
+
+static int set_memory_max(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    layer->policy->memory_max = 0;
+    if (strcasecmp(text, "max") == 0 || (parse_size(text, &layer->policy->memory_max) == 0 &&
+                                         layer->policy->memory_max >= MEMORY_MIN))
+        return 0;
+    return error_set(
+        error, EINVAL,
+        "expected max, or a size of at least 1M with its unit, as 512M or 1.5G, not \"%.100s\"",
+        text);
+}
+
+static int set_oom_victim(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    return parse_bool(text, &layer->policy->oom_victim, error);
+}
+
+static int set_temp(const struct policy_layer *layer, const char *mode, struct error *error)
+{
+    layer->policy->private_temp = strcasecmp(mode, "private") == 0;
+    if (!layer->policy->private_temp && strcasecmp(mode, "shared") != 0)
+        return error_set(error, EINVAL, "expected private or shared, not \"%.100s\"", mode);
+    return 0;
+}
+
+static int set_offline(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    int result = parse_bool(text, &layer->policy->offline, error);
+
+    return result < 0 || !layer->policy->offline ? result : turn_on(layer, LG_RULE_REMOTE);
 }
 
 static int set_no_checkout(const struct policy_layer *layer, const char *text, struct error *error)
@@ -195,6 +228,47 @@ static int add_path(const struct policy_layer *layer, const char *text, struct e
     return result < 0 ? result : turn_on(layer, LG_RULE_PATH);
 }
 
+static int add_writable(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    AUTO_STRLIST struct strlist paths = {0};
+
+    if (starts_with(text, ANYWHERE)) {
+        AUTO_FREE char *entry = xstrndup(text, strlen(text) - ends_with(text, "/"));
+        const char *name = entry + strnlen(entry, strlen(ANYWHERE));
+
+        if (!name[strspn(name, ".")] || strpbrk(name, "/*?") || strlen(name) > NAME_MAX)
+            return error_set(error, EINVAL, "expected one exact name after %s, not \"%.300s\"",
+                             ANYWHERE, text);
+        strlist_push(&layer->policy->write_allow, TAKE(entry));
+        return 0;
+    }
+
+    int result = add_to_paths(layer, text, &paths, error);
+    const char *home = layer->owner->home;
+
+    /* TMPDIR=$HOME must not open all of it. */
+    strlist_for_each(path, &paths)
+        if (!layer->is_profile || *text != '$' || !home || !path_within(home, path))
+            strlist_add(&layer->policy->write_allow, path);
+    return result;
+}
+
+static int add_endpoint(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    (void)error;
+    strlist_add(&layer->policy->connect_allow, text);
+    return 0;
+}
+
+static int add_database(const struct policy_layer *layer, const char *glob, struct error *error)
+{
+    int result = *glob ? glob_check(glob, error) : error_set(error, EINVAL, "a name is empty");
+
+    if (result == 0)
+        strlist_add(&layer->policy->databases_allow, glob);
+    return result;
+}
+
 static int add_git_writable(const struct policy_layer *layer, const char *text, struct error *error)
 {
     AUTO_FREE char *framed = xasprintf("/%s/", text);
@@ -285,6 +359,9 @@ const struct setting policy_settings[SETTINGS] = {
     [SETTING_SIGNALS] = {NULL, "signals", SETTING_ONE, set_signals},
     [SETTING_PIDS_MAX] = {NULL, "pids-max", SETTING_ONE, set_pids_max},
     [SETTING_ORPHAN_GRACE] = {NULL, "orphan-grace", SETTING_ONE, set_orphan_grace},
+    [SETTING_MEMORY_MAX] = {NULL, "memory-max", SETTING_ONE, set_memory_max},
+    [SETTING_OOM_VICTIM] = {NULL, "oom-victim", SETTING_ONE, set_oom_victim},
+    [SETTING_TEMP] = {NULL, "temp", SETTING_ONE, set_temp},
     [SETTING_NO_CHECKOUT] = {NULL, "no-checkout", SETTING_ONE, set_no_checkout},
     [SETTING_PIDS] = {"protect", "pids", SETTING_LIST, add_pid},
     [SETTING_UNITS] = {"protect", "units", SETTING_LIST, add_unit},
@@ -293,6 +370,10 @@ const struct setting policy_settings[SETTINGS] = {
     [SETTING_GIT_WRITABLE] = {"protect", "git-writable", SETTING_LIST, add_git_writable},
     [SETTING_DEPUTY_PROGRAMS] = {"deputy", "programs", SETTING_LIST, add_deputy_program},
     [SETTING_DEPUTY_SOCKETS] = {"deputy", "sockets", SETTING_LIST, add_deputy_socket},
+    [SETTING_WRITE_ALLOW] = {"write", "allow", SETTING_LIST, add_writable},
+    [SETTING_CONNECT_ALLOW] = {"connect", "allow", SETTING_LIST, add_endpoint},
+    [SETTING_OFFLINE] = {"connect", "offline", SETTING_ONE, set_offline},
+    [SETTING_DATABASES_ALLOW] = {"databases", "allow", SETTING_LIST, add_database},
     [SETTING_STRIP_ENV] = {"env", "strip", SETTING_LIST, add_strip},
     [SETTING_SESSION_ENV] = {"env", "session", SETTING_LIST, add_session},
     [SETTING_BIND] = {"env", "bind", SETTING_PAIRS, add_binding},
@@ -335,11 +416,16 @@ static void drop_repeats(struct strlist *list, int (*compare)(const void *, cons
 
 void policy_finish(struct policy *policy)
 {
+    if (policy->rules[LG_RULE_UNCOMMITTED].state == RULE_ON)
+        policy->own_checkout = !policy->own_checkout_dropped;
     drop_repeats(&policy->units, compare_texts);
     drop_repeats(&policy->checkouts, compare_texts);
     drop_repeats(&policy->paths, compare_texts);
     drop_repeats(&policy->git_writable, compare_texts);
     drop_repeats(&policy->deputy_programs, compare_texts);
     drop_repeats(&policy->deputy_sockets, compare_texts);
+    drop_repeats(&policy->write_allow, compare_texts);
+    drop_repeats(&policy->connect_allow, compare_texts);
+    drop_repeats(&policy->databases_allow, compare_texts);
     drop_repeats(&policy->bindings, compare_names);
 }

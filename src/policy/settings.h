@@ -30,6 +30,9 @@ enum setting_id {
     SETTING_SIGNALS,
     SETTING_PIDS_MAX,
     SETTING_ORPHAN_GRACE,
+    SETTING_MEMORY_MAX,
+    SETTING_OOM_VICTIM,
+    SETTING_TEMP,
     SETTING_NO_CHECKOUT,
     SETTING_PIDS,
     SETTING_UNITS,
@@ -38,6 +41,10 @@ enum setting_id {
     SETTING_GIT_WRITABLE,
     SETTING_DEPUTY_PROGRAMS,
     SETTING_DEPUTY_SOCKETS,
+    SETTING_WRITE_ALLOW,
+    SETTING_CONNECT_ALLOW,
+    SETTING_OFFLINE,
+    SETTING_DATABASES_ALLOW,
     SETTING_STRIP_ENV,
     SETTING_SESSION_ENV,
     SETTING_BIND,
@@ -48,5 +55,5 @@ enum setting_id {
 
 extern const struct setting policy_settings[SETTINGS];
 
-/* Drops what the layers repeated. */
+/* After the last layer: drops what the layers repeated. */
 void policy_finish(struct policy *policy);

@@ -1,6 +1,8 @@
 #include "run/child.h"
 
 #include <fcntl.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -10,6 +12,16 @@
 static bool policy_strips_variable(const void *tables, const char *variable)
 {
     return policy_strips(tables, variable);
+}
+
+/* As the job's user: a value that root sets is one that the job could not lower again. */
+static int volunteer_for_oom(struct error *error)
+{
+    prctl(PR_SET_DUMPABLE, 1);
+
+    int r = file_write_at(AT_FDCWD, "/proc/self/oom_score_adj", "1000");
+
+    return r < 0 ? error_set(error, r, "cannot set the job's oom_score_adj: %s", strerror(-r)) : 0;
 }
 
 static int become_command(int gate, const struct job *job, const struct inherited *inherited)
@@ -25,8 +37,12 @@ static int become_command(int gate, const struct job *job, const struct inherite
 
     if (user_become(job->user, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
+    if (job->spec->oom_victim && volunteer_for_oom(&error) < 0)
+        return error_print(&error, EXIT_NOT_STARTED);
     if (!job->spec->audit)
         command_strip_environment(policy_strips_variable, &job->spec->tables);
+    if (job->spec->temp)
+        setenv("TMPDIR", job->spec->temp, true);
     command_bind_environment(&job->spec->bindings);
     signal(SIGCHLD, inherited->child_handler);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);

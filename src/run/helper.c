@@ -11,6 +11,7 @@
 #include "events/waiter.h"
 #include "guard/create.h"
 #include "guard/guard.h"
+#include "guard/temp.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
 #include "run/channel.h"
@@ -175,6 +176,12 @@ static void finish(struct helper *helper)
     for (int64_t deadline = clock_ms() + EMPTY_PATIENCE_MS;
          !orphans.left && cgroup_populated(helper->cgroup) && clock_ms() < deadline;)
         usleep(1000);
+    if (!orphans.left && !(helper->guard_gone && cgroup_populated(helper->cgroup)) &&
+        guard_remove_temp(spec, &result.temp_bytes, &error) < 0)
+        channel_send_text(helper->channel, MESSAGE_NOTICE, error.text);
+    result.oom_kills = cgroup_number(helper->cgroup, "memory.events", "oom")
+                           ? cgroup_number(helper->cgroup, "memory.events", "oom_kill")
+                           : 0;
     result.orphans = (int64_t)orphans.found;
     result.failed = release_guard(helper, &result, &error) < 0;
     if (result.failed)

@@ -13,6 +13,8 @@ struct helper_result {
     bool guard_stays;
     struct counters counters;
     int64_t orphans;
+    int64_t oom_kills;
+    uint64_t temp_bytes;
 };
 
 /* Leaves the session and every descriptor but the channel behind. */

@@ -17,6 +17,7 @@
 #include "spec/codec.h"
 #include "sys/cgroup.h"
 #include "sys/locks.h"
+#include "sys/temp.h"
 
 #define HELPER_RESTARTS_MAX 5
 #define SIGNALS_AT_ONCE 16
@@ -100,6 +101,9 @@ static void take_result(struct supervisor *supervisor, const struct helper_resul
         summary->counts = result->counters;
     if (result->orphans > summary->orphans)
         summary->orphans = result->orphans;
+    summary->memory_max = result->oom_kills ? supervisor->guard.memory_max : 0;
+    summary->oom_kills = result->oom_kills;
+    summary->temp_bytes = (int64_t)result->temp_bytes;
     if (result->guard_stays)
         notice("guard %s stays until the processes that are left have ended", summary->guard);
     /* Leave no zombie to a PID 1 that may never reap it. */
@@ -192,6 +196,7 @@ static void supervise(struct supervisor *supervisor)
 static int request_guard(struct supervisor *supervisor, struct error *error)
 {
     struct spec *spec = supervisor->job->spec;
+    AUTO_TEXT struct text rest = {0};
 
     spec->cgroup = cgroup_of(getpid());
     if (!spec->cgroup)
@@ -203,7 +208,17 @@ static int request_guard(struct supervisor *supervisor, struct error *error)
     spec_protect_pid(spec, getpid());
     spec_protect_pid(spec, supervisor->witness.pid);
     strlist_free(&spec->bindings);
-    return ask_helper(supervisor, MESSAGE_ATTACH, spec, error);
+
+    int r = ask_helper(supervisor, MESSAGE_ATTACH, spec, error);
+
+    /* Only now, when the guard's record stands for it, so that no crash can leave it behind. */
+    if (r == 0 && spec->temp && temp_create(spec->temp, supervisor->job->user, error) < 0) {
+        child_abandon(&supervisor->child);
+        while (channel_receive(supervisor->channel, &rest) >= 0)
+            continue;
+        return -EIO;
+    }
+    return r;
 }
 
 static int start(struct supervisor *supervisor, struct error *error)

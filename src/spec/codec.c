@@ -60,20 +60,32 @@ static const struct field spec_fields[] = {
     {"policy", AT(spec, policy_file, TEXT_OR_NULL)},
     {"cgroup", AT(spec, cgroup, TEXT_OR_NULL)},
     {"caller", AT(spec, caller, NUMBER), AN_ID},
+    {"home", AT(spec, home, TEXT_OR_NULL)},
     {"audit", AT(spec, audit, FLAG)},
     {"engages_env", AT(spec, engages_env, FLAG)},
     {"pids_max", AT(spec, pids_max, NUMBER), .max = INT_MAX},
     {"rules", ITEMS(rules, rule_count, STRUCTS), .fields = rule_fields},
-    {"builtin_rules", AT(spec, builtin_rules, NUMBER), .min = LG_RULE_PIDS_MAX + 1, .max = 32},
+    {"builtin_rules", AT(spec, builtin_rules, NUMBER), .min = LG_FIRST_RULES, .max = 32},
     {"units", AT(spec, units, TEXTS)},
     {"paths", AT(spec, paths, TEXTS)},
     {"checkouts", AT(spec, checkouts, TEXTS)},
     {"own_checkouts", AT(spec, own_checkouts, TEXTS)},
     {"git_writable", AT(spec, git_writable, TEXTS)},
     {"deputy_sockets", AT(spec, deputy_sockets, TEXTS)},
+    {"write_allow", AT(spec, write_allow, TEXTS)},
+    {"connect_allow", AT(spec, connect_allow, TEXTS)},
+    {"databases_allow", AT(spec, databases_allow, TEXTS)},
+    {"offline", AT(spec, offline, FLAG)},
+    {"ground", AT(spec, ground, TEXTS)},
+    {"surveyed", AT(spec, surveyed, TEXTS)},
     {"places", ITEMS(anchors, anchor_count, STRUCTS), .fields = anchor_fields},
     {"supervised", AT(spec, supervised, FLAG)},
     {"keep_orphans", AT(spec, keep_orphans, FLAG)},
+    {"directory", AT(spec, directory, TEXT_OR_NULL)},
+    {"temp", AT(spec, temp, TEXT_OR_NULL)},
+    {"keep_temp", AT(spec, keep_temp, FLAG)},
+    {"oom_victim", AT(spec, oom_victim, FLAG)},
+    {"memory_max", AT(spec, memory_max, NUMBER), .max = INT64_MAX},
     {"orphan_grace_ms", AT(spec, orphan_grace_ms, NUMBER), .max = INT_MAX},
     {"uid", AT(spec, uid, NUMBER), AN_ID},
     {"gid", AT(spec, gid, NUMBER), AN_ID},
@@ -88,6 +100,7 @@ static const struct field spec_fields[] = {
     {"commands", ITEMS(tables.commands.words, tables.commands.count, RAW), .transient = true},
     {"env", ITEMS(tables.env.words, tables.env.count, RAW), .transient = true},
     {"marks", ITEMS(marks, mark_count, RAW), .transient = true},
+    {"uncommitted", ITEMS(uncommitted, uncommitted_count, RAW), .transient = true},
     {"pids", ITEMS(pids, pid_count, RAW), .transient = true},
     {"bindings", AT(spec, bindings, TEXTS), .transient = true},
     {"unresolved", AT(spec, unresolved, TEXTS), .transient = true},
@@ -274,6 +287,8 @@ static const char *find_contradiction(const struct spec *spec, enum spec_form fo
         return "name";
     if (spec->cgroup ? *spec->cgroup != '/' : form == SPEC_PINNED)
         return "cgroup";
+    if (spec->temp && (*spec->temp != '/' || spec->uid == SPEC_NOBODY || spec->gid == SPEC_NOBODY))
+        return "temp";
     return form == SPEC_PINNED && !spec->since ? "since" : NULL;
 }
 

@@ -2,12 +2,14 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "policy/paths.h"
 #include "spec/anchors.h"
 #include "spec/hashes.h"
 #include "spec/units.h"
+#include "sys/temp.h"
 
 #define RUN_PIDS_MAX 8192
 
@@ -40,8 +42,6 @@ static void add_marks(struct spec *spec, const struct policy *policy)
 
 static int add_checkouts(struct spec *spec, const struct policy *policy, struct error *error)
 {
-    AUTO_FREE char *current = NULL;
-
     strlist_for_each(path, &policy->checkouts) {
         AUTO_FREE char *root = NULL;
         int r = policy_checkout_root(path, &root, error);
@@ -52,13 +52,40 @@ static int add_checkouts(struct spec *spec, const struct policy *policy, struct 
         if (!spec->supervised)
             strlist_add_once(&spec->own_checkouts, root);
     }
+
+    int r = spec->supervised ? policy_current_directory(&spec->directory, error) : 0;
+
     anchors_reset(spec);
-
-    int r = spec->supervised ? policy_current_directory(&current, error) : 0;
-
-    if (r == 0 && current)
-        anchors_start_in(spec, current, policy->own_checkout);
+    if (spec->directory)
+        anchors_start_in(spec, spec->directory, policy->own_checkout);
     return r;
+}
+
+/* `echo >/dev/stderr` opens anew the file that the caller sent the job's output to. */
+static void allow_own_output(struct spec *spec)
+{
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", fd);
+        AUTO_FREE char *path = realpath(link, NULL);
+        struct stat status;
+
+        if (path && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+            strlist_add_once(&spec->write_allow, path);
+    }
+}
+
+/* An audit changes nothing for the job. */
+static void set_launch(struct spec *spec, const struct policy *policy)
+{
+    if (spec_rule_on(spec, LG_RULE_WRITE_OUTSIDE))
+        allow_own_output(spec);
+    if (spec->audit)
+        return;
+    spec->oom_victim = policy->oom_victim;
+    spec->memory_max = policy->memory_max;
+    spec->temp = policy->private_temp ? temp_choose() : NULL;
+    if (spec->temp)
+        strlist_add(&spec->write_allow, spec->temp);
 }
 
 int spec_from_policy(const struct policy *policy, bool supervised, struct spec *spec,
@@ -67,6 +94,8 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     *spec = (struct spec){
         .policy_file = policy->file ? xstrdup(policy->file) : NULL,
         .caller = geteuid(),
+        .home = policy->home ? realpath(policy->home, NULL) : NULL,
+        .offline = policy->offline,
         .audit = policy->audit,
         .engages_env = policy->session_env.count || policy->bindings.count,
         .pids_max = policy->pids_max >= 0 ? policy->pids_max : supervised * RUN_PIDS_MAX,
@@ -89,7 +118,12 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     strlist_add_all(&spec->git_writable, &policy->git_writable);
     strlist_add_all(&spec->deputy_sockets, &policy->deputy_sockets);
     strlist_add_all(&spec->bindings, &policy->bindings);
+    strlist_add_all(&spec->write_allow, &policy->write_allow);
+    strlist_add_all(&spec->connect_allow, &policy->connect_allow);
+    strlist_add_all(&spec->databases_allow, &policy->databases_allow);
     add_marks(spec, policy);
+    if (supervised)
+        set_launch(spec, policy);
 
     int r = policy_compile(policy, &spec->tables, error);
 

@@ -27,12 +27,18 @@ struct spec_mark {
     __u64 value;
 };
 
+struct spec_uncommitted {
+    __u64 table;
+    __u64 place;
+};
+
 struct spec {
     char *name; /* NULL until it is made up, if none was given */
     bool name_made_up;
     char *policy_file;
     char *cgroup;
     int64_t caller; /* the uid that resolved its paths, or SPEC_NOBODY */
+    char *home;     /* the caller's, with no symlink in it, as events name it; or NULL */
     bool audit;
     bool engages_env;
     int64_t pids_max;
@@ -46,12 +52,23 @@ struct spec {
     struct strlist own_checkouts; /* a protected path above one does not cover it */
     struct strlist git_writable;
     struct strlist deputy_sockets;
+    struct strlist write_allow;
+    struct strlist connect_allow;
+    struct strlist databases_allow;
+    bool offline;
+    struct strlist ground;   /* see ground.h */
+    struct strlist surveyed; /* see uncommitted.h */
     struct anchor *anchors;
     size_t anchor_count;
 
     /* Of `run` alone. */
     bool supervised;
     bool keep_orphans;
+    char *directory; /* that it was started in */
+    char *temp;      /* the job's own TMPDIR, or NULL */
+    bool keep_temp;
+    bool oom_victim;
+    int64_t memory_max;
     int64_t orphan_grace_ms;
     int64_t uid; /* of the job, or SPEC_NOBODY */
     int64_t gid;
@@ -70,6 +87,8 @@ struct spec {
     struct policy_tables tables;
     struct spec_mark *marks;
     size_t mark_count;
+    struct spec_uncommitted *uncommitted;
+    size_t uncommitted_count;
     pid_t *pids;
     size_t pid_count;
     struct strlist bindings;   /* NAME=VALUE, for the launch; they never go to the helper */

@@ -20,8 +20,7 @@ static _Noreturn void do_work(const struct errand *errand, int answer, pid_t par
     int r = errand->user ? user_become(errand->user, &error) : 0;
 
     /* After the change of user, which would undo it. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
+    if (!errand->outlives_us && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
         _exit(EXIT_FAILURE);
     if (errand->apart) {
         setsid();

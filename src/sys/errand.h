@@ -11,6 +11,7 @@ struct errand {
     const struct user *user;
     /* It leaves our session and descriptors, so that nothing that stops us can stop it. */
     bool apart;
+    bool outlives_us;
     int patience_ms; /* 0 for no limit */
 
     pid_t child;
@@ -19,7 +20,7 @@ struct errand {
 
 #define AUTO_ERRAND CLEANUP(errand_stop)
 
-/* Returns what the work did, or -ETIMEDOUT. The child dies with us. `reply` may be NULL. */
+/* Returns what the work did, or -ETIMEDOUT. `reply` may be NULL. */
 MUST_CHECK int errand_run(struct errand errand, struct text *reply, struct error *error);
 /* Runs it apart, and takes a struct of `size` bytes for its reply. */
 MUST_CHECK int errand_fetch(struct errand errand, void *result, size_t size, struct error *error);

@@ -2,15 +2,17 @@
 
 import fcntl
 import os
+import re
 import signal
 from pathlib import Path
 from subprocess import PIPE
 
 import pytest
 from fuse import fuse_fixture  # noqa: F401
-from harness import (BINARY, PINS, Cgroup, Decoy, attach, guarded, liveguard, program, spawn,
-                     wait_for)
+from harness import (BINARY, LOGS, PINS, Cgroup, Decoy, attach, guarded, liveguard, program,
+                     spawn, wait_for)
 from harness.jobs import children, read_line
+from harness.processes import kernel_stack
 
 
 def assert_every_verb_ends():
@@ -27,7 +29,7 @@ def family(pid):
 
 def waits_for_fuse(pid):
     try:
-        return any("fuse" in Path(f"/proc/{each}/stack").read_text() for each in family(pid))
+        return any(re.search("fuse|d_alloc_parallel", kernel_stack(each)) for each in family(pid))
     except OSError:
         return False
 
@@ -53,15 +55,16 @@ def test_a_tail_that_is_stopped_in_a_flood_holds_up_nobody():
     guard, decoy = attach(), Decoy(hold=True)
     with open("output", "w") as output:
         tail = spawn(BINARY, "tail", "--json", guard.name, stdout=output, start_new_session=True)
-    guard.spawn(program("flood"), 1, 10 ** 9, decoy.pid)
-    wait_for(lambda: os.path.getsize("output"), "the first events")
-    lock = os.open(PINS, os.O_RDONLY)
-    for _ in range(3):
-        wait_for(lambda: "FLOCK" in Path("/proc/locks").read_text(), "a drain to be under way")
+    lock, log = os.open(PINS, os.O_RDONLY), LOGS / f"{guard.name}.jsonl"
+    for round in 1, 2:
+        size, flood = os.path.getsize(log), guard.spawn(program("flood"), 1, 500, decoy.pid)
+        wait_for(lambda: os.path.getsize(log) > size, "a drain to be under way")
         os.killpg(tail.pid, signal.SIGSTOP)
         fcntl.flock(lock, fcntl.LOCK_EX)
         fcntl.flock(lock, fcntl.LOCK_UN)
+        assert flood.wait() == 0
         os.killpg(tail.pid, signal.SIGCONT)
+        wait_for(lambda: Path("output").read_text().count("\n") == 500 * round, "every event")
     os.close(lock)
 
 

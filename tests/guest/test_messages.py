@@ -77,7 +77,7 @@ def test_a_read_only_log_directory_is_named(mount):
 @pytest.mark.no_guard
 @pytest.mark.parametrize("megabytes", [8, 16])
 def test_a_low_memory_limit_is_named(megabytes):
-    for cgroup in Cgroup.default_parent.parent, Cgroup.default_parent:
+    for cgroup in Cgroup.default_parent.path.parent, Cgroup.default_parent.path:
         (cgroup / "cgroup.subtree_control").write_text("+memory")
     small = Cgroup()
     (small.path / "memory.max").write_text(f"{megabytes}M")

@@ -13,12 +13,14 @@
 #include "spec/codec.h"
 
 #define RULE_V1(id, on) "{\"id\":\"" id "\",\"because\":\"\",\"waivable\":true,\"on\":" on "},"
-#define RULES_V1 RULE_V1("a", "true") RULE_V1("b", "false") RULE_V1("c", "true") RULE_V1("d", "true")
+#define RULES_V1                                                                                   \
+    RULE_V1("a", "true") RULE_V1("b", "false") RULE_V1("c", "true") RULE_V1("d", "true")
 
 /* As the first release pins it for `attach`, with a policy's rule after the eleven of its own. */
 static const char record_v1[] =
-    "{\"supervised\":false,\"audit\":false,\"engages_env\":false,\"pids_max\":0,\"rules\":[" RULES_V1
-        RULES_V1 RULES_V1 "{\"id\":\"x\",\"because\":\"\",\"waivable\":true,\"switched_off\":true}],"
+    "{\"supervised\":false,\"audit\":false,\"engages_env\":false,\"pids_max\":0,\"rules\":"
+    "[" RULES_V1 RULES_V1 RULES_V1
+    "{\"id\":\"x\",\"because\":\"\",\"waivable\":true,\"switched_off\":true}],"
     "\"units\":[],\"paths\":[\"/a\"],\"git_writable\":[],\"deputy_programs\":[],"
     "\"deputy_sockets\":[],\"checkouts\":[],\"name\":\"ci\",\"cgroup\":\"/ci\",\"slot\":1,\"id\":1,"
     "\"since\":\"now\",\"log_file\":-5,\"log_offset\":0,\"anchors\":{\"ffffffffffffffff\":\"/a\"}}";
@@ -86,12 +88,11 @@ static void test_no_field_may_be_missing_or_mistyped_and_no_value_is_pinned(void
     json_object_object_foreach(whole, key, value) {
         AUTO_JSON json_object *broken = json_tokener_parse(bytes.data);
 
-        (void)value;
         json_set(broken, key, json_object_new_object());
         assert_int_equal(decode(json_line(broken), SPEC_PINNED, &spec, &error), -EPROTO);
         assert_non_null(strstr(error.text, key));
         json_object_object_del(broken, key);
-        if (!same_string(key, "policy") && !same_string(key, "version"))
+        if (value && !same_string(key, "policy") && !same_string(key, "version"))
             assert_int_equal(decode(json_line(broken), SPEC_PINNED, &spec, &error), -EPROTO);
     }
     json_set_number(whole, "slot", LG_GUARDS_MAX);
