@@ -1,21 +1,14 @@
-/* The checkout rule: nobody changes git's data, and git changes only files that the job made. */
+/* The checkout rule: git's data stays as it is, and git changes only files that the job made. */
 #pragma once
 
-#include "state/origin.h"
+#include "rules/checkout_data.h"
+#include "rules/checkout_push.h"
 
-#define DOT_GIT WORD('.', 'g', 'i', 't', 0, 0, 0, 0)
-
-INLINE bool refreshes_index(const struct file_change *change)
-{
-    u64 name = kernel_word(dentry_name(change->dentry));
-
-    if (!change->by_git || !change->git_refreshes)
-        return false;
-    if (name << 16 == WORD('i', 'n', 'd', 'e', 'x', 0, 0, 0) << 16)
-        return change->op == LG_OP_MOVE_TO;
-    return name == WORD('i', 'n', 'd', 'e', 'x', '.', 'l', 'o') ||
-           name == WORD('s', 'h', 'a', 'r', 'e', 'd', 'i', 'n');
-}
+enum checkout_answer {
+    CHECKOUT_PASSES,
+    CHECKOUT_OBJECTS,
+    CHECKOUT_DECLINES, /* the call fails, but that is no denial */
+};
 
 enum repository_sign {
     SIGN_DOT_GIT = 1 << 0,
@@ -26,13 +19,13 @@ enum repository_sign {
 
 INLINE u32 repository_sign(u64 dentry)
 {
-    u64 name = kernel_word(dentry_name(dentry));
+    u64 name = name_start(dentry);
 
-    if (name << 24 == DOT_GIT << 24)
+    if (NAME_IS(name, ".git"))
         return SIGN_DOT_GIT;
-    if (name << 24 == WORD('H', 'E', 'A', 'D', 0, 0, 0, 0) << 24)
+    if (NAME_IS(name, "HEAD"))
         return SIGN_HEAD;
-    return name == WORD('o', 'b', 'j', 'e', 'c', 't', 's', 0) ? SIGN_OBJECTS : 0;
+    return NAME_IS(name, "objects") ? SIGN_OBJECTS : 0;
 }
 
 struct sign_search {
@@ -81,7 +74,8 @@ GLOBAL int is_repository(u64 directory)
 /* Git moves to the top of its repository. One that the job put over older files does not count. */
 INLINE bool works_in_older_repository(u32 guard, const struct anchor *cwd)
 {
-    u64 dot_git = lg_place_child(cwd->hash, lg_name_step(LG_TEXT_SEED, DOT_GIT));
+    u64 name = lg_name_step(LG_TEXT_SEED, WORD('.', 'g', 'i', 't', 0, 0, 0, 0));
+    u64 dot_git = lg_place_child(cwd->hash, name);
 
     return cwd->dentry && made_get(guard, MADE_PLACE, dot_git) != ORIGIN_JOB &&
            is_repository(cwd->dentry);
@@ -105,20 +99,39 @@ INLINE bool moves(u32 op)
     return op == LG_OP_MOVE_FROM || op == LG_OP_MOVE_TO;
 }
 
+/*
+ * A fetch ends by starting maintenance, which repacks and prunes when that is due. If it cannot
+ * take its lock, it takes another to be at work, and ends without a word.
+ */
+GLOBAL int declines_maintenance(u32 id, const struct file_change *change)
+{
+    const struct lg_guard *guard = guard_get(id);
+
+    return guard && change && change->op == LG_OP_CREATE && !(guard->flags & LG_GUARD_AUDIT) &&
+           NAME_STARTS(name_start(change->dentry), "maintenance.lock") &&
+           !scope_waives(change->scope, id, LG_RULE_CHECKOUT);
+}
+
+/* Returns an enum checkout_answer. */
 GLOBAL int checkout_objects(u32 guard, const struct file_change *change, const struct place *place)
 {
     if (!change || !place)
-        return false;
+        return CHECKOUT_PASSES;
     /* Clones link to a checkout's objects, and freshen those that they borrow. */
     if (change->op == LG_OP_LINK_FROM || change->op == LG_OP_TIMES)
-        return false;
+        return CHECKOUT_PASSES;
     if (moves(change->op) && place->own_flags & (LG_ANCHOR_WORK_TREE | LG_ANCHOR_ABOVE_CHECKOUT))
-        return true;
-    if (place->git_flags & LG_ANCHOR_GIT_OPEN)
-        return false;
-    if (place->git_flags & LG_ANCHOR_GIT_DATA)
-        return !refreshes_index(change);
-    return place->git_flags && change->by_git && place->origin != ORIGIN_JOB &&
-           touches_content(guard, change, place->hash) &&
-           !works_in_older_repository(guard, &place->cwd);
+        return CHECKOUT_OBJECTS;
+    if (!place->git_flags || place->git_flags & LG_ANCHOR_GIT_OPEN)
+        return CHECKOUT_PASSES;
+    if (!change->by_git)
+        return place->git_flags & LG_ANCHOR_GIT_DATA ? CHECKOUT_OBJECTS : CHECKOUT_PASSES;
+    if (place->git_flags & LG_ANCHOR_GIT_DATA) {
+        if (change->task_flags & LG_GIT_TIDIES && declines_maintenance(guard, change))
+            return CHECKOUT_DECLINES;
+        return git_data_change_passes(guard, change, place) ? CHECKOUT_PASSES : CHECKOUT_OBJECTS;
+    }
+    if (place->origin == ORIGIN_JOB || !touches_content(guard, change, place->hash))
+        return CHECKOUT_PASSES;
+    return works_in_older_repository(guard, &place->cwd) ? CHECKOUT_PASSES : CHECKOUT_OBJECTS;
 }

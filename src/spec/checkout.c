@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "spec/git_config.h"
+#include "spec/git_facts.h"
 #include "spec/git_files.h"
 
 static void add_once(struct strlist *list, const char *path)
@@ -74,20 +75,26 @@ static void add_git_data(struct checkout *checkout, const char *tree, const char
         add_once(&checkout->own_data, path);
 }
 
-static int survey_repository(struct checkout *checkout, const char *tree, const char *directory,
-                             struct error *error)
+static int survey_repository(struct checkout *checkout, const struct mounts *mounts,
+                             const char *tree, const char *directory, struct error *error)
 {
     AUTO_FREE char *common = NULL;
     int r = git_follow_pointer(directory, "commondir", "", &common, error);
 
     add_git_data(checkout, tree, directory);
     add_git_data(checkout, tree, common);
-    if (r == 0 && common)
+    if (r < 0 || strlist_has(&checkout->repositories, common ?: directory))
+        return r;
+    strlist_add(&checkout->repositories, common ?: directory);
+    if (common)
         r = add_main_worktree(checkout, common, error);
-    return r < 0 ? r : add_linked_worktrees(checkout, common ? common : directory, error);
+    if (r == 0)
+        r = add_linked_worktrees(checkout, common ?: directory, error);
+    return r < 0 ? r : git_facts_add(checkout, mounts, tree, common ?: directory, error);
 }
 
-static int survey_tree(struct checkout *checkout, const char *tree, struct error *error)
+static int survey_tree(struct checkout *checkout, const struct mounts *mounts, const char *tree,
+                       struct error *error)
 {
     AUTO_FREE char *dot_git = path_join(tree, ".git");
     AUTO_FREE char *directory = NULL;
@@ -98,16 +105,17 @@ static int survey_tree(struct checkout *checkout, const char *tree, struct error
         r = git_resolve(tree, ".git", &directory, error);
     if (r == 0)
         r = add_submodules(checkout, tree, error);
-    return r < 0 || !directory ? r : survey_repository(checkout, tree, directory, error);
+    return r < 0 || !directory ? r : survey_repository(checkout, mounts, tree, directory, error);
 }
 
 int checkout_survey(const char *root, struct checkout *checkout, struct error *error)
 {
-    int r = 0;
+    AUTO_MOUNTS struct mounts mounts = {0};
+    int r = mounts_read(&mounts, error);
 
     strlist_add(&checkout->trees, root);
     for (size_t i = 0; r == 0 && i < checkout->trees.count; i++)
-        r = survey_tree(checkout, checkout->trees.items[i], error);
+        r = survey_tree(checkout, &mounts, checkout->trees.items[i], error);
     return r;
 }
 
@@ -116,6 +124,7 @@ void checkout_free(struct checkout *checkout)
     strlist_free(&checkout->trees);
     strlist_free(&checkout->git_data);
     strlist_free(&checkout->own_data);
+    strlist_free(&checkout->repositories);
     free(checkout->facts);
     *checkout = (struct checkout){0};
 }

@@ -16,6 +16,7 @@ struct checkout {
     struct strlist trees;    /* its root first; then submodules and every registered worktree */
     struct strlist git_data; /* their .git entries, git directories and common directories */
     struct strlist own_data; /* the part of `git_data` that serves the root and the trees in it */
+    struct strlist repositories; /* the common directories alone */
     struct checkout_fact *facts;
     size_t fact_count;
 };
@@ -23,9 +24,5 @@ struct checkout {
 #define AUTO_CHECKOUT CLEANUP(checkout_free)
 
 /* Passes over what does not exist. Any other failure is returned, as its own errno. */
-int checkout_survey(const char *root, struct checkout *checkout, struct error *error);
+MUST_CHECK int checkout_survey(const char *root, struct checkout *checkout, struct error *error);
 void checkout_free(struct checkout *checkout);
-
-/* For anchors.c, until it passes an error. */
-#define SURVEY_WITH(root, checkout, error, ...) checkout_survey(root, checkout, error)
-#define checkout_survey(...) SURVEY_WITH(__VA_ARGS__, &(struct error){{0}}, 0)

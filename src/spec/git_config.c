@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "spec/git_files.h"
 
 #define BLANKS " \t\r"
@@ -98,6 +99,64 @@ int git_config_read(const char *directory, const char *name, struct git_config *
 
     if (r == 0)
         git_config_parse(text_string(&content), config);
+    return r;
+}
+
+struct includes {
+    struct git_config *config;
+    struct strlist seen;
+};
+
+static int add_file(struct includes *includes, const char *directory, const char *name,
+                    struct error *error);
+
+/* Follows the includes among the settings from `first` on, which a file in `directory` gave. */
+static int add_included(struct includes *includes, const char *directory, size_t first,
+                        struct error *error)
+{
+    int r = 0;
+
+    for (size_t i = first, end = includes->config->count; r == 0 && i < end; i++) {
+        struct git_setting setting = includes->config->items[i];
+
+        if (setting.value && starts_with(setting.key, "include") && ends_with(setting.key, ".path"))
+            r = add_file(includes, directory, setting.value, error);
+    }
+    return r;
+}
+
+/* As git does with the user's config, this passes over a file that the caller may not read. */
+static int add_file(struct includes *includes, const char *directory, const char *name,
+                    struct error *error)
+{
+    const char *home = getenv("HOME");
+    AUTO_FREE char *path = starts_with(name, "~/") && home ? path_join(home, name + 1)
+                           : *name == '/'                  ? xstrdup(name)
+                                                           : path_join(directory, name);
+    AUTO_FREE char *real = realpath(path, NULL);
+
+    if (!real || eaccess(real, R_OK) < 0 || strlist_has(&includes->seen, real))
+        return 0;
+    strlist_add(&includes->seen, real);
+
+    AUTO_FREE char *parent = path_parent(path);
+    size_t first = includes->config->count;
+    int r = git_config_read("/", real, includes->config, error);
+
+    return r < 0 ? r : add_included(includes, parent, first, error);
+}
+
+int git_config_add_outer(const char *directory, struct git_config *config, struct error *error)
+{
+    const char *folder = getenv("XDG_CONFIG_HOME");
+    AUTO_FREE char *xdg = path_join(folder && *folder ? folder : "~/.config", "git/config");
+    const char *files[] = {"/etc/gitconfig", xdg, "~/.gitconfig", getenv("GIT_CONFIG_GLOBAL")};
+    struct includes includes = {.config = config};
+    int r = add_included(&includes, directory, 0, error);
+
+    for (size_t i = 0; r == 0 && i < ARRAY_SIZE(files) && files[i]; i++)
+        r = add_file(&includes, directory, files[i], error);
+    strlist_free(&includes.seen);
     return r;
 }
 

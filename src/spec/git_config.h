@@ -1,6 +1,6 @@
 /*
  * Reads the syntax of git-config(1). Git itself is not asked: it may be missing, and it would run
- * with the caller's environment. libgit2 would be the only other use of a large library.
+ * with the caller's environment. libgit2 is too large a library to load for this alone.
  */
 #pragma once
 
@@ -24,8 +24,11 @@ struct git_config {
 /* Appends the settings. A line that git would reject is passed over. */
 void git_config_parse(const char *text, struct git_config *config);
 /* The same for a file, which need not exist. Includes are not followed. */
-int git_config_read(const char *directory, const char *name, struct git_config *config,
-                    struct error *error);
+MUST_CHECK int git_config_read(const char *directory, const char *name, struct git_config *config,
+                               struct error *error);
+/* Appends the user's and the system's settings, and what any include names, on any condition. */
+MUST_CHECK int git_config_add_outer(const char *directory, struct git_config *config,
+                                    struct error *error);
 void git_config_free(struct git_config *config);
 
 /* The last setting of a key, or NULL. */

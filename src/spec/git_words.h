@@ -1,23 +1,18 @@
-/* The words of git's command line that the exec hook must know. */
+/* The grammar by which the exec hook learns what a git process is about. */
 #pragma once
 
-#include <linux/types.h>
 #include <stddef.h>
 
 #include "git.h"
 
-struct git_word_list {
-    __u64 meaning;     /* enum lg_git_word */
-    const char *words; /* between spaces; NULL ends the table */
-};
-
-extern const struct git_word_list git_word_lists[];
-
 /* One of guard 0's marks of kind LG_MARK_GIT_WORD. */
 struct git_word {
     __u64 hash;
-    __u64 meaning;
+    __u64 meaning; /* union lg_git_step */
 };
 
 /* The caller frees the array. */
 struct git_word *git_words_compile(size_t *count);
+
+/* As the exec hook hashes an argument. */
+__u64 git_hash(enum lg_git_text kind, const char *text);

@@ -1,4 +1,4 @@
-"""Copies of the checkout that tests/cases/git-fixture.sh builds."""
+"""Copies of the checkouts that the scripts in tests/cases build."""
 
 import functools
 import tempfile
@@ -20,21 +20,21 @@ GIT_ENV = {
 
 @functools.cache
 def template(layout):
-    """A folder with a "plain" or "linked" checkout in `tree`, and an empty `tmp`."""
+    """A folder with a "plain", "linked" or "clone" checkout in `tree`, and an empty `tmp`."""
     GIT_ENV["GIT_CONFIG_GLOBAL"].write_text(SETTINGS)
     place = Path(tempfile.mkdtemp(dir=SCRATCH))
     place.chmod(0o755)
-    execute("sh", ROOT / "tests/cases/git-fixture.sh", place / "tree", layout, env=GIT_ENV).expect()
+    script = "git-clone-fixture.sh" if layout == "clone" else "git-fixture.sh"
+    execute("sh", ROOT / "tests/cases" / script, place / "tree", layout, env=GIT_ENV).expect()
     (place / "tmp").mkdir()
     return place
 
 
 def relink(place):
     """Points the two halves of a copied linked worktree at each other."""
-    git_dir = place / "tree.main/.git/worktrees/tree"
-    if git_dir.exists():
-        (place / "tree/.git").write_text(f"gitdir: {git_dir}\n")
-        (git_dir / "gitdir").write_text(f"{place}/tree/.git\n")
+    for git_dir in place.glob("tree*/.git/worktrees/*"):
+        (place / git_dir.name / ".git").write_text(f"gitdir: {git_dir}\n")
+        (git_dir / "gitdir").write_text(f"{place}/{git_dir.name}/.git\n")
 
 
 def checkout(place, layout="plain"):

@@ -1,10 +1,11 @@
-"""Every row of tests/cases/git.tsv.
+"""Every row of tests/cases/git.tsv and git-clone.tsv.
 
 One guard protects a checkout for each row. Each is an overlay on one template, which costs no copy
 and shows at a glance what has changed.
 """
 
 import os
+import re
 import stat
 from pathlib import Path
 from typing import NamedTuple
@@ -36,8 +37,10 @@ class Outcome(NamedTuple):
     harmed: list
 
 
-LINES = (ROOT / "tests/cases/git.tsv").read_text().splitlines()
-ROWS = [Row(*line.split("\t")) for line in LINES if not line.startswith(("#", "expect\t"))]
+def rows_for(layout):
+    table = ROOT / "tests/cases" / ("git-clone.tsv" if layout == "clone" else "git.tsv")
+    return [Row(*line.split("\t")) for line in table.read_text().splitlines()
+            if not line.startswith(("#", "expect\t"))]
 
 
 def index_entries(index):
@@ -59,7 +62,7 @@ def state(path, place):
 def harm(place, original, folder="."):
     """Yields what is gone or changed in a folder, and what is new in git's data."""
     before, after = (set(os.listdir(top / folder)) for top in (original, place))
-    in_git_data = Path(folder).parts[1:2] == (".git",)
+    in_git_data = any(part.endswith(".git") for part in Path(folder).parts[:2])
     yield from (f"{folder}/{name}" for name in (before ^ after if in_git_data else before - after))
     for name in before & after & set(os.listdir(f"{place}.upper/{folder}")):
         path = f"{folder}/{name}"
@@ -69,29 +72,36 @@ def harm(place, original, folder="."):
             yield from harm(place, original, path)
 
 
+def harm_by(row, place, original):
+    adds = re.search("fetches|adds objects", row.note)
+    return [path for path in harm(place, original)
+            if not (adds and re.search("/objects/|FETCH_HEAD", path)) or (original / path).exists()]
+
+
 class Table:
     def __init__(self, folder, layout, mounts):
         folder.mkdir()
-        self.folder, self.original = folder, template(layout)
+        self.folder, self.original, self.rows = folder, template(layout), rows_for(layout)
         self.places = [mounts.overlay(self.original, folder / str(number))
-                       for number in range(len(ROWS))]
+                       for number in range(len(self.rows))]
         for place in self.places:
             relink(place)
             os.mkdir(f"{place}.far")
 
     def run(self, runner):
-        words = [word for place, row in zip(self.places, ROWS) for word in (place, row.command)]
+        words = [word for place, row in zip(self.places, self.rows)
+                 for word in (place, row.command)]
         runner("sh", "-c", DRIVER, "sh", *words, env=GIT_ENV, timeout=900).expect(0)
-        return list(map(self.outcome, ROWS, self.places))
+        return list(map(self.outcome, self.rows, self.places))
 
     def outcome(self, row, place):
         texts = [place.with_suffix(suffix).read_text().replace(str(place), "PLACE")
                  for suffix in (".status", ".out", ".err")]
-        return Outcome(*texts, list(harm(place, self.original)) if row.expect == "deny" else [])
+        return Outcome(*texts, harm_by(row, place, self.original) if row.expect == "deny" else [])
 
     def denied_paths(self, events):
         """For each row, the paths that its events name."""
-        paths = [[] for _ in ROWS]
+        paths = [[] for _ in self.rows]
         for event in events:
             assert (event["action"], event["kind"], event["rule"]) == ("denied", "file", "checkout")
             number, _, path = event["target"]["path"].removeprefix(f"{self.folder}/").partition("/")
@@ -113,22 +123,23 @@ def control_fault(row, guarded, unguarded):
     return not unguarded.harmed and not row.note.startswith("borderline") and "harmless unguarded"
 
 
-def assert_no_faults(faults):
-    report = [f"{row.expect} {row.command}\n    {text}" for row, text in zip(ROWS, faults) if text]
+def assert_no_faults(rows, faults):
+    report = [f"{row.expect} {row.command}\n    {text}" for row, text in zip(rows, faults) if text]
     if report:
         pytest.fail("\n".join(report), pytrace=False)
 
 
 @pytest.mark.both_backends
 @pytest.mark.time_limit(1200)
-@pytest.mark.parametrize("layout", ["plain", "linked"])
+@pytest.mark.parametrize("layout", ["plain", "linked", "clone"])
 def test_every_row(layout, scratch, mounts):
     table = Table(scratch / "guarded", layout, mounts)
     guard = attach(*[f"--protect-checkout={place}/tree" for place in table.places])
     outcomes = table.run(guard.execute)
-    assert_no_faults(map(fault, ROWS, outcomes, table.denied_paths(guard.events())))
+    denied = table.denied_paths(guard.events())
+    assert_no_faults(table.rows, map(fault, table.rows, outcomes, denied))
 
-    # What a row does without a guard depends neither on the layout nor on the back end.
-    if (layout, BACKEND) == ("plain", "lsm"):
+    # What a row does without a guard depends neither on a link nor on the back end.
+    if layout != "linked" and BACKEND == "lsm":
         controls = Table(scratch / "control", layout, mounts).run(execute)
-        assert_no_faults(map(control_fault, ROWS, outcomes, controls))
+        assert_no_faults(table.rows, map(control_fault, table.rows, outcomes, controls))

@@ -11,6 +11,8 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "spec/checkout.h"
+#include "spec/git_config.h"
+#include "spec/git_words.h"
 
 static int make_folder(void **state)
 {
@@ -99,14 +101,103 @@ static void test_every_worktree_belongs_to_it(void **state)
     assert_survey(*state, "tree,tree/in,out", "tree/.git,tree/in/.git,out/.git");
 }
 
+static void test_a_bare_repository_has_no_main_worktree(void **state)
+{
+    put(*state, "tree/.git", "gitdir: ../main/.git/worktrees/w");
+    put(*state, "main/.git/worktrees/w/commondir", "../..");
+    put(*state, "main/.git/config", "[core]\nbare");
+    assert_survey(*state, "tree", "tree/.git,main/.git/worktrees/w,main/.git");
+}
+
+static void test_what_cannot_be_read_is_an_error(void **state)
+{
+    AUTO_FREE char *root = path_join(*state, "tree");
+    AUTO_FREE char *link = path_join(root, ".git");
+    AUTO_CHECKOUT struct checkout checkout = {0};
+    struct error error;
+
+    put(root, "file", "");
+    assert_int_equal(symlink(".git", link), 0);
+    assert_int_equal(checkout_survey(root, &checkout, &error), -ELOOP);
+    assert_non_null(strstr(error.text, link));
+}
+
+static void test_includes_in_a_circle_end(void **state)
+{
+    AUTO_GIT_CONFIG struct git_config config = {0};
+    struct error error;
+
+    put(*state, "one", "[includeIf \"gitdir:/\"]\npath = deep/two");
+    put(*state, "deep/two", "[include]\npath = ../one\npath = missing\n[a]\nb = c");
+    git_config_parse("[include]\npath = one", &config);
+    assert_int_equal(git_config_add_outer(*state, &config, &error), 0);
+    assert_string_equal(git_config_find(&config, "a.b")->value, "c");
+}
+
+static void test_config_syntax(void **state __attribute__((unused)))
+{
+    AUTO_GIT_CONFIG struct git_config config = {0};
+    AUTO_TEXT struct text listing = {0};
+
+    git_config_parse("\xef\xbb\xbf[Core] Bare\r\n# no = 1\r\n[a \"B.\\\"c\"]\r\n"
+                     "  k = \" x;\" y\\\r\n z\\t ; why\r\n=\n[old.Style]\nempty =\n[cut \"",
+                     &config);
+    for (size_t i = 0; i < config.count; i++)
+        text_addf(&listing, "%s=%s|", config.items[i].key, config.items[i].value ?: "none");
+    assert_string_equal(listing.data, "core.bare=none|a.B.\"c.k= x; y z\t|old.style.empty=|");
+}
+
+static void test_hashes_see_only_what_matters(void **state __attribute__((unused)))
+{
+    static const struct {
+        enum lg_git_text kind;
+        bool same;
+        const char *one, *other;
+    } pairs[] = {
+        {LG_GIT_KEY, true, "Core.hooksPath", "core.hookspath"},
+        {LG_GIT_KEY, true, "URL.a.B.InsteadOf", "url.a.B.insteadof"},
+        {LG_GIT_KEY, false, "url.a.B.insteadof", "url.a.b.insteadof"},
+        {LG_GIT_WORD, true, "--type=bool", "--type="},
+        {LG_GIT_WORD, false, "--dry-run please", "--dry-run"},
+        {LG_GIT_VALUE, false, "a=b", "a=B"},
+        {LG_GIT_DESTINATION, true, "https://me:secret@host/a/b/", "git@host:a/b"},
+        {LG_GIT_DESTINATION, true, "file:///srv//r", "/srv/r"},
+        {LG_GIT_DESTINATION, false, "/one/@x/r", "/other/@x/r"},
+        {LG_GIT_DESTINATION, false, "/one///r", "/other///r"},
+        {LG_GIT_DESTINATION, false, "host:a/b", "host:ab"},
+        {LG_GIT_DESTINATION, false, "/origin", "origin"},
+    };
+
+    for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
+        if ((git_hash(pairs[i].kind, pairs[i].one) == git_hash(pairs[i].kind, pairs[i].other)) !=
+            pairs[i].same)
+            fail_msg("%s and %s", pairs[i].one, pairs[i].other);
+}
+
+static void test_no_word_has_two_meanings(void **state __attribute__((unused)))
+{
+    size_t count;
+    AUTO_FREE struct git_word *words = git_words_compile(&count);
+
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            assert_int_not_equal(words[i].hash, words[j].hash);
+}
+
+#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(test_a_linked_worktree, make_folder, remove_folder),
-        cmocka_unit_test_setup_teardown(test_submodules_however_they_are_spelt, make_folder,
-                                        remove_folder),
-        cmocka_unit_test_setup_teardown(test_every_worktree_belongs_to_it, make_folder,
-                                        remove_folder),
+        IN_FOLDER(test_a_linked_worktree),
+        IN_FOLDER(test_submodules_however_they_are_spelt),
+        IN_FOLDER(test_every_worktree_belongs_to_it),
+        IN_FOLDER(test_a_bare_repository_has_no_main_worktree),
+        IN_FOLDER(test_what_cannot_be_read_is_an_error),
+        IN_FOLDER(test_includes_in_a_circle_end),
+        cmocka_unit_test(test_config_syntax),
+        cmocka_unit_test(test_no_word_has_two_meanings),
+        cmocka_unit_test(test_hashes_see_only_what_matters),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
