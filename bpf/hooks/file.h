@@ -48,8 +48,12 @@ INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *pl
     if (is_free && !place->own_flags)
         return false;
     place_find_git(guard, change, place);
-    return checkout_objects(guard, change, place) &&
-           file_decide(guard, LG_RULE_CHECKOUT, place->git_flags, change, place);
+
+    int answer = checkout_objects(guard, change, place);
+
+    if (answer == CHECKOUT_DECLINES)
+        return change->refused = true;
+    return answer && file_decide(guard, LG_RULE_CHECKOUT, place->git_flags, change, place);
 }
 
 /* Returns true once the call has its verdict from this guard. A waived rule leaves it to the next.
@@ -149,12 +153,16 @@ HOOK(file_open, struct file *file)
     struct lg_task job;
 
     /* Overlayfs truncates as it opens, even to read. */
-    if (!(file->f_flags & (O_ACCMODE | O_TRUNC)) || !job_of_current(&job))
-        return 0;
+    bool writes = file->f_flags & (O_ACCMODE | O_TRUNC);
+
     file = UNTRUSTED(file, file);
 
     struct dentry *dentry = file->f_path.dentry;
 
+    if ((!writes && !is_named_config(dentry)) || !job_of_current(&job))
+        return 0;
+    if (!writes)
+        return push_judge(&job, address_of(dentry));
     /* Until Linux 6.6, overlayfs opens the real file under the name that has just been judged. */
     if (file->f_inode != dentry->d_inode)
         return 0;

@@ -52,7 +52,6 @@ INLINE struct file_change change_by(const struct lg_task *job)
         .task_flags = job->flags,
         .scope = job->scope,
         .by_git = current_is_git(),
-        .git_refreshes = !!(job->flags & LG_TASK_GIT_REFRESH),
     };
 }
 

@@ -21,7 +21,6 @@ struct file_change {
     __u32 scope;
     __u8 op;
     __u8 by_git;
-    __u8 git_refreshes;
     __u8 exists; /* it did before this system call */
     __u8 may_be_anchor;
     __u8 source_origin; /* of what is being moved or linked to this name */
