@@ -29,12 +29,59 @@ enum lg_anchor {
     LG_ANCHOR_DEPUTY = 1 << 5,
     LG_ANCHOR_ABOVE_PATH = 1 << 6,
     LG_ANCHOR_ABOVE_CHECKOUT = 1 << 7,
+    LG_ANCHOR_GROUND = 1 << 8,
+    LG_ANCHOR_HOME = 1 << 9, /* a ground above it ends here */
+    LG_ANCHOR_ABOVE_HOME = 1 << 10,
+    LG_ANCHOR_ABOVE_GROUND = 1 << 11,
+    LG_ANCHOR_MISSING = 1 << 12,  /* above a ground, and not there when the guard began */
+    LG_ANCHOR_DEVICE = 1 << 13,   /* may be written, but not replaced */
+    LG_ANCHOR_LANDMARK = 1 << 14, /* an event can spell a path from here */
 };
 
 #define LG_ANCHORS_OF_PATH (LG_ANCHOR_PATH | LG_ANCHOR_OWN)
 #define LG_ANCHORS_OF_CHECKOUT (LG_ANCHOR_GIT_DATA | LG_ANCHOR_GIT_OPEN | LG_ANCHOR_WORK_TREE)
 
+#define LG_ANCHORS_OF_GROUND (LG_ANCHOR_GROUND | LG_ANCHOR_HOME)
+/* Not flags, but the number of the table that lists a checkout's uncommitted work. */
+#define LG_SURVEY_SHIFT 24
+#define LG_ANCHORS_OF_SURVEY (0x7f << LG_SURVEY_SHIFT)
+
 #define LG_ANCHOR_SLOT_SHIFT 32
+
+/* From LG_MARKS_OF_FILES on. */
+enum {
+    LG_MARK_GROUND_NAME = 0x100, /* name */
+    LG_MARK_GROUND_STEM,         /* child of a place, by the text of a name -> enum lg_stem */
+};
+
+/* The empty stem says that the directory holds an allowed file. */
+enum lg_stem {
+    LG_STEM_OF_MISSING = 1 << 0, /* it may yet turn out a directory, so only a dot may follow */
+    LG_STEM_OF_FILE = 1 << 1,
+};
+
+/*
+ * A survey's table is a hash table of places. Its first word is the number of pages. Each page
+ * leaves out two words, and is probed on its own.
+ */
+#define LG_SURVEY_FIRST_TABLE 16
+#define LG_SURVEYS_MAX 112
+#define LG_UNCOMMITTED_SLOTS 499
+
+static inline __u32 lg_survey_table(__u32 flags)
+{
+    return (flags & LG_ANCHORS_OF_SURVEY) >> LG_SURVEY_SHIFT;
+}
+
+static inline __u32 lg_uncommitted_page(__u64 place, __u32 page_count)
+{
+    return (__u32)(place >> 32) % page_count;
+}
+
+static inline __u32 lg_uncommitted_word(__u64 place, __u32 probe)
+{
+    return 2 + 2 * (((__u32)place % LG_UNCOMMITTED_SLOTS + probe) % LG_UNCOMMITTED_SLOTS);
+}
 
 enum lg_filter_bit {
     LG_FILTER_CLOSED = 1 << 0, /* nobody may change it */
@@ -43,7 +90,8 @@ enum lg_filter_bit {
     LG_FILTER_ANY = 1 << 3,
 };
 
-/* What an anchor sets in its name's slot of the filter. Only the released programs tell them apart. */
+/* What an anchor sets in its name's slot of the filter. Only the released programs tell them apart.
+ */
 static inline __u8 lg_filter_bits(__u64 anchor)
 {
     return LG_FILTER_ANY | (anchor & (LG_ANCHOR_PATH | LG_ANCHOR_GIT_DATA) ? LG_FILTER_CLOSED : 0) |
