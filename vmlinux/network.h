@@ -6,12 +6,14 @@ enum {
     AF_INET = 2,
     AF_INET6 = 10,
     SOCK_STREAM = 1,
+    SOCK_DGRAM = 2,
     IPPROTO_TCP = 6,
     IPPROTO_UDP = 17,
     IPPROTO_MPTCP = 262,
     MSG_FASTOPEN = 0x20000000,
     TCP_SYN_SENT = 2,
     TCP_CLOSE = 7,
+    TCP_LISTEN = 10,
 };
 
 struct nsproxy {

@@ -1,9 +1,9 @@
 /* Commands and session variables, judged before the program runs. */
 #pragma once
 
-#include "lib/git_command.h"
 #include "rules/command.h"
 #include "rules/session_env.h"
+#include "state/git_command.h"
 #include "state/verdict.h"
 
 GLOBAL int exec_verdict(u32 guard, u32 rule, struct act *act)

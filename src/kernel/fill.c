@@ -6,6 +6,7 @@
 #include "kernel/marks.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
+#include "kernel/uncommitted.h"
 #include "kernel/units.h"
 
 static int fill_tables(struct guard guard, const struct spec *spec, struct error *error)
@@ -59,8 +60,10 @@ static int fill_protections(struct guard guard, const struct spec *spec, struct 
     for (const struct spec_mark *at = spec->marks; at < spec->marks + spec->mark_count; at++)
         *ARRAY_PUSH(marks.items, marks.count) = (struct mark){{id, at->kind, at->hash}, at->value};
 
-    int r = marks_replace(guard, &marks, comes_of_resolving, error);
+    int r = uncommitted_install(guard, spec, error);
 
+    if (r == 0)
+        r = marks_replace(guard, &marks, comes_of_resolving, error);
     if (r == 0)
         r = units_install(guard.engine, slot, &spec->units, error);
     if (r == 0)

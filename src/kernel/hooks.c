@@ -7,7 +7,8 @@
 #include "layout.h"
 
 #define RULE(name) (1ULL << LG_RULE_##name)
-#define FILE_RULES (RULE(PATH) | RULE(CHECKOUT))
+#define FILE_RULES                                                                                 \
+    (RULE(PATH) | RULE(CHECKOUT) | RULE(WRITE_OUTSIDE) | RULE(UNCOMMITTED) | RULE(LIVE_SOCKET))
 /* No policy switches signal-protected off, and it covers calls to systemd. */
 #define BUS_RULES (RULE(SERVICE_CONTROL) | RULE(SIGNAL_PROTECTED))
 
@@ -27,6 +28,8 @@ static const struct hook hooks[] = {
     {"lsm/unix_stream_connect", BUS_RULES | RULE(DEPUTY), .copies = COPIES_HALF},
     {"lsm/socket_sendmsg", BUS_RULES, .copies = COPIES_HALF},
 
+    {"lsm/sb_alloc_security", RULE(WRITE_OUTSIDE), .copies = COPIES_HALF,
+     .security = "security_sb_alloc"},
     {"lsm/file_open", FILE_RULES | RULE(CGROUP_CONTROL), .copies = COPIES_ALL},
     {"lsm/file_permission", RULE(CGROUP_CONTROL), .copies = COPIES_HALF},
     {"lsm/inode_create", FILE_RULES, .copies = COPIES_HALF},
