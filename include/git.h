@@ -23,7 +23,6 @@ enum lg_git_intent {
     LG_GIT_PUSHES = 1 << 13,
     LG_GIT_THWARTED = 1 << 14, /* it, or a git above it, could not lock the index */
     LG_GIT_INTENTS = 0xfffe,
-    LG_TASK_GIT_REFRESH = LG_GIT_REFRESHES,
 };
 
 /* A guard's facts about a repository. "Place" is that of its common directory. */

@@ -88,10 +88,10 @@ INLINE int push_judge(const struct lg_task *job, u64 config)
     struct act act = {.scope = job->scope, .kind = LG_KIND_FILE, .detail = LG_OP_PUSH};
 
     if (push && push->push_stage >= PUSH_LET_THROUGH)
-        return push->push_stage == PUSH_REFUSED ? -EPERM : 0;
+        return hook_result(push->push_stage == PUSH_REFUSED ? -EPERM : 0);
     for_each_guard(id, job)
         push_verdict(id, push_source(id, pusher, config), &act);
     if (push && act.anchor)
         push->push_stage = act.refused ? PUSH_REFUSED : PUSH_LET_THROUGH;
-    return act.refused ? -EPERM : 0;
+    return hook_result(act.refused ? -EPERM : 0);
 }

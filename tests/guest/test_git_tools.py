@@ -79,8 +79,9 @@ def test_a_backup_gives_no_right_to_another_stash(tree):
     store = "git stash store -qm 'lint-staged automatic backup' $(git stash create)"
     shell(execute, f"echo older >b.txt && {store} && echo newer >b.txt", tree).expect(0)
     before = state(tree)
+    drops = "! git stash drop 1 && git stash drop && ! git stash drop"
 
-    job = shell(guarded, f"{store} && ! git stash drop 1 && git stash drop && ! git stash drop", tree)
+    job = shell(guarded, f"{store} && {drops}", tree)
 
     assert job.returncode == 122 and state(tree) == before
     shell(execute, "git stash drop", tree).expect(0)
