@@ -53,7 +53,8 @@ static void add_settings(const struct repository *repository)
 
         if (config->count > FEW_SETTINGS && starts_with(key, "branch."))
             continue;
-        if (git_config_find(&(struct git_config){config->items, i}, key))
+        if (git_config_find(config, key) != &config->items[i] ||
+            git_config_find(&(struct git_config){config->items, i}, key))
             value = NULL;
 
         AUTO_FREE char *remote = git_subsection(key, "remote", "url");
