@@ -1,0 +1,189 @@
+# A job may change what it made, and nothing else.
+version: 1
+extends: default
+temp: private
+oom-victim: true
+write:
+  # Nothing here may hold credentials, settings or installed programs. So a tool's folder is named
+  # only in part, and the caches one by one: some programs keep a token under ~/.cache.
+  allow:
+    # Temporary files. GitHub keeps GITHUB_OUTPUT and its like in RUNNER_TEMP.
+    - /tmp
+    - /var/tmp
+    - /dev/shm
+    - /dev/mqueue
+    - ${TMPDIR}
+    - ${RUNNER_TEMP}
+
+    # Devices.
+    - /dev/null
+    - /dev/zero
+    - /dev/full
+    - /dev/random
+    - /dev/urandom
+    - /dev/tty
+    - /dev/ptmx
+    - /dev/pts
+    - /dev/fuse
+    - /dev/kvm
+    - /dev/net/tun
+    - /dev/dri
+    - /dev/kfd
+    - /dev/nvidiactl
+    - /dev/nvidia-uvm
+    - /dev/nvidia0
+
+    # What sudo, doas and PAM write for themselves.
+    - /run/sudo
+    - /run/doas
+    - /run/faillock
+    - /run/utmp
+    - /var/db/sudo
+    - /var/lib/sudo
+    - /var/log/sudo.log
+    - /var/log/sudo-io
+    - /var/log/btmp
+    - /var/log/lastlog
+    - /var/log/wtmp
+    - ~/.sudo_as_admin_successful
+
+    # Our own verbs, which a job may call: the Action detaches from inside.
+    - /sys/fs/bpf/liveguard
+    - /var/log/liveguard
+
+    # Python.
+    - "**/__pycache__"
+    - ${PYTHONPYCACHEPREFIX}
+    - ${PIP_CACHE_DIR}
+    - ${UV_CACHE_DIR}
+    - ${PRE_COMMIT_HOME}
+    - ${XDG_CACHE_HOME:-~/.cache}/black
+    - ${XDG_CACHE_HOME:-~/.cache}/matplotlib
+    - ${XDG_CACHE_HOME:-~/.cache}/pip
+    - ${XDG_CACHE_HOME:-~/.cache}/pre-commit
+    - ${XDG_CACHE_HOME:-~/.cache}/pylint
+    - ${XDG_CACHE_HOME:-~/.cache}/pypoetry/artifacts
+    - ${XDG_CACHE_HOME:-~/.cache}/pypoetry/cache
+    - ${XDG_CACHE_HOME:-~/.cache}/uv
+
+    # JavaScript.
+    - ~/.npm
+    - ${npm_config_cache}
+    - ${NPM_CONFIG_CACHE}
+    - ${YARN_CACHE_FOLDER}
+    - ${NODE_COMPILE_CACHE}
+    - ~/.bun/install/cache
+    - ~/.yarn/berry/cache
+    - ~/.yarn/berry/index
+    - ~/.yarn/berry/metadata
+    - ${PNPM_HOME}/store
+    - ${XDG_CACHE_HOME:-~/.cache}/deno
+    - ${XDG_CACHE_HOME:-~/.cache}/node/corepack
+    - ${XDG_CACHE_HOME:-~/.cache}/node-gyp
+    - ${XDG_CACHE_HOME:-~/.cache}/pnpm
+    - ${XDG_CACHE_HOME:-~/.cache}/yarn
+    - ${XDG_DATA_HOME:-~/.local/share}/pnpm/store
+    - ${XDG_STATE_HOME:-~/.local/state}/pnpm
+
+    # Go. Beside its counters lies the user's choice about telemetry.
+    - ${GOCACHE}
+    - ${GOMODCACHE}
+    - ${GOTMPDIR}
+    - ${GOPATH:-~/go}/pkg/mod
+    - ${GOPATH:-~/go}/pkg/sumdb
+    - ${XDG_CACHE_HOME:-~/.cache}/go-build
+    - ${XDG_CACHE_HOME:-~/.cache}/golangci-lint
+    - ${XDG_CACHE_HOME:-~/.cache}/staticcheck
+    - ${XDG_CONFIG_HOME:-~/.config}/go/telemetry/local
+    - ${XDG_CONFIG_HOME:-~/.config}/go/telemetry/upload
+
+    # Rust.
+    - ${CARGO_HOME:-~/.cargo}/.global-cache
+    - ${CARGO_HOME:-~/.cargo}/.global-cache-journal
+    - ${CARGO_HOME:-~/.cargo}/.package-cache
+    - ${CARGO_HOME:-~/.cargo}/.package-cache-mutate
+    - ${CARGO_HOME:-~/.cargo}/git
+    - ${CARGO_HOME:-~/.cargo}/registry
+    - ${CARGO_TARGET_DIR}
+    - ${SCCACHE_DIR}
+    - ${XDG_CACHE_HOME:-~/.cache}/sccache
+
+    # Java.
+    - ~/.ivy2/cache
+    - ~/.m2/repository
+    - ~/.m2/wrapper
+    - ${GRADLE_USER_HOME:-~/.gradle}/.tmp
+    - ${GRADLE_USER_HOME:-~/.gradle}/caches
+    - ${GRADLE_USER_HOME:-~/.gradle}/daemon
+    - ${GRADLE_USER_HOME:-~/.gradle}/native
+    - ${GRADLE_USER_HOME:-~/.gradle}/notifications
+    - ${GRADLE_USER_HOME:-~/.gradle}/workers
+    - ${GRADLE_USER_HOME:-~/.gradle}/wrapper
+    - ${XDG_CACHE_HOME:-~/.cache}/coursier
+    - ${XDG_CACHE_HOME:-~/.cache}/JNA
+
+    # C and its kin.
+    - ~/.ccache
+    - ${CCACHE_DIR}
+    - ${CCACHE_TEMPDIR}
+    - /run/user/${UID}/ccache-tmp
+    - ${XDG_RUNTIME_DIR}/ccache-tmp
+    - ${XDG_CACHE_HOME:-~/.cache}/ccache
+    - ${XDG_CACHE_HOME:-~/.cache}/clang
+    - ${XDG_CACHE_HOME:-~/.cache}/zig
+
+    # Libraries that draw.
+    - ${XDG_CACHE_HOME:-~/.cache}/fontconfig
+    - ${XDG_CACHE_HOME:-~/.cache}/mesa_shader_cache
+    - ${XDG_RUNTIME_DIR}/dconf
+protect:
+  # ccache's older layout keeps its settings in the cache.
+  paths: ~/.ccache/ccache.conf
+connect:
+  # service-control still judges the calls on the D-Bus and Varlink sockets among these.
+  allow:
+    # Names, users and passwords.
+    - 53
+    - /run/avahi-daemon/socket
+    - /run/nscd/socket
+    - /run/nslcd/socket
+    - /run/samba/winbindd
+    - /run/.heim_org.h5l.kcm-socket
+    - /run/polkit/agent-helper.socket
+    - /var/lib/samba/winbindd_privileged
+    - /var/lib/sss/pipes
+    - program:gpg-agent
+    - program:ssh-agent
+
+    # Logging, D-Bus and systemd.
+    - /dev/log
+    - /run/dbus/system_bus_socket
+    - /run/systemd/io.systemd.Login
+    - /run/systemd/io.systemd.Manager
+    - /run/systemd/journal
+    - /run/systemd/machine/io.systemd.Machine
+    - /run/systemd/private
+    - /run/systemd/resolve
+    - /run/systemd/userdb
+    - /run/user/*/bus
+    - /run/user/*/systemd/private
+    - program:dbus-broker
+    - program:dbus-daemon
+
+    # A desktop session.
+    - /run/user/*/at-spi
+    - /run/user/*/gcr
+    - /run/user/*/gnupg
+    - /run/user/*/keyring
+    - /run/user/*/pipewire-*
+    - /run/user/*/pulse
+    - /run/user/*/wayland-*
+    - /tmp/.ICE-unix
+    - /tmp/.X11-unix
+    - "@/tmp/.ICE-unix/*"
+    - "@/tmp/.X11-unix/*"
+databases:
+  # "test" as a word, and where frameworks connect to create and drop their test databases.
+  allow: ["[Tt]est", "[Tt]est[!a-z]*", "*[!a-zA-Z][Tt]est", "*[!a-zA-Z][Tt]est[!a-z]*",
+          TEST, "TEST[!a-zA-Z]*", "*[!a-zA-Z]TEST", "*[!a-zA-Z]TEST[!a-zA-Z]*",
+          postgres, template1]
