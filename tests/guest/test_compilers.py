@@ -1,10 +1,11 @@
 """The BPF object loads and guards, whichever clang has built it."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PYTHON, ROOT, USER, Cgroup, Decoy, execute
+from harness import BACKEND, BUILD, PYTHON, ROOT, USER, Cgroup, Decoy, execute
 
 # With no guard standing, each program has to load the object that it carries.
 pytestmark = pytest.mark.no_guard
@@ -26,9 +27,14 @@ def built_by(clang):
 def test_the_object_loads_and_guards(clang):
     decoy = Decoy()
     act = ["sh", "-c", f"kill {decoy.pid} || true"]
+    binary, cgroup = built_by(clang), Cgroup()
 
-    assert "signal-outside" in execute(built_by(clang), "run", "--", *act).expect(122).stderr
+    execute(binary, "attach", "--cgroup", cgroup).expect(0)
+    cgroup.execute(*act).expect(0)
     assert decoy.alive()
+    # If the verifier rejects the LSM programs, the loader turns to the other back end.
+    assert json.loads(execute(binary, "status", "--json").stdout)["backend"] == BACKEND
+    execute(binary, "detach", "--all", "--fail-on-denial").expect(122)
 
     execute(*act).expect(0)
     assert not decoy.alive()
