@@ -1,97 +1,15 @@
-/* Changes to files. Each hook names its change, and each guard asks its rules in turn. */
+/* Changes to files. Each hook names its change, and has each guard judge it. */
 #pragma once
 
+#include "hooks/file_judge.h"
 #include "rules/cgroup_control.h"
-#include "rules/checkout.h"
-#include "rules/path.h"
-#include "state/file_change.h"
-#include "state/verdict.h"
 
-GLOBAL int file_verdict(u32 guard, u32 rule, struct file_change *change, const struct anchor *shown)
-{
-    if (!change || !shown)
-        return true;
-
-    struct act act = {
-        .source = change->dentry,
-        .limit = shown->dentry,
-        .anchor = shown->hash,
-        .scope = change->scope,
-        .detail = change->op,
-        .kind = LG_KIND_FILE,
-        /* An open creates, then opens, then truncates. */
-        .stage = change->op == LG_OP_TRUNCATE ? 2 : change->op == LG_OP_WRITE,
-        .part = change->part++,
-        .refused = change->refused,
-    };
-    bool decided = verdict(guard, rule, &act, LG_KIND_FILE);
-
-    change->refused = act.refused;
-    return decided;
-}
-
-/* The event spells the path from the nearest of `anchors`. Without any, the name is one itself. */
-INLINE bool file_decide(u32 guard, u32 rule, u32 anchors, struct file_change *change,
-                        struct place *place)
-{
-    place->shown = (struct anchor){change->dentry, place->hash};
-    if (anchors)
-        place_trace(guard, &place->shown, anchors, 0);
-    return file_verdict(guard, rule, change, &place->shown);
-}
-
-INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *place)
-{
-    bool is_free =
-        !place->git_flags || (place->git_flags == LG_ANCHOR_WORK_TREE && !change->by_git);
-
-    if (is_free && !place->own_flags)
-        return false;
-    place_find_git(guard, change, place);
-
-    int answer = checkout_objects(guard, change, place);
-
-    if (answer == CHECKOUT_DECLINES)
-        return change->refused = true;
-    return answer && file_decide(guard, LG_RULE_CHECKOUT, place->git_flags, change, place);
-}
-
-/* Returns true once the call has its verdict from this guard. A waived rule leaves it to the next.
- */
-INLINE bool ask_file_rules(u32 id, u32 rules_on, struct file_change *change, struct place *place)
-{
-    if (rules_on & 1U << LG_RULE_PATH && path_objects(change, place) &&
-        file_decide(id, LG_RULE_PATH, place->flags & LG_ANCHOR_PATH, change, place))
-        return true;
-    return rules_on & 1U << LG_RULE_CHECKOUT && ask_checkout(id, change, place);
-}
-
-#define DECIDED 0xff
-
-/* Returns DECIDED, or else the name's origin if it lies in a work tree. */
-GLOBAL int file_judge(u32 id, struct file_change *change)
-{
-    const struct lg_guard *guard = guard_get(id);
-    struct place place;
-    int origin = ORIGIN_UNKNOWN;
-
-    if (!guard || !change)
-        return DECIDED;
-    place_find(place_edition(guard, id), change, &place);
-
-    bool decided = ask_file_rules(id, guard->rules_on, change, &place);
-
-    if (!change->refused && place.git_flags == LG_ANCHOR_WORK_TREE && origin_matters(change))
-        origin = origin_note(id, change, &place, copy_number > 0);
-    return decided ? DECIDED : origin;
-}
-
-INLINE int judge_one_name(const struct lg_task *job, struct file_change *change)
+INLINE int judge_one_name(const struct lg_task *job, enum lg_file_op op, struct file_change *change)
 {
     if (job->flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
     for_each_guard(id, job)
-        file_judge(id, change);
+        file_judge(id, op, change);
     return change->refused ? -EPERM : 0;
 }
 
@@ -105,25 +23,31 @@ INLINE int on_change(enum lg_file_op op, struct dentry *dentry)
     struct file_change change = change_by(&job);
 
     change_aim(&change, op, UNTRUSTED(dentry, dentry));
-    return judge_one_name(&job, &change);
+    return judge_one_name(&job, op, &change);
+}
+
+INLINE bool is_exchange(void)
+{
+    struct syscall call = syscall_current();
+
+    return SYSCALL_IS(call, RENAMEAT2) && syscall_argument(call, 4) & RENAME_EXCHANGE;
 }
 
 /* The LSM hook sees an exchange twice, once from each side. Either shows both names. */
-INLINE bool mirrors_exchange(u64 from, u64 to)
+INLINE bool is_mirror_image(struct dentry *from, struct dentry *to)
 {
-    struct syscall call = syscall_current();
     struct lg_shared *state = shared_state();
 
-    return SYSCALL_IS(call, RENAMEAT2) && syscall_argument(call, 4) & RENAME_EXCHANGE &&
-           from > to && state && state->uses_lsm;
+    return address_of(from) > address_of(to) && state && state->uses_lsm;
 }
 
 /* `outcomes` carries each guard's result for the old name over to the new one. */
-INLINE void judge_one_end(const struct lg_task *job, struct file_change *change, u8 *outcomes)
+INLINE void judge_one_end(const struct lg_task *job, enum lg_file_op op, struct file_change *change,
+                          u8 *outcomes)
 {
     for_each_guard(id, job) {
         change->source_origin = *outcomes;
-        *outcomes++ = change->source_origin == DECIDED ? DECIDED : file_judge(id, change);
+        *outcomes++ = change->source_origin == DECIDED ? DECIDED : file_judge(id, op, change);
     }
 }
 
@@ -132,19 +56,21 @@ INLINE int on_two_names(enum lg_file_op from, struct dentry *old_name, enum lg_f
 {
     struct lg_task job;
 
-    if (!job_of_current(&job) ||
-        (to == LG_OP_MOVE_TO && mirrors_exchange(address_of(old_name), address_of(new_name))))
+    if (!job_of_current(&job))
         return 0;
 
     struct file_change change = change_by(&job);
     u8 outcomes[LG_NESTING_MAX] = {0};
 
+    change.exchanges = to == LG_OP_MOVE_TO && is_exchange();
+    if (change.exchanges && is_mirror_image(old_name, new_name))
+        return 0;
     change.other = address_of(new_name);
     change_aim(&change, from, UNTRUSTED(dentry, old_name));
-    judge_one_end(&job, &change, outcomes);
+    judge_one_end(&job, from, &change, outcomes);
     change.other = change.dentry;
     change_aim(&change, to, UNTRUSTED(dentry, new_name));
-    judge_one_end(&job, &change, outcomes);
+    judge_one_end(&job, to, &change, outcomes);
     return change.refused ? -EPERM : 0;
 }
 
@@ -173,7 +99,7 @@ HOOK(file_open, struct file *file)
 
     change_aim(&change, LG_OP_WRITE, dentry);
     change.exists = !(file->f_mode & FMODE_CREATED);
-    return judge_one_name(&job, &change);
+    return judge_one_name(&job, LG_OP_WRITE, &change);
 }
 
 /* Only the write itself shows which process is being pulled into one of the job's cgroups. */
@@ -273,4 +199,10 @@ HOOK(inode_set_acl, void *idmap, struct dentry *dentry)
 HOOK(inode_remove_acl, void *idmap, struct dentry *dentry)
 {
     return on_change(LG_OP_ATTRIBUTES, dentry);
+}
+
+HOOK(sb_alloc_security, struct super_block *file_system)
+{
+    note_mounter(address_of(file_system));
+    return 0;
 }

@@ -55,6 +55,11 @@ INLINE struct file_change change_by(const struct lg_task *job)
     };
 }
 
+INLINE bool can_remove(enum lg_file_op op)
+{
+    return op == LG_OP_UNLINK || op == LG_OP_MOVE_FROM || op == LG_OP_MOVE_TO;
+}
+
 INLINE void change_aim(struct file_change *change, enum lg_file_op op, struct dentry *dentry)
 {
     struct dentry *directory = dentry->d_parent;
@@ -62,6 +67,8 @@ INLINE void change_aim(struct file_change *change, enum lg_file_op op, struct de
     change->op = op;
     change->dentry = address_of(dentry);
     change->exists = address_of(dentry->d_inode) != 0;
+    if (can_remove(op))
+        change->is_socket = change->exists && (dentry->d_inode->i_mode & S_IFMT) == S_IFSOCK;
     if (directory == dentry) {
         change->name = lg_place_root(dentry->d_sb->s_dev);
         change->may_be_anchor = true;

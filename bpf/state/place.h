@@ -167,7 +167,7 @@ static long trace_step(u32 index __attribute__((unused)), struct trace *trace)
 {
     struct anchor *at = trace->at;
 
-    if (!at->dentry || at->dentry == trace->stop ||
+    if (at->dentry == trace->stop || !dentry_parent(at->dentry) ||
         mark_get(trace->guard, LG_MARK_ANCHOR, at->hash) & trace->wanted)
         return LOOP_STOP;
     trace->below = at->dentry;
@@ -175,7 +175,8 @@ static long trace_step(u32 index __attribute__((unused)), struct trace *trace)
     return LOOP_GO_ON;
 }
 
-/* Moves `at` up to the nearest of the wanted anchors, or to `stop`. Returns the dentry below it. */
+/* Moves `at` up to the nearest of the wanted anchors, `stop` or the root. Returns the dentry below
+ * it. */
 GLOBAL u64 place_trace(u32 guard, struct anchor *at, u32 wanted, u64 stop)
 {
     if (!at)

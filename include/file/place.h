@@ -21,7 +21,9 @@ struct file_change {
     __u32 scope;
     __u8 op;
     __u8 by_git;
-    __u8 exists; /* it did before this system call */
+    __u8 exchanges : 1; /* it is one end of a RENAME_EXCHANGE */
+    __u8 is_socket : 1; /* known only where it would lose its name */
+    __u8 exists;        /* it did before this system call */
     __u8 may_be_anchor;
     __u8 source_origin; /* of what is being moved or linked to this name */
     __u8 part;          /* as in struct act */
@@ -55,7 +57,10 @@ struct place {
         struct anchor git;   /* in git's data: the nearest anchor */
         struct anchor shown; /* where the path of an event starts */
     };
-    __u64 git_child; /* the dentry just below `git` on the way here, or 0 */
+    union {
+        __u64 git_child; /* the dentry just below `git` on the way here, or 0 */
+        __u64 listener;  /* the task behind a live socket */
+    };
     __u32 own_flags; /* the anchors that are this very name */
     __u8 git_flags;  /* those of `flags` that belong to a checkout */
     __u8 own_origin;
@@ -67,6 +72,10 @@ static inline void inherit(__u32 *flags, __u32 *origin, __u32 far_flags, __u32 f
 {
     if (!(*flags & LG_ANCHORS_OF_PATH))
         *flags |= far_flags & LG_ANCHORS_OF_PATH;
+    if (!(*flags & LG_ANCHORS_OF_GROUND))
+        *flags |= far_flags & LG_ANCHORS_OF_GROUND;
+    if (!(*flags & LG_ANCHORS_OF_SURVEY))
+        *flags |= far_flags & LG_ANCHORS_OF_SURVEY;
     if (!(*flags & LG_ANCHORS_OF_CHECKOUT)) {
         *flags |= far_flags & LG_ANCHORS_OF_CHECKOUT;
         if (!*origin)

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "policy/paths.h"
@@ -61,24 +60,9 @@ static int add_checkouts(struct spec *spec, const struct policy *policy, struct 
     return r;
 }
 
-/* `echo >/dev/stderr` opens anew the file that the caller sent the job's output to. */
-static void allow_own_output(struct spec *spec)
-{
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
-        AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", fd);
-        AUTO_FREE char *path = realpath(link, NULL);
-        struct stat status;
-
-        if (path && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-            strlist_add_once(&spec->write_allow, path);
-    }
-}
-
 /* An audit changes nothing for the job. */
 static void set_launch(struct spec *spec, const struct policy *policy)
 {
-    if (spec_rule_on(spec, LG_RULE_WRITE_OUTSIDE))
-        allow_own_output(spec);
     if (spec->audit)
         return;
     spec->oom_victim = policy->oom_victim;

@@ -1,0 +1,83 @@
+/*
+ * A file is often replaced by a new one that was written beside it. So where write.allow names a
+ * file, the job may make such companions, and do with them as it likes.
+ */
+#pragma once
+
+#include "state/place.h"
+
+#define MADE_COMPANION MADE_OF_FILES
+#define NAME_BYTES 256
+
+struct stem_search {
+    u64 name;
+    u64 directory;
+    u64 stem;
+    u32 guard;
+    u32 found;
+};
+
+INLINE bool is_alphanumeric(u8 byte)
+{
+    return (u8)((byte | ('a' - 'A')) - 'a') <= 'z' - 'a' || (u8)(byte - '0') <= 9;
+}
+
+static long stem_search_step(u32 index, struct stem_search *search)
+{
+    u8 byte = 0;
+
+    bpf_probe_read_kernel(&byte, sizeof(byte), (void *)(search->name + index));
+    if (byte && index > 0 && !is_alphanumeric(byte)) {
+        u32 stem = mark_get(search->guard, LG_MARK_GROUND_STEM,
+                            lg_place_child(search->directory, search->stem));
+
+        search->found = stem & LG_STEM_OF_FILE || (stem && byte == '.');
+    }
+    search->stem = lg_text_step(search->stem, byte);
+    return !byte || search->found;
+}
+
+/* As in NAME.lock, NAME~ and .NAME.swp. */
+GLOBAL int has_allowed_stem(u32 guard, u64 directory, u64 dentry)
+{
+    struct stem_search search = {dentry_name(dentry), directory, LG_TEXT_SEED, guard,
+                                 unknown_zero()};
+
+    bpf_loop(NAME_BYTES, stem_search_step, &search, 0);
+    return search.found != 0;
+}
+
+/* The flags that mkstemp() and its like in other languages use, and hardly anything else. */
+GLOBAL int opens_temporary_file(void)
+{
+    const u32 temporary = O_RDWR | O_CREAT | O_EXCL;
+    struct syscall call = syscall_current();
+    u32 flags = 0;
+
+    if (SYSCALL_IS(call, OPENAT))
+        flags = syscall_argument(call, 2);
+    else if (SYSCALL_IS(call, OPEN))
+        flags = syscall_argument(call, 1);
+    return (flags & (temporary | O_ACCMODE)) == temporary;
+}
+
+GLOBAL int staging_admits(u32 guard, const struct file_change *change, u64 place)
+{
+    if (!change)
+        return false;
+    if (change->exists)
+        return made_get(guard, MADE_COMPANION, place) != 0;
+    if (change->op == LG_OP_MKDIR || change->op == LG_OP_SYMLINK)
+        return false;
+
+    u64 directory = lg_place_parent(place, change->name);
+    bool holds_file = mark_get(guard, LG_MARK_GROUND_STEM, lg_place_child(directory, LG_TEXT_SEED));
+
+    if (!(holds_file && opens_temporary_file()) &&
+        !has_allowed_stem(guard, directory, change->dentry))
+        return false;
+    /* open() asks to create an uncached name before it looks whether the file exists. */
+    if (change->op != LG_OP_CREATE)
+        made_set(guard, MADE_COMPANION, place, true);
+    return true;
+}

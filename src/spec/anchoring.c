@@ -1,0 +1,113 @@
+#include "spec/anchoring.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "spec/anchors.h"
+#include "spec/hashes.h"
+
+#define SYMLINKS_MAX 40
+
+void anchoring_add_place(struct anchoring *anchors, __u32 device, const char *inner,
+                         const char *path, unsigned flags)
+{
+    __u32 slot;
+    __u64 hash = hash_inner_path(device, inner, &slot);
+    struct anchor *known = anchors_find(anchors->spec, (int64_t)hash);
+
+    if (known)
+        known->flags |= flags;
+    else
+        *ARRAY_PUSH(anchors->spec->anchors, anchors->spec->anchor_count) =
+            (struct anchor){(int64_t)hash, (int64_t)slot, flags, xstrdup(path)};
+}
+
+const struct mount *anchoring_add(struct anchoring *anchors, const char *path, unsigned flags)
+{
+    const struct mount *mount = mounts_find(anchors->mounts, path);
+
+    if (!mount) {
+        if (anchors->result == 0)
+            anchors->result =
+                error_set(anchors->error, ENOENT,
+                          "the mount of %s is not visible from here, as in a chroot", path);
+        return NULL;
+    }
+
+    AUTO_FREE char *inner = mount_inner_path(mount, path);
+
+    anchoring_add_place(anchors, mount->device, inner, path, flags);
+    return mount;
+}
+
+void anchoring_add_way(struct anchoring *anchors, const char *path, unsigned flags, unsigned above)
+{
+    const struct mount *mount = anchoring_add(anchors, path, flags);
+
+    if (mount && same_string(mount->point, path)) {
+        AUTO_FREE char *source = xstrdup(mount->root);
+
+        for (char *slash; (slash = strrchr(source, '/')) && slash > source;) {
+            *slash = '\0';
+            anchoring_add_place(anchors, mount->device, source, source, above);
+        }
+    }
+
+    AUTO_FREE char *parent = path_parent(path);
+
+    if (!same_string(parent, "/"))
+        anchoring_add_way(anchors, parent, above, above);
+}
+
+/* Resolves the first symlink in `path`. If there is none, returns NULL and sets `plain`. */
+static char *step_through_link(struct anchoring *anchors, const char *path, unsigned flags,
+                               char **plain)
+{
+    AUTO_FREE char *done = xstrdup("/");
+    char target[PATH_MAX];
+
+    for (const char *rest = path + strspn(path, "/"); *rest; rest += strspn(rest, "/")) {
+        AUTO_FREE char *name = xstrndup(rest, strcspn(rest, "/"));
+        AUTO_FREE char *directory = done;
+
+        rest += strlen(name);
+        done = same_string(name, "..") ? path_parent(directory)
+                                       : path_join(directory, same_string(name, ".") ? "" : name);
+
+        ssize_t length = readlink(done, target, sizeof(target) - 1);
+
+        if (length < 0 && (errno == EINVAL || errno == ENOENT || errno == ENOTDIR))
+            continue;
+        if (length < 0) {
+            anchors->result = error_errno(anchors->error, "cannot look at %s", done);
+            return NULL;
+        }
+        target[length] = '\0';
+        /* The link must stay, and someone outside may yet put a real file in its place. */
+        if (flags & LG_ANCHOR_PATH) {
+            AUTO_FREE char *spelt = path_join(done, strstr(rest, "/.") ? "" : rest);
+
+            anchoring_add_way(anchors, spelt, flags, LG_ANCHOR_ABOVE_PATH);
+        }
+        return xasprintf("%s/%s/%s", *target == '/' ? "" : directory, target, rest);
+    }
+    *plain = TAKE(done);
+    return NULL;
+}
+
+char *anchoring_resolve(struct anchoring *anchors, const char *path, unsigned flags)
+{
+    AUTO_FREE char *current = xstrdup(path);
+    char *plain = NULL;
+
+    for (int links = 0; current && links < SYMLINKS_MAX; links++) {
+        AUTO_FREE char *previous = current;
+
+        current = step_through_link(anchors, previous, flags, &plain);
+    }
+    if (current)
+        anchors->result = error_set(anchors->error, ELOOP, "its symlinks make a loop");
+    return plain;
+}

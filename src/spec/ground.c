@@ -1,0 +1,247 @@
+#include "spec/ground.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "spec/anchors.h"
+#include "spec/hashes.h"
+
+#define ANYWHERE "**/"
+/* Each takes a mark. Past these, an event's path may start with an ellipsis. */
+#define LANDMARKS_MAX 256
+
+_Static_assert((int)LG_MARK_GROUND_NAME == LG_MARKS_OF_FILES, "the kinds start where ours do");
+
+static const char *name_of(const char *entry)
+{
+    return starts_with(entry, ANYWHERE) ? entry + strlen(ANYWHERE) : NULL;
+}
+
+void ground_add_names(struct spec *spec)
+{
+    strlist_for_each(entry, &spec->write_allow) {
+        const char *name = name_of(entry);
+
+        if (name)
+            spec_add_mark(spec, (enum lg_mark_kind)LG_MARK_GROUND_NAME,
+                          hash_name(name, strlen(name)), true);
+    }
+}
+
+bool ground_allows_name(const struct spec *spec, const char *path)
+{
+    strlist_for_each(entry, &spec->write_allow) {
+        const char *name = name_of(entry);
+
+        for (const char *slash = name ? strchr(path, '/') : NULL; slash;
+             slash = strchr(slash + 1, '/'))
+            if (strcspn(slash + 1, "/") == strlen(name) && starts_with(slash + 1, name))
+                return true;
+    }
+    return false;
+}
+
+static const char *home_of(const struct spec *spec)
+{
+    return spec->home ? spec->home : "/";
+}
+
+/* A checkout that holds the home is meant to, and so is an entry that is not open to all users. */
+static bool home_is_meant(const struct spec *spec, const char *home)
+{
+    struct stat status;
+
+    strlist_for_each(root, &spec->own_checkouts)
+        if (path_within(home, root) && !same_string(root, "/"))
+            return true;
+    strlist_for_each(entry, &spec->write_allow) {
+        AUTO_FREE char *real = *entry == '/' ? realpath(entry, NULL) : NULL;
+
+        if (real && path_within(home, real) && stat(real, &status) == 0 &&
+            !(status.st_mode & S_IWOTH))
+            return true;
+    }
+    return false;
+}
+
+/* The path by which another mount shows the root of this one, or NULL. */
+static char *path_through(const struct mounts *mounts, const struct mount *other,
+                          const struct mount *mount)
+{
+    if (other->device != mount->device || !path_within(mount->root, other->root))
+        return NULL;
+
+    AUTO_FREE char *path = path_join(other->point, mount->root + strlen(other->root));
+
+    return mounts_find(mounts, path) == other ? TAKE(path) : NULL;
+}
+
+/* Whether some of a mount's files also have a path outside `directory`, as a bind mount's do. */
+static bool shows_outside(const struct mounts *mounts, const struct mount *mount,
+                          const char *directory)
+{
+    for (const struct mount *other = mounts->items; other < mounts->items + mounts->count;
+         other++) {
+        AUTO_FREE char *whole = path_through(mounts, other, mount);
+        AUTO_FREE char *part = path_through(mounts, mount, other);
+
+        if ((whole && !path_within(whole, directory)) ||
+            (part && !path_within(other->point, directory)))
+            return true;
+    }
+    return false;
+}
+
+/* A volume or a tmpfs belongs to the directory that it is mounted in. A view of other files does
+ * not. */
+static void add_mounts_below(struct anchoring *anchors, const char *directory)
+{
+    const struct mounts *mounts = anchors->mounts;
+    const char *home = home_of(anchors->spec);
+
+    for (const struct mount *mount = mounts->items; mount < mounts->items + mounts->count;
+         mount++) {
+        if (!path_within(mount->point, directory) || same_string(mount->point, directory) ||
+            mounts_find(mounts, mount->point) != mount || shows_outside(mounts, mount, directory))
+            continue;
+        if (same_string(home, "/") || path_within(directory, home) ||
+            !path_within(mount->point, home) || home_is_meant(anchors->spec, home))
+            anchoring_add(anchors, mount->point, LG_ANCHOR_GROUND);
+    }
+}
+
+void ground_add_tree(struct anchoring *anchors, const char *directory)
+{
+    anchoring_add(anchors, directory, LG_ANCHOR_GROUND);
+    add_mounts_below(anchors, directory);
+}
+
+void ground_at_start(struct anchoring *anchors, const char *directory, const char *root)
+{
+    const char *home = home_of(anchors->spec);
+    /* A repository of dotfiles holds every directory of the home, but is not their project. */
+    bool is_project = root && !same_string(root, "/") &&
+                      (!same_string(root, home) || same_string(root, directory));
+
+    if (!is_project && (same_string(directory, home) || same_string(directory, "/")))
+        return;
+    strlist_add_once(&anchors->spec->ground, is_project ? root : directory);
+    ground_add_tree(anchors, is_project ? root : directory);
+}
+
+static void add_stem(struct anchoring *anchors, __u64 directory, const char *stem,
+                     enum lg_stem kind)
+{
+    spec_add_mark(anchors->spec, (enum lg_mark_kind)LG_MARK_GROUND_STEM,
+                  lg_place_child(directory, hash_text(stem, strlen(stem))), kind);
+}
+
+/* bpf/state/staging.h says what these admit. */
+static void add_stems(struct anchoring *anchors, const char *path, enum lg_stem kind)
+{
+    const char *name = strrchr(path, '/') + 1;
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO_FREE char *hidden = xasprintf(".%s", name);
+    __u64 directory = hash_place(anchors->mounts, parent);
+
+    add_stem(anchors, directory, name, kind);
+    if (kind == LG_STEM_OF_FILE) {
+        add_stem(anchors, directory, hidden, kind);
+        add_stem(anchors, directory, "", kind);
+    }
+}
+
+static void add_way_to(struct anchoring *anchors, const char *path)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    struct stat status;
+
+    if (same_string(parent, "/"))
+        return;
+
+    bool is_missing = lstat(parent, &status) < 0 && errno == ENOENT;
+
+    anchoring_add(anchors, parent, is_missing ? LG_ANCHOR_MISSING : LG_ANCHOR_ABOVE_GROUND);
+    add_way_to(anchors, parent);
+}
+
+void ground_add_entry(struct anchoring *anchors, const char *entry)
+{
+    AUTO_FREE char *path = anchoring_resolve(anchors, entry, LG_ANCHOR_GROUND);
+    struct stat status;
+
+    if (!path)
+        return;
+
+    bool exists = lstat(path, &status) == 0;
+
+    if (exists && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))) {
+        anchoring_add(anchors, path, LG_ANCHOR_DEVICE);
+        return;
+    }
+    ground_add_tree(anchors, path);
+    add_way_to(anchors, path);
+    if (!exists || S_ISREG(status.st_mode))
+        add_stems(anchors, path, exists ? LG_STEM_OF_FILE : LG_STEM_OF_MISSING);
+}
+
+void ground_end_at_home(struct anchoring *anchors, const char *home)
+{
+    if (same_string(home, "/"))
+        return;
+    anchoring_add(anchors, home, LG_ANCHOR_LANDMARK);
+    if (!home_is_meant(anchors->spec, home))
+        anchoring_add_way(anchors, home, LG_ANCHOR_HOME, LG_ANCHOR_ABOVE_HOME);
+}
+
+/* Of two paths to a file, the one through the wider mount is the better known. */
+static bool is_widest_view(const struct mounts *mounts, const struct mount *mount)
+{
+    for (const struct mount *other = mounts->items; other < mounts->items + mounts->count;
+         other++) {
+        AUTO_FREE char *path = path_through(mounts, other, mount);
+
+        if (path && !same_string(mount->root, other->root))
+            return false;
+    }
+    return true;
+}
+
+void ground_add_landmarks(struct anchoring *anchors, const char *top)
+{
+    const struct mounts *mounts = anchors->mounts;
+
+    for (size_t i = 0, added = 0; i < mounts->count && added < LANDMARKS_MAX; i++) {
+        const struct mount *mount = &mounts->items[i];
+
+        if (*mount->root != '/' || !path_within(mount->point, top) ||
+            mounts_find(mounts, mount->point) != mount || !is_widest_view(mounts, mount))
+            continue;
+        anchoring_add(anchors, mount->point, LG_ANCHOR_LANDMARK);
+        added++;
+    }
+}
+
+bool ground_holds(const struct spec *spec, const struct mounts *mounts, const char *path)
+{
+    const struct mount *mount = mounts_find(mounts, path);
+    AUTO_FREE char *inner = mount ? mount_inner_path(mount, path) : NULL;
+
+    if (ground_allows_name(spec, path))
+        return true;
+    for (const struct anchor *at = spec->anchors; at < spec->anchors + spec->anchor_count; at++)
+        if ((at->flags & LG_ANCHORS_OF_GROUND) == LG_ANCHOR_HOME && path_within(at->path, path))
+            return false;
+    while (inner) {
+        AUTO_FREE char *at = TAKE(inner);
+        const struct anchor *anchor =
+            anchors_find(spec, (int64_t)hash_inner_path(mount->device, at, &(__u32){0}));
+
+        if (anchor && anchor->flags & (LG_ANCHORS_OF_GROUND | LG_ANCHOR_DEVICE))
+            return anchor->flags & (LG_ANCHOR_GROUND | LG_ANCHOR_DEVICE);
+        inner = same_string(at, "/") ? NULL : path_parent(at);
+    }
+    return false;
+}
