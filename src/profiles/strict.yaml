@@ -1,6 +1,7 @@
 # A job may change what it made, and nothing else.
 version: 1
 extends: default
+enforce: [write-outside, uncommitted, live-socket]
 temp: private
 oom-victim: true
 write:
