@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "kernel/record.h"
 #include "layout.h"
@@ -185,6 +186,27 @@ int log_list(struct strlist *names, struct error *error)
             strlist_add(names, name);
     }
     return 0;
+}
+
+int log_newest(char **name, struct error *error)
+{
+    AUTO_STRLIST struct strlist names = {0};
+    const char *best = NULL;
+    int64_t newest = 0;
+    int r = log_list(&names, error);
+
+    strlist_for_each(guard, &names) {
+        AUTO_FREE char *path = xasprintf(LOG_DIRECTORY "/%s" SUFFIX, guard);
+        struct stat status;
+
+        if (lstat(path, &status) < 0 || status.st_size == 0 ||
+            status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec < newest)
+            continue;
+        newest = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+        best = guard;
+    }
+    *name = best ? xstrdup(best) : NULL;
+    return r;
 }
 
 int log_watch(void)
