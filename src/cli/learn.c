@@ -17,8 +17,10 @@ struct learn_flags {
 };
 
 static const struct cli_option learn_options[] = {
-    {"report", "FILE", "read this report of JSON lines instead of a log; needs no root", false, CLI_INTO(learn_flags, report)},
-    {"write", NULL, "add the entries to .liveguard.yaml, which keeps all that it has", false, CLI_INTO(learn_flags, write)},
+    {"report", "FILE", "read this report of JSON lines instead of a log; needs no root", false,
+     CLI_INTO(learn_flags, report)},
+    {"write", NULL, "add the entries to .liveguard.yaml, which keeps all that it has", false,
+     CLI_INTO(learn_flags, write)},
     {0},
 };
 
@@ -42,7 +44,8 @@ static int read_report(const char *path, struct lessons *lessons, struct error *
 
         if (!*line || !take_line(lessons, start))
             return error_set(error, EINVAL,
-                             "%s:%zu: this is not an event.\n  learn reads JSON lines, as `run --report FILE.jsonl` writes them.",
+                             "%s:%zu: this is not an event.\n  learn reads JSON lines, as `run "
+                             "--report FILE.jsonl` writes them.",
                              path, number);
     }
     return file && !ferror(file) ? 0 : error_errno(error, "cannot read the report %s", path);
@@ -53,7 +56,8 @@ static int read_log(const char *wanted, struct lessons *lessons, struct error *e
     AUTO_FREE char *name = wanted ? xstrdup(wanted) : NULL;
 
     if (geteuid() != 0)
-        return error_set(error, EPERM, "the logs need root.\n  Run it again with sudo, or give --report FILE.");
+        return error_set(error, EPERM,
+                         "the logs need root.\n  Run it again with sudo, or give --report FILE.");
 
     int r = guards_tidy(error);
 
@@ -93,7 +97,8 @@ static int find_policy(char **file, struct error *error)
     return r;
 }
 
-static int write_policy(const struct lessons *lessons, const struct user *caller, struct error *error)
+static int write_policy(const struct lessons *lessons, const struct user *caller,
+                        struct error *error)
 {
     const struct policy_owner owner = {user_home(caller), .uid = caller->uid};
     AUTO_FREE char *file = NULL;
@@ -161,7 +166,8 @@ CLI_VERB(learn_verb) = {
     .operands = "[NAME]",
     .summary = "draft the policy that a run needed",
     .description =
-        "Reads the events of an enforced or audited run, and prints the smallest policy under which "
+        "Reads the events of an enforced or audited run, and prints the smallest policy under "
+        "which "
         "they would have passed. What looks like the accident itself comes out as a comment, for a "
         "person to decide. With neither NAME nor --report, it reads the newest log.",
     .example = "liveguard-bpf run --profile strict --audit --report run.jsonl -- pytest\n"

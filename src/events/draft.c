@@ -28,7 +28,8 @@ static bool is_allowed(const struct lesson *lesson, const struct policy *policy)
         return rule >= 0 && policy->rules[rule].state == RULE_OFF;
     }
     if (!same_string(lesson->key, "write.allow"))
-        return strlist_has(&policy->connect_allow, lesson->value) || strlist_has(&policy->databases_allow, lesson->value);
+        return strlist_has(&policy->connect_allow, lesson->value) ||
+               strlist_has(&policy->databases_allow, lesson->value);
     /* An entry above a checkout does not lift `uncommitted`, and such a lesson has a doubt. */
     if (policy_path(lesson->value, "/", policy->home, &path, &(struct error){0}) == 0)
         strlist_for_each(entry, &policy->write_allow)
@@ -43,7 +44,8 @@ static int add_entries(struct text *file, const char *key, const struct lessons 
     AUTO_STRLIST struct strlist values = {0};
     AUTO_STRLIST struct strlist comments = {0};
 
-    for (const struct lesson *lesson = lessons->items; lesson < lessons->items + lessons->count; lesson++) {
+    for (const struct lesson *lesson = lessons->items; lesson < lessons->items + lessons->count;
+         lesson++) {
         AUTO_TEXT struct text value = {0};
 
         if (lesson->doubt || !same_string(lesson->key, key) || is_allowed(lesson, known))
@@ -85,20 +87,23 @@ int draft_text(struct text *file, const struct lessons *lessons, const struct po
         text_add(file, "extends: strict\n");
     for (size_t i = 0; r == 0 && i < ARRAY_SIZE(keys); i++)
         r = add_entries(file, keys[i], lessons, known, error);
-    for (const struct lesson *lesson = lessons->items; lesson < lessons->items + lessons->count; lesson++)
+    for (const struct lesson *lesson = lessons->items; lesson < lessons->items + lessons->count;
+         lesson++)
         if (lesson->doubt && !is_allowed(lesson, known))
             add_doubt(file, lesson);
     return r;
 }
 
-static int check_draft(const char *path, const struct lessons *lessons, const struct policy_owner *owner,
-                       struct error *error)
+static int check_draft(const char *path, const struct lessons *lessons,
+                       const struct policy_owner *owner, struct error *error)
 {
     CLEANUP(policy_free) struct policy policy = {0};
     int r = policy_load(&(struct policy_source){.file = path, .owner = *owner}, &policy, error);
 
-    for (const struct lesson *lesson = lessons->items; r == 0 && lesson < lessons->items + lessons->count; lesson++)
-        if (!lesson->doubt && same_string(lesson->key, "write.allow") && !is_allowed(lesson, &policy))
+    for (const struct lesson *lesson = lessons->items;
+         r == 0 && lesson < lessons->items + lessons->count; lesson++)
+        if (!lesson->doubt && same_string(lesson->key, "write.allow") &&
+            !is_allowed(lesson, &policy))
             return error_set(error, EINVAL, "its write.allow is not a plain list");
     return r;
 }
@@ -113,9 +118,11 @@ static int replace_file(const char *path, const struct text *file, const struct 
     struct stat status;
     int r = fd < 0 ? -errno : file_write_all(fd, file->data, file->length);
 
-    if (r == 0 && real && (stat(real, &status) < 0 || access(real, W_OK) < 0 || fchmod(fd, status.st_mode) < 0))
+    if (r == 0 && real &&
+        (stat(real, &status) < 0 || access(real, W_OK) < 0 || fchmod(fd, status.st_mode) < 0))
         r = -errno;
-    r = r < 0 ? error_set(error, r, "%s", strerror(-r)) : check_draft(staged, lessons, owner, error);
+    r = r < 0 ? error_set(error, r, "%s", strerror(-r))
+              : check_draft(staged, lessons, owner, error);
     if (r == 0 && (fsync(fd) < 0 || rename(staged, real ? real : path) < 0))
         r = error_errno(error, "cannot replace it");
     if (r < 0 && fd >= 0)
@@ -130,7 +137,9 @@ int draft_file(const char *path, const struct lessons *lessons, const struct pol
     AUTO_TEXT struct text file = {0};
     bool exists = file_read(path, DOCUMENT_BYTES_MAX, &file) != -ENOENT;
     size_t length = file.length;
-    int r = exists ? policy_load(&(struct policy_source){.file = path, .owner = *owner}, &known, error) : 0;
+    int r = exists
+                ? policy_load(&(struct policy_source){.file = path, .owner = *owner}, &known, error)
+                : 0;
 
     if (r < 0)
         return r;
@@ -142,6 +151,9 @@ int draft_file(const char *path, const struct lessons *lessons, const struct pol
     if (r == 0 && *changed)
         r = replace_file(path, &file, lessons, owner, error);
     if (r < 0)
-        return error_set(error, r, "cannot add to %s: %s\n  It is unchanged. Without --write, learn prints the lines.", path, error->text);
+        return error_set(
+            error, r,
+            "cannot add to %s: %s\n  It is unchanged. Without --write, learn prints the lines.",
+            path, error->text);
     return 0;
 }

@@ -6,8 +6,8 @@
 #include "policy/policy.h"
 
 /* Adds to a policy's text what `known`, that same policy or NULL, does not allow yet. */
-MUST_CHECK int draft_text(struct text *file, const struct lessons *lessons, const struct policy *known,
-                          struct error *error);
+MUST_CHECK int draft_text(struct text *file, const struct lessons *lessons,
+                          const struct policy *known, struct error *error);
 
 /* The same for a file, which need not exist. It is replaced whole, and only by a valid policy. */
 MUST_CHECK int draft_file(const char *path, const struct lessons *lessons,

@@ -34,14 +34,16 @@ static char *who_needed(json_object *event)
     return text_take(&who);
 }
 
-static void add(struct lessons *lessons, const char *key, const char *value, const char *who, const char *doubt)
+static void add(struct lessons *lessons, const char *key, const char *value, const char *who,
+                const char *doubt)
 {
     for (struct lesson *known = lessons->items; known < lessons->items + lessons->count; known++)
         if (same_string(known->key, key) && same_string(known->value, value)) {
             known->doubt = known->doubt ? known->doubt : doubt;
             return;
         }
-    *ARRAY_PUSH(lessons->items, lessons->count) = (struct lesson){xstrdup(key), xstrdup(value), xstrdup(who), doubt};
+    *ARRAY_PUSH(lessons->items, lessons->count) =
+        (struct lesson){xstrdup(key), xstrdup(value), xstrdup(who), doubt};
 }
 
 static bool matches_any(const char *const *globs, const char *text)
@@ -63,7 +65,8 @@ static bool was_made(const struct lessons *lessons, const char *path)
 
 static void note_write(struct lessons *lessons, json_object *target, const char *who)
 {
-    const char *path = json_get_text(target, "path"), *operation = json_get_text(target, "operation");
+    const char *path = json_get_text(target, "path"),
+               *operation = json_get_text(target, "operation");
     bool removes = same_string(operation, "delete") || same_string(operation, "rename");
 
     if (!lessons->writes)
@@ -84,16 +87,19 @@ static void note_write(struct lessons *lessons, json_object *target, const char 
 
 static const char *doubt_of(json_object *event, const char *rule)
 {
-    static const char *const stores[] = {"postgres*", "mysqld*", "mariadbd", "redis*", "valkey*", "mongo*", "memcached",
-                                         "5432", "3306", "6379", "27017", "11211", NULL};
+    static const char *const stores[] = {"postgres*", "mysqld*",   "mariadbd", "redis*", "valkey*",
+                                         "mongo*",    "memcached", "5432",     "3306",   "6379",
+                                         "27017",     "11211",     NULL};
     json_object *target = json_get(event, "target");
 
     if (same_string(rule, builtin_rules[LG_RULE_UNCOMMITTED].id))
         return "it loses uncommitted work";
-    if (same_string(rule, builtin_rules[LG_RULE_DATABASE].id) || matches_any(stores, json_get_text(target, "comm")) ||
+    if (same_string(rule, builtin_rules[LG_RULE_DATABASE].id) ||
+        matches_any(stores, json_get_text(target, "comm")) ||
         matches_any(stores, json_get_text(target, "port")))
         return "it reaches a database";
-    return same_string(json_get_text(event, "kind"), "connect") ? NULL : "it switches the whole rule off";
+    return same_string(json_get_text(event, "kind"), "connect") ? NULL
+                                                                : "it switches the whole rule off";
 }
 
 void lessons_add_event(struct lessons *lessons, json_object *event)
@@ -114,17 +120,33 @@ void lessons_add_event(struct lessons *lessons, json_object *event)
     if (same_string(rule, builtin_rules[LG_RULE_WRITE_OUTSIDE].id) && json_get(target, "path"))
         note_write(lessons, target, who);
     else if (allow)
-        add(lessons, json_get_text(allow, "key"), json_get_text(allow, "value"), who, doubt_of(event, rule));
+        add(lessons, json_get_text(allow, "key"), json_get_text(allow, "value"), who,
+            doubt_of(event, rule));
     else
         add(lessons, "allow", rule, who, "it switches the whole rule off");
     lessons->needs_strict |= allow || lessons->writes;
 }
 
-static const char *doubt_of_path(const struct lessons *lessons, const char *entry, bool is_directory)
+static const char *doubt_of_path(const struct lessons *lessons, const char *entry,
+                                 bool is_directory)
 {
-    static const char *const precious[] = {"~/.ssh", "~/.gnupg", "~/.aws", "~/.kube", "~/.docker", "~/.config/git",
-                                           "~/.config/gh", "~/.config/gcloud", "~/.local/bin", "~/.cargo/bin", "/etc", "/usr",
-                                           "/boot", "/proc", "/sys", "/var/spool", NULL};
+    static const char *const precious[] = {"~/.ssh",
+                                           "~/.gnupg",
+                                           "~/.aws",
+                                           "~/.kube",
+                                           "~/.docker",
+                                           "~/.config/git",
+                                           "~/.config/gh",
+                                           "~/.config/gcloud",
+                                           "~/.local/bin",
+                                           "~/.cargo/bin",
+                                           "/etc",
+                                           "/usr",
+                                           "/boot",
+                                           "/proc",
+                                           "/sys",
+                                           "/var/spool",
+                                           NULL};
     AUTO_FREE char *parent = path_parent(entry);
     AUTO_FREE char *spelt = ground_spelling(entry, lessons->home);
 
@@ -146,7 +168,8 @@ struct entry {
 /* A directory comes right before all that lies in it. */
 static int in_tree_order(const void *a, const void *b)
 {
-    const unsigned char *left = (void *)((const struct entry *)a)->path, *right = (void *)((const struct entry *)b)->path;
+    const unsigned char *left = (void *)((const struct entry *)a)->path,
+                        *right = (void *)((const struct entry *)b)->path;
 
     for (; *left && *left == *right; left++, right++)
         continue;
@@ -186,7 +209,8 @@ void lessons_finish(struct lessons *lessons)
         bool is_directory = json_get_bool(write, "directory");
         char *entry = ground_entry_for(path, is_directory, lessons->home);
 
-        *ARRAY_PUSH(entries, count) = (struct entry){entry, write, is_directory || !same_string(entry, path)};
+        *ARRAY_PUSH(entries, count) =
+            (struct entry){entry, write, is_directory || !same_string(entry, path)};
     }
     if (count)
         qsort(entries, count, sizeof(*entries), in_tree_order);

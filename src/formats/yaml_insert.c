@@ -56,16 +56,19 @@ static const char *rest_of(const char *key)
 }
 
 /* Whole lines: the names that are left of the key, and then the items. */
-static void add_block(struct text *out, const struct insertion *insertion, const char *key, int indent)
+static void add_block(struct text *out, const struct insertion *insertion, const char *key,
+                      int indent)
 {
     for (; key; key = rest_of(key), indent += 2)
         text_addf(out, "%*s%.*s:\n", indent, "", (int)strcspn(key, "."), key);
     for (size_t i = 0; i < insertion->values->count; i++)
-        text_addf(out, "%*s- %s  # %s\n", indent, "", insertion->values->items[i], insertion->comments->items[i]);
+        text_addf(out, "%*s- %s  # %s\n", indent, "", insertion->values->items[i],
+                  insertion->comments->items[i]);
 }
 
 /* The same inside brackets. It ends on a new line, and with no `key` ready for a further item. */
-static void add_flow(struct text *out, const struct insertion *insertion, const char *key, int indent)
+static void add_flow(struct text *out, const struct insertion *insertion, const char *key,
+                     int indent)
 {
     if (key)
         text_addf(out, "%.*s: %s", (int)strcspn(key, "."), key, rest_of(key) ? "{" : "[");
@@ -75,13 +78,16 @@ static void add_flow(struct text *out, const struct insertion *insertion, const 
         return;
     }
     for (size_t i = 0; i < insertion->values->count; i++)
-        text_addf(out, "\n%*s%s,  # %s", indent, "", insertion->values->items[i], insertion->comments->items[i]);
+        text_addf(out, "\n%*s%s,  # %s", indent, "", insertion->values->items[i],
+                  insertion->comments->items[i]);
     text_addf(out, "\n%*s%s", indent, "", key ? "]" : "");
 }
 
-static yaml_node_t *find(struct insertion *insertion, const yaml_node_t *map, const char *key, int *column)
+static yaml_node_t *find(struct insertion *insertion, const yaml_node_t *map, const char *key,
+                         int *column)
 {
-    for (yaml_node_pair_t *pair = map->data.mapping.pairs.start; pair < map->data.mapping.pairs.top; pair++) {
+    for (yaml_node_pair_t *pair = map->data.mapping.pairs.start; pair < map->data.mapping.pairs.top;
+         pair++) {
         yaml_node_t *name = yaml_document_get_node(&insertion->document, pair->key);
 
         *column = (int)name->start_mark.column;
@@ -92,20 +98,26 @@ static yaml_node_t *find(struct insertion *insertion, const yaml_node_t *map, co
     return NULL;
 }
 
-/* The start of the line after the last scalar or bracket of a block, and so before what follows it. */
+/* The start of the line after the last scalar or bracket of a block, and so before what follows it.
+ */
 static size_t line_after(struct insertion *insertion, const yaml_node_t *node)
 {
     const struct text *file = insertion->file;
 
     if (node->type == YAML_MAPPING_NODE && node->data.mapping.style == YAML_BLOCK_MAPPING_STYLE)
-        return line_after(insertion, yaml_document_get_node(&insertion->document, node->data.mapping.pairs.top[-1].value));
+        return line_after(
+            insertion,
+            yaml_document_get_node(&insertion->document, node->data.mapping.pairs.top[-1].value));
     if (node->type == YAML_SEQUENCE_NODE && node->data.sequence.style == YAML_BLOCK_SEQUENCE_STYLE)
-        return line_after(insertion, yaml_document_get_node(&insertion->document, node->data.sequence.items.top[-1]));
-    return offset_of(file, (yaml_mark_t){.line = node->end_mark.line + (node->end_mark.column > 0)});
+        return line_after(insertion, yaml_document_get_node(&insertion->document,
+                                                            node->data.sequence.items.top[-1]));
+    return offset_of(file,
+                     (yaml_mark_t){.line = node->end_mark.line + (node->end_mark.column > 0)});
 }
 
 /* `node` is the value of a key at `column`, and `key` is what is left to find in it. */
-static void insert_into(struct insertion *insertion, const yaml_node_t *node, const char *key, int column)
+static void insert_into(struct insertion *insertion, const yaml_node_t *node, const char *key,
+                        int column)
 {
     struct text *file = insertion->file;
     size_t start = offset_of(file, node->start_mark), end = offset_of(file, node->end_mark);
@@ -153,7 +165,8 @@ int yaml_insert(struct text *file, const char *key, const struct strlist *values
     yaml_node_t *root = yaml_document_get_root_node(&insertion.document);
 
     if (root && root->type == YAML_MAPPING_NODE &&
-        (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE || find(&insertion, root, key, &column))) {
+        (root->data.mapping.style == YAML_FLOW_MAPPING_STYLE ||
+         find(&insertion, root, key, &column))) {
         insert_into(&insertion, root, key, 0);
     } else {
         add_block(&block, &insertion, key, column);

@@ -156,7 +156,8 @@ int cgroup_blame_memory(struct error *error, int code)
         AUTO_CLOSE int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         int64_t limit = cgroup_number(directory, "memory.max", "");
 
-        if (limit && cgroup_number(directory, "memory.events.local", "oom"))
+        if (limit &&
+            cgroup_number(directory, "memory.events.local", code == -ENOMEM ? "max" : "oom"))
             return error_set(error, ENOMEM,
                              "cannot enforce: out of memory, since %s/memory.max is %lld MiB.\n  "
                              "Raise it: the first guard needs about 64 MiB to start.",

@@ -36,7 +36,8 @@ def test_three_directories_take_three_lines(home, source):
     policy = Path(".liveguard.yaml")
     assert policy.stat().st_uid == USER.uid
     assert [line.split("#")[0].strip() for line in policy.read_text().splitlines()] == [
-        "extends: strict", "write:", "allow:", "- ~/.config/app", "- ~/.local/share/app", "- ~/.tool"]
+        "extends: strict", "write:", "allow:",
+        "- ~/.config/app", "- ~/.local/share/app", "- ~/.tool"]
     assert run().expect(0).events == []
     execute("rm", "-r", home / ".config", home / ".local", home / ".tool").expect(0)
     assert run().expect(0).events == []

@@ -26,11 +26,12 @@ def run(script, base, *flags, **options):
 
 @pytest.mark.smoke
 def test_it_is_fresh_the_users_own_and_gone_afterwards(base):
-    script = f"""cd $TMPDIR && pwd && stat -c '%u %a' . && ls -A && mkdir -p shut/in && : >shut/in/f &&
-                 chmod 0 shut/in shut && mkdir -p {'d/' * 300} && mkfifo pipe"""
+    script = f"""cd $TMPDIR && pwd && stat -c '%u %a' . && ls -A && mkdir -p shut/in &&
+                 : >shut/in/f && chmod 0 shut/in shut && mkdir -p {'d/' * 300} && mkfifo pipe"""
     job = run(script, base).expect(0)
     path, owner = job.stdout.splitlines()
-    assert (Path(path).parent, owner, job.stderr) == (base, f"{USER.uid} 700", "")
+    assert (Path(path).parent, owner) == (base, f"{USER.uid} 700")
+    assert job.stderr == "liveguard: policy private.yaml\n"
     assert len(path) <= len(str(base)) + 10 and os.listdir(base) == []
 
     assert guarded("sh", "-c", "echo $TMPDIR", env={"TMPDIR": base}).stdout == f"{base}\n"
@@ -83,7 +84,7 @@ def test_kept_orphans_keep_it_until_they_end(base):
 def test_a_long_tmpdir_still_leaves_room_for_a_socket():
     long = Path("/tmp", "x" * 70)
     long.mkdir()
-    bind = "import os, socket; socket.socket(socket.AF_UNIX).bind(os.environ['TMPDIR'] + '/' + 's' * 90)"
+    bind = f"import os, socket as s; s.socket(s.AF_UNIX).bind(os.environ['TMPDIR'] + '/{'s' * 90}')"
     guarded(PYTHON, "-S", "-c", bind, flags=PRIVATE, env={"TMPDIR": long}).expect(0)
     long.rmdir()
 
