@@ -33,7 +33,7 @@ static int create(void *spec, struct text *reply, struct error *error)
 static int attach_spec(const char *argument, const struct user *caller, struct spec *spec,
                        struct error *error)
 {
-    struct new_guard created;
+    struct new_guard created = {0};
     int r = host_require(error);
 
     if (r == 0)
