@@ -32,7 +32,7 @@ static int read_paths(const struct strlist *typed, const struct user *caller, st
                       struct error *error)
 {
     strlist_for_each(text, typed) {
-        char *path;
+        char *path = NULL;
         int r = starts_with(text, ANYWHERE)
                     ? error_set(error, EINVAL, "%s: give a path, and not a pattern", text)
                     : policy_path(text, NULL, user_home(caller), &path, error);

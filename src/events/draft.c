@@ -16,6 +16,13 @@
 
 static const char *const keys[] = {"write.allow", "connect.allow"};
 
+/* A home under /tmp is no ground for that. */
+static bool covers(const char *entry, const char *path, const char *home)
+{
+    return path_within(path, entry) &&
+           (!home || !path_within(path, home) || path_within(entry, home));
+}
+
 static bool is_allowed(const struct lesson *lesson, const struct policy *policy)
 {
     AUTO_FREE char *path = NULL;
@@ -33,7 +40,7 @@ static bool is_allowed(const struct lesson *lesson, const struct policy *policy)
     /* An entry above a checkout does not lift `uncommitted`, and such a lesson has a doubt. */
     if (policy_path(lesson->value, "/", policy->home, &path, &(struct error){0}) == 0)
         strlist_for_each(entry, &policy->write_allow)
-            if (lesson->doubt ? same_string(path, entry) : path_within(path, entry))
+            if (lesson->doubt ? same_string(path, entry) : covers(entry, path, policy->home))
                 return true;
     return false;
 }

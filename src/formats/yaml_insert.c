@@ -132,15 +132,15 @@ static void insert_into(struct insertion *insertion, const yaml_node_t *node, co
                       : is_list && node->data.sequence.style == YAML_FLOW_SEQUENCE_STYLE) {
         add_flow(&added, insertion, key, column + 4);
         text_add(&added, key ? ", " : "");
-        splice(file, start + strcspn(file->data + start, "[{") + 1, added.data);
+        splice(file, start + strcspn(file->data + start, "[{") + 1, text_string(&added));
     } else if (is_map || is_list || start == end) {
         add_block(&added, insertion, key, is_list ? (int)node->start_mark.column : inner);
-        splice(file, line_after(insertion, node), added.data);
+        splice(file, line_after(insertion, node), text_string(&added));
     } else {
         text_add(&added, "[");
         add_flow(&added, insertion, NULL, column + 4);
         splice(file, end, "]");
-        splice(file, start, added.data);
+        splice(file, start, text_string(&added));
     }
 }
 
@@ -170,7 +170,7 @@ int yaml_insert(struct text *file, const char *key, const struct strlist *values
         insert_into(&insertion, root, key, 0);
     } else {
         add_block(&block, &insertion, key, column);
-        yaml_append(file, block.data);
+        yaml_append(file, text_string(&block));
     }
     yaml_document_delete(&insertion.document);
     return 0;

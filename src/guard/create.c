@@ -185,7 +185,7 @@ static int validate(const struct engines *engines, struct spec *spec, struct new
 int guard_create(struct spec *spec, struct new_guard *created, struct error *error)
 {
     AUTO_ENGINES(engines);
-    struct guard guard;
+    struct guard guard = {0};
     struct error second;
     int r = host_require(error);
 
@@ -200,7 +200,7 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
         r = engine_start(engines.items, error);
     if (r == 0)
         r = slot_claim(engines.items, spec->name, spec->supervised, &guard, error);
-    if (r < 0)
+    if (!guard.slot)
         return r;
     r = build(guard, spec, created, error);
     if (r < 0 && guard_end(&engines, guard, NULL, &second) < 0)

@@ -139,7 +139,7 @@ static void add_paths(json_object *entry, const struct spec *spec)
             json_set(json_get(entry, "protected"), lists[i].key, json_object_new_array());
 
         strlist_for_each(path, lists[i].paths) {
-            enum lapse lapse = *next++;
+            char lapse = *next++;
 
             if (!spec_rule_on(spec, lists[i].rule))
                 continue;
