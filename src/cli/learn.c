@@ -26,12 +26,18 @@ static const struct cli_option learn_options[] = {
 
 static bool take_line(struct lessons *lessons, const char *line)
 {
-    AUTO_JSON json_object *event = json_tokener_parse(line);
-    bool is_event = json_object_is_type(event, json_type_object) && json_get(event, "kind");
+    struct json_tokener *tokener = must_exist(json_tokener_new());
+    bool is_whole = true;
 
-    if (is_event)
-        lessons_add_event(lessons, event);
-    return is_event || !line[strspn(line, " \t\r\n")];
+    /* A file with CR for its line ends has all its events on one line. */
+    while (is_whole && *(line += strspn(line, " \t\r\n"))) {
+        AUTO_JSON json_object *event = json_tokener_parse_ex(tokener, line, -1);
+
+        is_whole = lessons_add_event(lessons, event);
+        line += json_tokener_get_parse_end(tokener);
+    }
+    json_tokener_free(tokener);
+    return is_whole;
 }
 
 static int read_report(const char *path, struct lessons *lessons, struct error *error)

@@ -102,16 +102,11 @@ static const char *doubt_of(json_object *event, const char *rule)
                                                                 : "it switches the whole rule off";
 }
 
-void lessons_add_event(struct lessons *lessons, json_object *event)
+static void add_refusal(struct lessons *lessons, json_object *event, const char *rule)
 {
-    const char *action = json_get_text(event, "action"), *rule = json_get_text(event, "rule");
     json_object *allow = json_get(event, "allow"), *target = json_get(event, "target");
     AUTO_FREE char *who = who_needed(event);
 
-    if (same_string(json_get_text(event, "kind"), "lost"))
-        lessons->lost += json_get_number(event, "count");
-    if (!*rule || (!same_string(action, "denied") && !same_string(action, "audited")))
-        return;
     for (size_t i = 0; i < LG_BUILTIN_RULES; i++)
         if (same_string(rule, builtin_rules[i].id) && !builtin_rules[i].waivable) {
             add(lessons, "allow", rule, who, "no policy allows this, so mend the test");
@@ -125,6 +120,18 @@ void lessons_add_event(struct lessons *lessons, json_object *event)
     else
         add(lessons, "allow", rule, who, "it switches the whole rule off");
     lessons->needs_strict |= allow || lessons->writes;
+}
+
+bool lessons_add_event(struct lessons *lessons, json_object *event)
+{
+    const char *action = json_get_text(event, "action"), *rule = json_get_text(event, "rule");
+    bool is_refusal = same_string(action, "denied") || same_string(action, "audited");
+
+    if (same_string(json_get_text(event, "kind"), "lost"))
+        lessons->lost += json_get_number(event, "count");
+    if (*rule && is_refusal)
+        add_refusal(lessons, event, rule);
+    return json_get(event, "kind") && (!*rule || is_refusal || same_string(action, "waived"));
 }
 
 static const char *doubt_of_path(const struct lessons *lessons, const char *entry,

@@ -22,6 +22,7 @@ struct lessons {
 
 #define AUTO_LESSONS CLEANUP(lessons_free)
 
-void lessons_add_event(struct lessons *lessons, json_object *event);
+/* Returns false for what is no event. */
+bool lessons_add_event(struct lessons *lessons, json_object *event);
 void lessons_finish(struct lessons *lessons);
 void lessons_free(struct lessons *lessons);

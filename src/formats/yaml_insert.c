@@ -2,6 +2,7 @@
 #include "formats/yaml_insert.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <yaml.h>
 
 #include "base/alloc.h"
@@ -33,6 +34,7 @@ static void splice(struct text *file, size_t offset, const char *lines)
     AUTO_TEXT struct text old = *file;
     bool has_crlf = strstr(text_string(&old), "\r\n");
 
+    offset = MIN(offset, old.length);
     *file = (struct text){0};
     text_add_bytes(file, text_string(&old), offset);
     for (; *lines; lines++) {

@@ -147,7 +147,7 @@ static int activate(struct guard guard, struct spec *spec, struct new_guard *cre
 static int build(struct guard guard, struct spec *spec, struct new_guard *created,
                  struct error *error)
 {
-    struct log_position start;
+    struct log_position start = {0};
     AUTO_FREE char *from = NULL;
     int r = spec->supervised ? place_job(spec, &from, error) : 0;
 

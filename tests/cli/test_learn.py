@@ -134,6 +134,7 @@ def test_write_keeps_all_that_the_file_has(learn, policy, text):
     (json.dumps(APP[0]) + '\n{"kind": "fi', b"", "r.jsonl:2: this is not an event"),
     ('<?xml version="1.0"?>\n', b"", "JSON lines"),
     ("[1]\n", b"", "r.jsonl:1"),
+    ([{**APP[0], "action": ""}], b"", "r.jsonl:1"),
     (APP, b"wirte: {}\n", ".liveguard.yaml:1"),
     (APP, "pids-max: 5\n".encode("utf-16"), "not in UTF-8"),
     (APP, b"pids-max: 5\n...\n", "It is unchanged"),
@@ -148,6 +149,7 @@ def test_bad_input_changes_nothing(learn, policy, report, existing, cause):
 
 def test_a_report_as_windows_saves_it_reads_the_same(learn):
     assert learn(f"\ufeff{json.dumps(APP[0])}\r\n\r\n").stdout == learn(APP).stdout != ""
+    assert learn(f"{json.dumps(APP[0])}\r{json.dumps(write('/srv/a/b'))}\r").stdout.count("- ") == 2
 
 
 def test_a_clean_run_writes_no_file(learn, policy):
