@@ -21,11 +21,11 @@ TOOLS = Path("/bench-tools")
 CGROUPS = Path("/sys/fs/cgroup")
 GUARD = str(TOOLS / "liveguard-bpf")
 OPERATIONS = str(TOOLS / "operations")
-RUN = [GUARD, "run", "--profile", "hermes", "--"]
+RUN = [GUARD, "run", "--profile", "strict", "--"]
 CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", "send"]
-GROWTH = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000",
-          *(f"spawn={kibibytes}" for kibibytes in (4, 16, 64))]
-PARTS = ["calls", "growth", "startup", "memory", "suites", "scale"]
+DEPTHS = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000"]
+ARGUMENTS = [f"spawn={kibibytes}" for kibibytes in (4, 16, 64)]
+PARTS = ["calls", "depth", "arguments", "startup", "survey", "memory", "suites", "scale"]
 PROCESSES = 5
 
 
@@ -60,9 +60,9 @@ def print_costs(title, base, columns):
                  for name, cost in base.items()))
 
 
-def attach(name):
+def attach(name, profile="strict"):
     (CGROUPS / name).mkdir(exist_ok=True)
-    output(GUARD, "attach", "--profile", "hermes", "--cgroup", CGROUPS / name, "--name", name)
+    output(GUARD, "attach", "--profile", profile, "--cgroup", CGROUPS / name, "--name", name)
 
 
 def bpf_objects(kind):
@@ -110,10 +110,18 @@ def calls():
                     {"bystander": costs([], *CALLS), "in the job": costs(RUN, *CALLS), **peer})
 
 
-def growth():
-    base = costs([], *GROWTH)
+def depth():
+    base = costs([], *DEPTHS)
     with loaded():
-        print_costs("Directories, or KiB of arguments", base, {"in the job": costs(RUN, *GROWTH)})
+        print_costs("Directories", base, {"in the job": costs(RUN, *DEPTHS)})
+
+
+def arguments():
+    """The hermes profile has a rule for which every byte must be read."""
+    base = costs([], *ARGUMENTS)
+    with loaded():
+        print_costs("KiB of arguments", base, {
+            "in the job": costs([GUARD, "run", "--profile", "hermes", "--"], *ARGUMENTS)})
 
 
 def startup():
@@ -127,6 +135,19 @@ def startup():
     print_table("run, millions", ["instructions", "with the time asleep"],
                 [[title, *(round(figure / 1e6) for figure in figures)]
                  for title, figures in [("the first guard", first), ("beside another", beside)]])
+
+
+def survey():
+    """Start-up in a checkout of 200,000 files, with a hundredth modified and as many untracked."""
+    output("sh", "-ec", """seq 200 | xargs mkdir
+        for d in *; do seq -f $d/%g 1000; done | xargs touch -d 2020-01-01
+        git add .; git -c user.name=bench -c user.email=bench@example.invalid commit -qm all
+        for d in *; do for f in $(seq 10); do echo >$d/$f; echo >$d/new$f; done; done
+        git status""")
+    with loaded():
+        rows = {"git status": ["git", "status"], "run, beside another guard": [*RUN, OPERATIONS]}
+        print_table("Millions", ["instructions"], ([title, round(busy_and_elapsed(argv)[0] / 1e6)]
+                                                   for title, argv in rows.items()))
 
 
 def kernel_kib():
@@ -180,10 +201,10 @@ def scale():
     with loaded():
         columns = {"bystander": costs([], *words), "in the job": costs(RUN, *words)}
         for number in range(254):
-            attach(f"crowd-{number}")
+            attach(f"crowd-{number}", "default")
         crowd = subprocess.Popen([OPERATIONS, "--crowd", "10000"], stdout=subprocess.PIPE)
         protect = {"pids": [int(pid) for pid in crowd.stdout]}
-        policy.write_text(json.dumps({"version": 1, "extends": "hermes", "commands": rules,
+        policy.write_text(json.dumps({"version": 1, "extends": "strict", "commands": rules,
                                       "protect": protect}))
         columns["bystander, at scale"] = costs([], *words)
         columns["in the job, at scale"] = costs([GUARD, "run", "--policy", policy, "--"], *words)
@@ -202,10 +223,12 @@ def prepare(build):
     for folder in WORK, TOOLS:
         folder.mkdir()
         output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
-    output("busybox", "mount", "-t", "tmpfs", "tmpfs", "/var/log")
+    for folder in "/var/log", "/var/tmp":
+        output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
     shutil.copy(build / "liveguard-bpf", GUARD)
     shutil.copy(build / "tests/bench/operations", OPERATIONS)
     output("git", "init", "-q", WORK / "checkout")
+    os.environ["TMPDIR"] = "/var/tmp"
     os.chdir(WORK / "checkout")
 
 

@@ -44,9 +44,7 @@ def write_files():
 
 
 def cost(name):
-    Path("/bench/tmp").mkdir(exist_ok=True)
-    variables = {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-                 "TMPDIR": "/bench/tmp"}
+    variables = {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     subprocess.run(COMMANDS[name], check=True, stdout=subprocess.DEVNULL,
                    env={**os.environ, **variables})
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
