@@ -33,9 +33,12 @@ enum lg_anchor {
     LG_ANCHOR_HOME = 1 << 9, /* a ground above it ends here */
     LG_ANCHOR_ABOVE_HOME = 1 << 10,
     LG_ANCHOR_ABOVE_GROUND = 1 << 11,
-    LG_ANCHOR_MISSING = 1 << 12,  /* above a ground, and not there when the guard began */
-    LG_ANCHOR_DEVICE = 1 << 13,   /* may be written, but not replaced */
-    LG_ANCHOR_LANDMARK = 1 << 14, /* an event can spell a path from here */
+    LG_ANCHOR_MISSING = 1 << 12,    /* above a ground, and not there when the guard began */
+    LG_ANCHOR_DEVICE = 1 << 13,     /* may be written, but not replaced */
+    LG_ANCHOR_LANDMARK = 1 << 14,   /* an event can spell a path from here */
+    LG_ANCHOR_FILE = 1 << 15,       /* an entry of write.allow that is a regular file */
+    LG_ANCHOR_FILE_TO_BE = 1 << 16, /* one that is not there yet */
+    LG_ANCHOR_HOLDS_FILE = 1 << 17,
 };
 
 #define LG_ANCHORS_OF_PATH (LG_ANCHOR_PATH | LG_ANCHOR_OWN)
@@ -48,17 +51,8 @@ enum lg_anchor {
 
 #define LG_ANCHOR_SLOT_SHIFT 32
 
-/* From LG_MARKS_OF_FILES on. */
-enum {
-    LG_MARK_GROUND_NAME = 0x100, /* name */
-    LG_MARK_GROUND_STEM,         /* child of a place, by the text of a name -> enum lg_stem */
-};
-
-/* The empty stem says that the directory holds an allowed file. */
-enum lg_stem {
-    LG_STEM_OF_MISSING = 1 << 0, /* it may yet turn out a directory, so only a dot may follow */
-    LG_STEM_OF_FILE = 1 << 1,
-};
+/* The first of LG_MARKS_OF_FILES: a name that write.allow admits anywhere. */
+#define LG_MARK_GROUND_NAME 0x100
 
 /*
  * A survey's table is a hash table of places. Its first word is the number of pages. Each page

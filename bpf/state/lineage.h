@@ -85,42 +85,20 @@ INLINE u64 lineage_at(u64 dentry)
     return lineage_continue(0, dentry, LINEAGE_LEVELS);
 }
 
-struct lineage_walk {
-    struct dentry *dentry;
-    u64 lineage;
-};
-
-/* A callback costs as much as a level. */
-#define LEVELS_A_STEP 4
-
-static long lineage_walk_step(u32 index __attribute__((unused)), struct lineage_walk *walk)
+/* The same as lineage_at(), by plain loads, which only a hook's own pointers allow on Linux 6.1. */
+static __noinline u64 lineage_of(struct dentry *dentry)
 {
-    struct lineage_walk at = *walk;
-    long ended = false;
+    u64 lineage = 0;
 
 #pragma unroll
-    for (int level = 0; level < LEVELS_A_STEP; level++) {
-        struct dentry *parent = at.dentry->d_parent;
+    for (int level = 0; level < LINEAGE_LEVELS; level++) {
+        struct dentry *parent = dentry->d_parent;
 
-        if (parent == at.dentry) {
-            ended = true;
-            break;
-        }
-        at.lineage = lineage_step(at.lineage, at.dentry->d_name.hash,
-                                  address_of(at.dentry) ^ at.dentry->d_seq.seqcount.sequence);
-        at.dentry = parent;
+        if (parent == dentry)
+            return lineage_step(lineage, dentry->d_sb->s_dev, 1);
+        lineage = lineage_step(lineage, dentry->d_name.hash,
+                               address_of(dentry) ^ dentry->d_seq.seqcount.sequence);
+        dentry = parent;
     }
-    *walk = at;
-    return ended;
-}
-
-/* The same as lineage_at(), by plain loads, which only a hook's own pointers allow on Linux 6.1. */
-INLINE u64 lineage_of(struct dentry *dentry)
-{
-    struct lineage_walk walk = {dentry, 0};
-
-    bpf_loop(LINEAGE_LEVELS / LEVELS_A_STEP, lineage_walk_step, &walk, 0);
-    if (walk.dentry->d_parent == walk.dentry)
-        return lineage_step(walk.lineage, walk.dentry->d_sb->s_dev, 1);
-    return lineage_continue(walk.lineage, address_of(walk.dentry), 0);
+    return lineage_continue(lineage, address_of(dentry), 0);
 }

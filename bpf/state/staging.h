@@ -12,7 +12,8 @@
 struct stem_search {
     u64 name;
     u64 directory;
-    u64 stem;
+    u64 hash; /* of the whole words so far */
+    u64 word;
     u32 guard;
     u32 found;
 };
@@ -28,20 +29,24 @@ static long stem_search_step(u32 index, struct stem_search *search)
 
     bpf_probe_read_kernel(&byte, sizeof(byte), (void *)(search->name + index));
     if (byte && index > 0 && !is_alphanumeric(byte)) {
-        u32 stem = mark_get(search->guard, LG_MARK_GROUND_STEM,
-                            lg_place_child(search->directory, search->stem));
+        u64 stem = lg_place_child(search->directory, lg_name_step(search->hash, search->word));
+        u32 flags = mark_get(search->guard, LG_MARK_ANCHOR, stem);
 
-        search->found = stem & LG_STEM_OF_FILE || (stem && byte == '.');
+        /* What is missing may yet turn out a directory, so it admits less. */
+        search->found = flags & LG_ANCHOR_FILE || (flags & LG_ANCHOR_FILE_TO_BE && byte == '.');
     }
-    search->stem = lg_text_step(search->stem, byte);
+    search->word |= (u64)byte << index % 8 * 8;
+    if (index % 8 == 7) {
+        search->hash = lg_name_step(search->hash, search->word);
+        search->word = 0;
+    }
     return !byte || search->found;
 }
 
-/* As in NAME.lock, NAME~ and .NAME.swp. */
-GLOBAL int has_allowed_stem(u32 guard, u64 directory, u64 dentry)
+/* As in NAME.lock and NAME~. */
+GLOBAL int has_allowed_stem(u32 guard, u64 directory, u64 name)
 {
-    struct stem_search search = {dentry_name(dentry), directory, LG_TEXT_SEED, guard,
-                                 unknown_zero()};
+    struct stem_search search = {name, directory, LG_TEXT_SEED, 0, guard, unknown_zero()};
 
     bpf_loop(NAME_BYTES, stem_search_step, &search, 0);
     return search.found != 0;
@@ -61,6 +66,15 @@ GLOBAL int opens_temporary_file(void)
     return (flags & (temporary | O_ACCMODE)) == temporary;
 }
 
+INLINE bool is_companion(u32 guard, u64 directory, u64 name)
+{
+    if (has_allowed_stem(guard, directory, name))
+        return true;
+    return mark_get(guard, LG_MARK_ANCHOR, directory) & LG_ANCHOR_HOLDS_FILE &&
+           (opens_temporary_file() ||
+            ((u8)kernel_word(name) == '.' && has_allowed_stem(guard, directory, name + 1)));
+}
+
 GLOBAL int staging_admits(u32 guard, const struct file_change *change, u64 place)
 {
     if (!change)
@@ -70,11 +84,7 @@ GLOBAL int staging_admits(u32 guard, const struct file_change *change, u64 place
     if (change->op == LG_OP_MKDIR || change->op == LG_OP_SYMLINK)
         return false;
 
-    u64 directory = lg_place_parent(place, change->name);
-    bool holds_file = mark_get(guard, LG_MARK_GROUND_STEM, lg_place_child(directory, LG_TEXT_SEED));
-
-    if (!(holds_file && opens_temporary_file()) &&
-        !has_allowed_stem(guard, directory, change->dentry))
+    if (!is_companion(guard, lg_place_parent(place, change->name), dentry_name(change->dentry)))
         return false;
     /* open() asks to create an uncached name before it looks whether the file exists. */
     if (change->op != LG_OP_CREATE)

@@ -106,8 +106,8 @@ static int ask(const char *tree, const char *const *words, struct text *answer, 
     if (geteuid() != 0 && geteuid() != status.st_uid)
         return error_set(error, EPERM, "%s is another user's", dot_git);
     user_by_id(status.st_uid, &owner);
-    return errand_run((struct errand){ask_git, &(struct question){tree, words}, .user = &owner}, answer,
-                      error);
+    return errand_run((struct errand){ask_git, &(struct question){tree, words}, .user = &owner},
+                      answer, error);
 }
 
 #define for_each_string(string, answer)                                                            \

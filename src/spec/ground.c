@@ -12,7 +12,7 @@
 /* Each takes a mark. Past these, an event's path may start with an ellipsis. */
 #define LANDMARKS_MAX 256
 
-_Static_assert((int)LG_MARK_GROUND_NAME == LG_MARKS_OF_FILES, "the kinds start where ours do");
+_Static_assert(LG_MARK_GROUND_NAME == LG_MARKS_OF_FILES, "the kinds start where ours do");
 
 static const char *name_of(const char *entry)
 {
@@ -25,8 +25,7 @@ void ground_add_names(struct spec *spec)
         const char *name = name_of(entry);
 
         if (name)
-            spec_add_mark(spec, (enum lg_mark_kind)LG_MARK_GROUND_NAME,
-                          hash_name(name, strlen(name)), true);
+            spec_add_mark(spec, LG_MARK_GROUND_NAME, hash_name(name, strlen(name)), true);
     }
 }
 
@@ -131,28 +130,6 @@ void ground_at_start(struct anchoring *anchors, const char *directory, const cha
     ground_add_tree(anchors, is_project ? root : directory);
 }
 
-static void add_stem(struct anchoring *anchors, __u64 directory, const char *stem,
-                     enum lg_stem kind)
-{
-    spec_add_mark(anchors->spec, (enum lg_mark_kind)LG_MARK_GROUND_STEM,
-                  lg_place_child(directory, hash_text(stem, strlen(stem))), kind);
-}
-
-/* bpf/state/staging.h says what these admit. */
-static void add_stems(struct anchoring *anchors, const char *path, enum lg_stem kind)
-{
-    const char *name = strrchr(path, '/') + 1;
-    AUTO_FREE char *parent = path_parent(path);
-    AUTO_FREE char *hidden = xasprintf(".%s", name);
-    __u64 directory = hash_place(anchors->mounts, parent);
-
-    add_stem(anchors, directory, name, kind);
-    if (kind == LG_STEM_OF_FILE) {
-        add_stem(anchors, directory, hidden, kind);
-        add_stem(anchors, directory, "", kind);
-    }
-}
-
 static void add_way_to(struct anchoring *anchors, const char *path)
 {
     AUTO_FREE char *parent = path_parent(path);
@@ -183,8 +160,15 @@ void ground_add_entry(struct anchoring *anchors, const char *entry)
     }
     ground_add_tree(anchors, path);
     add_way_to(anchors, path);
-    if (!exists || S_ISREG(status.st_mode))
-        add_stems(anchors, path, exists ? LG_STEM_OF_FILE : LG_STEM_OF_MISSING);
+    /* bpf/state/staging.h says what these admit. */
+    if (!exists) {
+        anchoring_add(anchors, path, LG_ANCHOR_FILE_TO_BE);
+    } else if (S_ISREG(status.st_mode)) {
+        AUTO_FREE char *parent = path_parent(path);
+
+        anchoring_add(anchors, path, LG_ANCHOR_FILE);
+        anchoring_add(anchors, parent, LG_ANCHOR_HOLDS_FILE);
+    }
 }
 
 void ground_end_at_home(struct anchoring *anchors, const char *home)

@@ -113,7 +113,8 @@ def test_an_allowed_file_can_be_replaced_but_its_neighbours_stay(scratch):
         Path(name).write_text("[a]\n")
     guard = attach(*fence(scratch / "settings", scratch / "later"))
     script = """git config -f settings a.b 1; sed -i s/1/2/ settings; sed -i.bak s/2/3/ settings
-        rm settings.bak; git config -f later a.b 1; mv settings settings~; cp settings~ settings"""
+        touch .settings.swp; rm settings.bak .settings.swp
+        git config -f later a.b 1; mv settings settings~; cp settings~ settings"""
 
     shell(guard.execute, script, env=GIT_ENV).expect(0)
 
