@@ -5,8 +5,8 @@ enforce: [write-outside, uncommitted, live-socket]
 temp: private
 oom-victim: true
 write:
-  # Nothing here may hold credentials, settings or installed programs. So a tool's folder is named
-  # only in part, and the caches one by one: some programs keep a token under ~/.cache.
+  # Nothing here may hold credentials, settings or installed programs, so a tool's own folder is
+  # named only in part. protect.paths takes out what a tool keeps in a cache all the same.
   allow:
     # Temporary files. GitHub keeps GITHUB_OUTPUT and its like in RUNNER_TEMP.
     - /tmp
@@ -52,20 +52,16 @@ write:
     - /sys/fs/bpf/liveguard
     - /var/log/liveguard
 
+    # The caches of most tools.
+    - ~/.cache
+    - ${XDG_CACHE_HOME}
+
     # Python.
     - "**/__pycache__"
     - ${PYTHONPYCACHEPREFIX}
     - ${PIP_CACHE_DIR}
     - ${UV_CACHE_DIR}
     - ${PRE_COMMIT_HOME}
-    - ${XDG_CACHE_HOME:-~/.cache}/black
-    - ${XDG_CACHE_HOME:-~/.cache}/matplotlib
-    - ${XDG_CACHE_HOME:-~/.cache}/pip
-    - ${XDG_CACHE_HOME:-~/.cache}/pre-commit
-    - ${XDG_CACHE_HOME:-~/.cache}/pylint
-    - ${XDG_CACHE_HOME:-~/.cache}/pypoetry/artifacts
-    - ${XDG_CACHE_HOME:-~/.cache}/pypoetry/cache
-    - ${XDG_CACHE_HOME:-~/.cache}/uv
 
     # JavaScript.
     - ~/.npm
@@ -78,11 +74,6 @@ write:
     - ~/.yarn/berry/index
     - ~/.yarn/berry/metadata
     - ${PNPM_HOME}/store
-    - ${XDG_CACHE_HOME:-~/.cache}/deno
-    - ${XDG_CACHE_HOME:-~/.cache}/node/corepack
-    - ${XDG_CACHE_HOME:-~/.cache}/node-gyp
-    - ${XDG_CACHE_HOME:-~/.cache}/pnpm
-    - ${XDG_CACHE_HOME:-~/.cache}/yarn
     - ${XDG_DATA_HOME:-~/.local/share}/pnpm/store
     - ${XDG_STATE_HOME:-~/.local/state}/pnpm
 
@@ -92,9 +83,6 @@ write:
     - ${GOTMPDIR}
     - ${GOPATH:-~/go}/pkg/mod
     - ${GOPATH:-~/go}/pkg/sumdb
-    - ${XDG_CACHE_HOME:-~/.cache}/go-build
-    - ${XDG_CACHE_HOME:-~/.cache}/golangci-lint
-    - ${XDG_CACHE_HOME:-~/.cache}/staticcheck
     - ${XDG_CONFIG_HOME:-~/.config}/go/telemetry/local
     - ${XDG_CONFIG_HOME:-~/.config}/go/telemetry/upload
 
@@ -107,7 +95,6 @@ write:
     - ${CARGO_HOME:-~/.cargo}/registry
     - ${CARGO_TARGET_DIR}
     - ${SCCACHE_DIR}
-    - ${XDG_CACHE_HOME:-~/.cache}/sccache
 
     # Java.
     - ~/.ivy2/cache
@@ -120,8 +107,6 @@ write:
     - ${GRADLE_USER_HOME:-~/.gradle}/notifications
     - ${GRADLE_USER_HOME:-~/.gradle}/workers
     - ${GRADLE_USER_HOME:-~/.gradle}/wrapper
-    - ${XDG_CACHE_HOME:-~/.cache}/coursier
-    - ${XDG_CACHE_HOME:-~/.cache}/JNA
 
     # C and its kin.
     - ~/.ccache
@@ -129,17 +114,16 @@ write:
     - ${CCACHE_TEMPDIR}
     - /run/user/${UID}/ccache-tmp
     - ${XDG_RUNTIME_DIR}/ccache-tmp
-    - ${XDG_CACHE_HOME:-~/.cache}/ccache
-    - ${XDG_CACHE_HOME:-~/.cache}/clang
-    - ${XDG_CACHE_HOME:-~/.cache}/zig
 
-    # Libraries that draw.
-    - ${XDG_CACHE_HOME:-~/.cache}/fontconfig
-    - ${XDG_CACHE_HOME:-~/.cache}/mesa_shader_cache
+    # GSettings, even when it only reads.
     - ${XDG_RUNTIME_DIR}/dconf
 protect:
-  # ccache's older layout keeps its settings in the cache.
-  paths: ~/.ccache/ccache.conf
+  paths:
+    - ~/.cache/huggingface/stored_tokens
+    - ~/.cache/huggingface/token
+    - ${XDG_CACHE_HOME}/huggingface/stored_tokens
+    - ${XDG_CACHE_HOME}/huggingface/token
+    - ~/.ccache/ccache.conf
 connect:
   # service-control still judges the calls on the D-Bus and Varlink sockets among these.
   allow:
