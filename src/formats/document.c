@@ -1,21 +1,16 @@
 #include "formats/document.h"
 
-#include <search.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
 #include <yaml.h>
 
 #include "base/alloc.h"
+#include "base/json.h"
 #include "base/text.h"
 
 /* libyaml compares each %TAG directive with all before it. */
 #define DIRECTIVES_MAX 1000
-
-struct anchor {
-    char *name;
-    const struct node *node;
-};
 
 struct parser {
     yaml_parser_t yaml;
@@ -27,7 +22,7 @@ struct parser {
     size_t documents;
     struct node *open[DOCUMENT_DEPTH_MAX];
     size_t depth;
-    void *anchors;
+    json_object *anchors; /* from a name to its node's number, counted from 1 */
     size_t nodes;
     size_t text;
 };
@@ -82,37 +77,6 @@ static int syntax_error(struct parser *parser)
                         yaml->context_mark.line + 1, syntax_hint(parser));
 }
 
-static int compare_anchors(const void *a, const void *b)
-{
-    return strcmp(((const struct anchor *)a)->name, ((const struct anchor *)b)->name);
-}
-
-static void anchor_free(void *anchor)
-{
-    free(((struct anchor *)anchor)->name);
-    free(anchor);
-}
-
-static struct anchor *find_anchor(const struct parser *parser, yaml_char_t *name)
-{
-    struct anchor wanted = {.name = (char *)name};
-    struct anchor **found = tfind(&wanted, &parser->anchors, compare_anchors);
-
-    return found ? *found : NULL;
-}
-
-static void set_anchor(struct parser *parser, yaml_char_t *name, const struct node *node)
-{
-    struct anchor *anchor = find_anchor(parser, name);
-
-    if (!anchor) {
-        anchor = xcalloc(1, sizeof(*anchor));
-        anchor->name = xstrdup((char *)name);
-        must_exist(tsearch(anchor, &parser->anchors, compare_anchors));
-    }
-    anchor->node = node;
-}
-
 static int check_limits(struct parser *parser, const struct node *node, unsigned line)
 {
     parser->nodes += node->total_nodes;
@@ -157,7 +121,7 @@ static struct node *new_node(struct parser *parser, const yaml_event_t *event, e
     *node = (struct node){.kind = kind, .line = event->start_mark.line + 1, .total_nodes = 1};
     *ARRAY_PUSH(document->nodes, document->node_count) = node;
     if (anchor)
-        set_anchor(parser, anchor, node);
+        json_set_number(parser->anchors, (char *)anchor, (int64_t)document->node_count);
     return node;
 }
 
@@ -204,7 +168,8 @@ static int open_node(struct parser *parser, struct node *node, const yaml_char_t
 static int add_alias(struct parser *parser, const yaml_event_t *event)
 {
     yaml_char_t *name = event->data.alias.anchor;
-    const struct anchor *anchor = find_anchor(parser, name);
+    int64_t number = json_get_number(parser->anchors, (char *)name);
+    const struct node *anchor = number ? parser->document->nodes[number - 1] : NULL;
     unsigned line = event->start_mark.line + 1;
     int result;
 
@@ -214,22 +179,23 @@ static int add_alias(struct parser *parser, const yaml_event_t *event)
                             "quotes",
                             name);
     for (size_t i = 0; i < parser->depth; i++)
-        if (parser->open[i] == anchor->node)
+        if (parser->open[i] == anchor)
             return parser_error(parser, line, "the alias *%.100s is inside its own anchor", name);
-    result = check_limits(parser, anchor->node, line);
-    return result < 0 ? result : place(parser, anchor->node);
+    result = check_limits(parser, anchor, line);
+    return result < 0 ? result : place(parser, anchor);
 }
 
 static int start_document(struct parser *parser)
 {
     const char *name = parser->document->name;
 
+    json_cleanup(&parser->anchors);
+    parser->anchors = must_exist(json_object_new_object());
     if (!parser->is_stream || parser->documents++ == 0)
         return 0;
     if (parser->documents > DOCUMENTS_MAX)
         return error_set(parser->error, E2BIG, "%s: more documents than the limit of %d", name,
                          DOCUMENTS_MAX);
-    tdestroy(TAKE(parser->anchors), anchor_free);
     parser->nodes = parser->text = 0;
     parser->document = parser->document->next = xcalloc(1, sizeof(struct document));
     parser->document->name = name;
@@ -282,7 +248,7 @@ static int check_directives(struct parser *parser)
 static void parser_free(struct parser *parser)
 {
     yaml_parser_delete(&parser->yaml);
-    tdestroy(parser->anchors, anchor_free);
+    json_cleanup(&parser->anchors);
 }
 
 static int parse(const char *name, struct parser settings)

@@ -73,14 +73,10 @@ static void set_environment(struct build *build, struct build_stage *stage,
 static void set_workdir(struct build *build, struct build_stage *stage, instruction_t *instruction)
 {
     AUTO_STRLIST struct strlist words = {0};
-
-    split_arguments(build, instruction, &stage->variables, &words);
-    if (words.count == 0)
-        return;
-
     AUTO_FREE char *previous = stage->workdir;
 
-    stage->workdir = source_resolve(previous, words.items[0]);
+    split_arguments(build, instruction, &stage->variables, &words);
+    stage->workdir = source_resolve(previous, words.count ? words.items[0] : ".");
 }
 
 /* A heredoc is a script unless a program other than a shell reads it, as in "cat <<EOF". */

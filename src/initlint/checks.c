@@ -43,25 +43,18 @@ static bool is_shell_form(const struct dockerfile_instruction *instruction)
     return instruction && !instruction->exec_form;
 }
 
-static enum init_kind init_of_instruction(const struct checks_subject *subject,
-                                          const struct dockerfile_instruction *instruction)
+static enum init_kind init_of_argv(const struct checks_subject *subject, const struct strlist *argv)
 {
     AUTO_STARTUP struct startup startup = {0};
 
-    if (instruction)
-        startup_follow(subject->stage, subject->context, &instruction->argv, &startup);
+    startup_follow(subject->stage, subject->context, argv, &startup);
     return startup.init;
 }
 
-/* With no entrypoint in front of it, a manifest's command is the first process. */
-static bool command_supplies_init(const struct checks_subject *subject)
+static enum init_kind init_of_instruction(const struct checks_subject *subject,
+                                          const struct dockerfile_instruction *instruction)
 {
-    AUTO_STARTUP struct startup startup = {0};
-
-    if (overrides_command(subject))
-        startup_follow(subject->stage, subject->context, &subject->service->command.words,
-                       &startup);
-    return startup.init;
+    return instruction ? init_of_argv(subject, &instruction->argv) : INIT_NONE;
 }
 
 static struct entrypoint from_manifest(const struct service_words *setting)
@@ -82,8 +75,9 @@ static struct entrypoint find_entrypoint(const struct checks_subject *subject)
         found = (struct entrypoint){.place = {subject->dockerfile, own->line}, .argv = &own->argv};
     else if (subject->stage)
         found.place = (struct place){subject->dockerfile, subject->stage->from->line};
+    /* With no entrypoint in front of it, a manifest's command is the first process. */
     if (!found.argv->count && (found.in_manifest || !is_shell_form(own)) &&
-        command_supplies_init(subject))
+        overrides_command(subject) && init_of_argv(subject, &service->command.words))
         found = from_manifest(&service->command);
     startup_follow(subject->stage, subject->context, found.argv, &found.startup);
     return found;
@@ -167,7 +161,7 @@ __attribute__((format(printf, 4, 5))) static void report(const struct checks_sub
     AUTO_FREE char *message = xvasprintf(format, arguments);
     va_end(arguments);
     if (service)
-        findings_add(subject->findings, place, id, "%s \"%.200s\": %s", service_noun(service),
+        findings_add(subject->findings, place, id, "%s \"%.200s\": %s", service->noun,
                      service->name, message);
     else
         findings_add(subject->findings, place, id, "%s", message);
@@ -184,7 +178,7 @@ static void report_missing(const struct checks_subject *subject,
         explain_dockerfile(subject, &message);
     text_add(&message, entrypoint->in_manifest ? ". Put an init first in it" : ". Use " EXAMPLE);
     if (subject->service)
-        text_addf(&message, ", or set %s", service_init_switch(subject->service));
+        text_addf(&message, ", or set %s", subject->service->init_switch);
     report(subject, entrypoint->place, "init-missing", "%s", message.data);
 }
 
@@ -239,9 +233,9 @@ static void check_double(const struct checks_subject *subject, const struct entr
     if (!service || !service->init.line || !init || entrypoint->startup.only_as_pid_1)
         return;
     report(subject, service->init, "double-init",
-           "%s puts a second init in front of %s (%s:%d)%s. Keep one of them",
-           service_init_switch(service), init_name(init), entrypoint->place.file,
-           entrypoint->place.line, init == INIT_S6 ? ", which only works as PID 1" : "");
+           "%s puts a second init in front of %s (%s:%d)%s. Keep one of them", service->init_switch,
+           init_name(init), entrypoint->place.file, entrypoint->place.line,
+           init == INIT_S6 ? ", which only works as PID 1" : "");
 }
 
 /* "entrypoint.sh" and "docker/entrypoint.sh" both name /opt/docker/entrypoint.sh. */

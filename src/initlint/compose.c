@@ -62,9 +62,7 @@ static bool spend_on(struct compose *compose, const struct manifest *manifest,
 
 static const char *keep_dir_of(struct compose *compose, const char *path)
 {
-    AUTO_FREE char *dir = source_dir(path);
-
-    return services_keep_path(compose->services, dir);
+    return services_keep_path(compose->services, source_dir(path));
 }
 
 static const struct variables *load_environment(struct compose *compose, const char *dir)
@@ -97,7 +95,7 @@ static const struct manifest *load_file(struct compose *compose, const struct co
     if (!spend_on(compose, layer->manifest, node, text.length / NODE_COST))
         return NULL;
 
-    struct manifest *manifest = manifest_parse(services_keep_path(compose->services, path),
+    struct manifest *manifest = manifest_parse(services_keep_path(compose->services, TAKE(path)),
                                                text_string(&text), compose->failure);
 
     if (manifest)
@@ -212,9 +210,8 @@ static const char *included_dir(struct compose *compose, const struct compose_la
         return keep_dir_of(compose, first->document.name);
 
     AUTO_FREE char *written = compose_interpolate(layer, named);
-    AUTO_FREE char *dir = source_resolve(layer->dir, written);
 
-    return services_keep_path(compose->services, dir);
+    return services_keep_path(compose->services, source_resolve(layer->dir, written));
 }
 
 /* An item is a path, or a mapping with one path or several. It has its own directory and .env. */

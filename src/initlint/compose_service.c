@@ -288,7 +288,8 @@ void compose_draft_finish(struct compose_draft *draft, struct services *services
     AUTO_FREE char *pid_mode = text_of(&settings[COMPOSE_PID]);
 
     *service = (struct service){
-        .format = SERVICE_COMPOSE,
+        .noun = "service",
+        .init_switch = "init: true",
         .project = services->project_count,
         .name = xstrndup(draft->name, SOURCE_MAX_NAME_BYTES),
         .place = draft->place,

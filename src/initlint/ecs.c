@@ -94,7 +94,8 @@ static void read_container(const struct manifest *manifest, const struct node *c
     struct service *service = ARRAY_PUSH(services->items, services->count);
 
     *service = (struct service){
-        .format = SERVICE_ECS,
+        .noun = "container",
+        .init_switch = "initProcessEnabled",
         .project = services->project_count,
         .name = xstrndup(name, SOURCE_MAX_NAME_BYTES),
         .place = manifest_place(manifest, get(manifest, container, "name").key),

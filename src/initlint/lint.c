@@ -114,7 +114,7 @@ static int lint_service(const struct lint *lint, const struct service *service,
     if (pairing->is_guess)
         findings_add(lint->findings, service->place, FINDING_NOTE,
                      "%s \"%.200s\" is taken to run the image of %s; --service picks another",
-                     service_noun(service), service->name, pairing->dockerfile->path);
+                     service->noun, service->name, pairing->dockerfile->path);
     if (pairing->dockerfile)
         return lint_built(lint, service, pairing->builder, pairing->dockerfile);
 

@@ -1,9 +1,9 @@
 #include "initlint/service.h"
 
-const char *services_keep_path(struct services *services, const char *path)
+const char *services_keep_path(struct services *services, char *path)
 {
-    strlist_add(&services->paths, path);
-    return services->paths.items[services->paths.count - 1];
+    strlist_push(&services->paths, path);
+    return path;
 }
 
 static void service_free(struct service *service)
@@ -26,14 +26,4 @@ void services_free(struct services *services)
     free(services->items);
     strlist_free(&services->paths);
     *services = (struct services){0};
-}
-
-const char *service_noun(const struct service *service)
-{
-    return service->format == SERVICE_ECS ? "container" : "service";
-}
-
-const char *service_init_switch(const struct service *service)
-{
-    return service->format == SERVICE_ECS ? "initProcessEnabled" : "init: true";
 }

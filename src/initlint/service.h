@@ -9,11 +9,6 @@ enum {
     SERVICES_MAX = 1000
 };
 
-enum service_format {
-    SERVICE_COMPOSE,
-    SERVICE_ECS,
-};
-
 struct service_words {
     struct place place; /* nowhere if the image's own value applies */
     struct strlist words;
@@ -31,8 +26,9 @@ struct service_build {
 };
 
 struct service {
-    enum service_format format;
-    size_t project; /* the same for services that are deployed together */
+    const char *noun;        /* "service" or "container" */
+    const char *init_switch; /* how its format asks for the engine's init */
+    size_t project;          /* the same for services that are deployed together */
     char *name;
     struct place place;
     char *image; /* may be NULL */
@@ -55,11 +51,6 @@ struct services {
 
 #define AUTO_SERVICES CLEANUP(services_free)
 
-/* Returns a copy of `path` that lives as long as the services. */
-const char *services_keep_path(struct services *services, const char *path);
+/* Takes `path`, which then lives as long as the services. */
+const char *services_keep_path(struct services *services, char *path);
 void services_free(struct services *services);
-
-/* "service" or "container". */
-const char *service_noun(const struct service *service);
-/* "init: true" or "initProcessEnabled". */
-const char *service_init_switch(const struct service *service);
