@@ -3,8 +3,8 @@
 
 #include "hooks/exec.h"
 #include "hooks/file.h"
+#include "hooks/send.h"
 #include "hooks/signal.h"
-#include "hooks/socket.h"
 #include "hooks/task.h"
 
 /* The kernel offers LSM hooks and its memory only to GPL-compatible programs. */

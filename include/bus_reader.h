@@ -1,6 +1,7 @@
 /*
  * Reads a D-Bus client's stream a byte at a time, so that it does not matter how messages are split
- * or batched, and finds the method calls that are meant for systemd or logind.
+ * or batched, and finds the method calls that are meant for systemd or logind. It reads Varlink
+ * too, in which they take the same requests as JSON.
  *
  * The includer defines lg_bus_role(hash), which gives the enum lg_bus_member of a member's name.
  */
@@ -37,6 +38,10 @@ enum bus_fact {
     BUS_STRINGS_FIRST = 1 << 7, /* the body starts with an array of them */
     BUS_UNIT_PATH = 1 << 8,
     BUS_NAMES_PROTECTED = 1 << 9,
+    BUS_IN_VARLINK = 1 << 10,
+    BUS_IN_STRING = 1 << 11,
+    BUS_IN_ESCAPE = 1 << 12,
+    BUS_AT_METHOD = 1 << 13, /* the last string was the key "method" */
 };
 
 enum {
@@ -125,6 +130,10 @@ LG_FUNCTION int bus_read_fixed_header(struct bus_reader *reader, __u32 at, __u32
         reader->role = 0;
         reader->array_end = 0;
         reader->member[0] = reader->argument[0] = '\0';
+        if (byte == '{') {
+            reader->facts = BUS_IN_VARLINK;
+            return BUS_MORE;
+        }
         return byte == 'l' || byte == 'B' || byte == 'A' || byte == 'D' || byte == 'N'
                    ? BUS_MORE
                    : BUS_FOREIGN;
@@ -314,6 +323,64 @@ LG_FUNCTION int bus_read_field(struct bus_reader *reader, __u32 at, __u32 byte)
     return reader->offset == reader->field_end ? BUS_FIELD_READ : BUS_MORE;
 }
 
+LG_INLINE void varlink_end_string(struct bus_reader *reader)
+{
+    bool is_key =
+        reader->recent == ((__u64)KEYWORD('"', 'm', 'e', 't') << 32 | KEYWORD('h', 'o', 'd', '"'));
+
+    if (reader->facts & BUS_MANAGER_PATH && !(lg_bus_role(reader->hash) & LG_BUS_HARMLESS))
+        reader->facts |= BUS_TO_MANAGER;
+    if (!(reader->facts & BUS_NAMES_PROTECTED))
+        bus_end_name(reader);
+    reader->facts &= ~(BUS_IN_STRING | BUS_AT_METHOD | BUS_MANAGER_PATH);
+    if (is_key && !(reader->facts & BUS_TO_MANAGER))
+        reader->facts |= BUS_AT_METHOD;
+}
+
+LG_INLINE void varlink_read_string(struct bus_reader *reader, __u8 byte)
+{
+    if (reader->facts & BUS_AT_METHOD) {
+        reader->hash = lg_text_step(reader->hash, byte);
+        bus_keep_text(reader->member, reader->offset - reader->field_start - 1, byte);
+        if (byte == '.' && lg_bus_role(reader->hash) & LG_BUS_MANAGER_INTERFACE)
+            reader->facts |= BUS_MANAGER_PATH;
+    } else if (reader->units && !(reader->facts & BUS_NAMES_PROTECTED)) {
+        bus_read_name(reader, byte);
+    }
+}
+
+/* A message is a JSON object and a NUL. Only its strings matter: the method, and any unit. */
+LG_FUNCTION int varlink_read(struct bus_reader *reader, __u32 byte)
+{
+    if (!reader)
+        return BUS_FOREIGN;
+    if (!byte) {
+        if (!(reader->facts & BUS_NAMES_PROTECTED))
+            reader->argument[0] = '\0';
+        reader->field = reader->fields_end = 0;
+        reader->body_length = reader->offset;
+        if (reader->facts & BUS_TO_MANAGER)
+            return BUS_CALL;
+        bus_skip_message(reader);
+    } else if (!(reader->facts & BUS_IN_STRING)) {
+        if (byte != '"')
+            return BUS_MORE;
+        reader->facts |= BUS_IN_STRING;
+        reader->hash = LG_TEXT_SEED;
+        reader->field_start = reader->offset;
+        if (!(reader->facts & BUS_NAMES_PROTECTED))
+            bus_begin_name(reader);
+    } else if (reader->facts & BUS_IN_ESCAPE || (byte != '"' && byte != '\\')) {
+        reader->facts &= ~BUS_IN_ESCAPE;
+        varlink_read_string(reader, byte);
+    } else if (byte == '"') {
+        varlink_end_string(reader);
+    } else {
+        reader->facts |= BUS_IN_ESCAPE;
+    }
+    return BUS_MORE;
+}
+
 /* The caller passes over `skip` bytes first. After BUS_CALL, bus_skip_message() reads on. */
 LG_INLINE int bus_read(struct bus_reader *reader, __u32 byte)
 {
@@ -325,6 +392,8 @@ LG_INLINE int bus_read(struct bus_reader *reader, __u32 byte)
             reader->offset = 0;
         return at < BUS_LINE_MAX ? BUS_MORE : BUS_FOREIGN;
     }
+    if (at > 0 && reader->facts & BUS_IN_VARLINK)
+        return varlink_read(reader, byte);
     if (at < BUS_FIXED_HEADER)
         return bus_read_fixed_header(reader, at, byte);
 

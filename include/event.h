@@ -26,6 +26,7 @@ enum lg_kind {
     LG_KIND_BUS_CALL,    /* the address, the member, its first argument */
     LG_KIND_ENV,         /* the name */
     LG_KIND_PIDS,        /* none */
+    LG_KIND_ENDPOINT,    /* a struct first: see connect.h */
 };
 
 enum lg_event_flag {

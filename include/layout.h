@@ -53,6 +53,7 @@ enum lg_table {
     LG_TABLE_UNITS = LG_TABLES,
     LG_TABLE_UNITS_OTHER, /* the two take turns */
     LG_TABLE_DATABASES,
+    LG_TABLE_SOCKETS, /* of connect.allow */
 };
 
 enum lg_phase {
@@ -157,6 +158,12 @@ enum lg_mark_kind {
     LG_MARK_DEPUTY_PROGRAM,    /* name */
     LG_MARK_DEPUTY_ADDRESS,    /* name of an abstract socket */
     LG_MARK_UNIT_TABLE,        /* 0 -> the enum lg_table that is in use */
+    LG_MARK_CONNECT_SETTING,   /* enum lg_connect_setting -> its value */
+    LG_MARK_CONNECT_PORT,      /* an allowed port of this machine */
+    LG_MARK_CONNECT_OPEN_PORT, /* an allowed port of every other */
+    LG_MARK_CONNECT_RANGE,     /* lg_range_hash() */
+    LG_MARK_CONNECT_PREFIX,    /* 0, 1, ... -> 1 + a length that some range has */
+    LG_MARK_CONNECT_PROGRAM,   /* name */
     LG_MARKS_OF_FILES = 0x100, /* files.h numbers its own kinds from here */
     LG_MARKS_OF_GIT = 0x200,
 };
@@ -178,9 +185,10 @@ enum lg_cgroup_file {
 /* What a member of systemd or logind does. Without any of these, it may change anything. */
 enum lg_bus_member {
     LG_BUS_HARMLESS = 1 << 0,
-    LG_BUS_STARTS_UNIT = 1 << 1,  /* harmless for a scope */
-    LG_BUS_MANAGES_UNIT = 1 << 2, /* harmless for a scope that the job started */
-    LG_BUS_SPARES_UNIT = 1 << 3,  /* leaves a unit that runs as it is */
+    LG_BUS_STARTS_UNIT = 1 << 1,       /* harmless for a scope */
+    LG_BUS_MANAGES_UNIT = 1 << 2,      /* harmless for a scope that the job started */
+    LG_BUS_SPARES_UNIT = 1 << 3,       /* leaves a unit that runs as it is */
+    LG_BUS_MANAGER_INTERFACE = 1 << 4, /* no member, but the start of their Varlink methods */
 };
 
 /* A table is kept as pages that each fit one 4 KiB allocation. */

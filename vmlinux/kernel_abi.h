@@ -34,6 +34,7 @@ enum {
     EINVAL = 22,
     ENOSPC = 28,
     ELOOP = 40,
+    ENOBUFS = 105,
     MAX_ERRNO = 4095,
 };
 

@@ -49,6 +49,9 @@ enum {
     NR32_PWRITEV2 = 379,
     NR_SENDFILE = 40,
     NR32_SENDFILE = 239,
+    NR32_SENDFILE_OLD = 187,
+    NR_CONNECT = 42,
+    NR32_CONNECT = 362,
     NR_SPLICE = 275,
     NR32_SPLICE = 313,
     NR_X32_EXECVE = 520,
@@ -93,6 +96,12 @@ static __always_inline __u64 syscall_argument(struct syscall call, int index)
 static __always_inline bool syscall_is_execveat(struct syscall call)
 {
     return SYSCALL_IS(call, EXECVEAT) || call.number == NR_X32_EXECVEAT;
+}
+
+static __always_inline bool syscall_moves_pages(struct syscall call)
+{
+    return SYSCALL_IS(call, SENDFILE) || SYSCALL_IS(call, SPLICE) ||
+           (call.i386 && call.number == NR32_SENDFILE_OLD);
 }
 
 /* Whether the arrays that it passes hold 32-bit pointers. */

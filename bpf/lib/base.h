@@ -94,6 +94,14 @@ INLINE u64 kernel_word(u64 address)
     return word;
 }
 
+/* The same for a hot path. A load is cheaper than a probe, but needs a type that starts with a
+ * word. */
+INLINE u64 load_word(u64 address)
+{
+    return has_rdonly_cast ? (u64)UNTRUSTED(__kernel_timespec, address)->tv_sec
+                           : kernel_word(address);
+}
+
 /*
  * Linux 6.1 verifies only the first pass of a loop, and cuts out the branches that this pass cannot
  * take. So state that a callback branches on must start as a value that the verifier does not know.

@@ -45,3 +45,20 @@ GLOBAL u64 task_by_number(u32 number)
     }
     return entry && !rest ? pid_task(entry) : 0;
 }
+
+static long first_task_step(u32 index __attribute__((unused)), u64 *task)
+{
+    u64 child = *task;
+
+    *task = FOLLOW(task_struct, child, real_parent);
+    return *task == child;
+}
+
+/* The kernel's init_task, which is its own parent, and heads the list of processes. */
+GLOBAL u64 first_task(void)
+{
+    u64 task = bpf_get_current_task();
+
+    bpf_loop(1 << 16, first_task_step, &task, 0);
+    return task;
+}

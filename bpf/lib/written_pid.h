@@ -77,7 +77,7 @@ GLOBAL u64 task_being_written(void)
         scan.segments = syscall_argument(call, 1);
         scan.segments_left = syscall_argument(call, 2);
     } else {
-        return SYSCALL_IS(call, SENDFILE) || SYSCALL_IS(call, SPLICE) ? TASK_UNSEEN : 0;
+        return syscall_moves_pages(call) ? TASK_UNSEEN : 0;
     }
     bpf_loop(NUMBER_STEPS_MAX, number_step, &scan, 0);
     return scan.number ? task_by_number(scan.number) : 0;

@@ -28,8 +28,7 @@ INLINE bool lg_source_read(const struct lg_source *source __attribute__((unused)
         return bpf_probe_read_user(chunk, sizeof(*chunk), (void *)address) == 0;
     if (!has_rdonly_cast)
         return bpf_probe_read_kernel(chunk, sizeof(*chunk), (void *)address) == 0;
-    /* A load is cheaper than a probe, but needs a kernel type: this one starts with a word. */
-    *chunk = UNTRUSTED(__kernel_timespec, address)->tv_sec;
+    *chunk = load_word(address);
     return true;
 }
 

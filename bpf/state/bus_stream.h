@@ -37,9 +37,8 @@ struct bus_scan {
     u8 result;
     u8 has_begun;
     u8 had_place;
+    u8 is_foreign; /* and not merely unreadable */
 };
-
-_Static_assert(sizeof(struct bus_scan) <= sizeof(struct event_buffer), "it fits a scratch buffer");
 
 /* Whether the call starts a scope, or manages one that this job started. */
 INLINE bool concerns_own_scope(const struct bus_reader *reader)
@@ -79,6 +78,7 @@ GLOBAL int bus_scan_advance(struct bus_scan *scan)
     if (byte == 0 && is_first && reader->offset == 0)
         return LOOP_GO_ON;
     scan->result = byte < 0 ? BUS_FOREIGN : bus_read(reader, byte);
+    scan->is_foreign = scan->result == BUS_FOREIGN && byte >= 0;
     if (scan->result == BUS_CALL && !is_goal(scan)) {
         bus_skip_message(reader);
         scan->result = BUS_MORE;
@@ -131,20 +131,17 @@ INLINE bool bus_has_moved(const struct bus_scan *scan)
 /* Only once no guard has refused the send, so that a refused send is refused again. */
 GLOBAL int bus_keep_place(u32 guard, u64 sock, u64 message)
 {
-    struct scratch *scratch = scratch_get(scratch_claim());
+    struct bus_scan *scan = SCRATCH_CLAIM(struct bus_scan);
     struct bus_key key = {sock, guard};
 
-    if (!scratch)
+    if (!scan)
         return 0;
-
-    struct bus_scan *scan = (struct bus_scan *)&scratch->event;
-
     bus_find(scan, &key, message, BUS_FIND_NONE);
     scan->place.fingerprint = syscall_fingerprint();
     scan->place.copy = copy_number;
     if (bus_has_moved(scan))
         bpf_map_update_elem(&bus_places, &key, &scan->place, BPF_ANY);
-    scratch_release(scratch);
+    SCRATCH_RELEASE(scan);
     return 0;
 }
 

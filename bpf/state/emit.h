@@ -1,6 +1,7 @@
 /* Builds an event and queues it. The actor is captured here, as it is often gone a moment later. */
 #pragma once
 
+#include "connect.h"
 #include "state/act.h"
 #include "state/job.h"
 #include "state/last_denial.h"
@@ -102,6 +103,22 @@ INLINE void append_address(u32 buffer, u64 address)
     target_append(buffer, path + abstract, length - abstract, false);
 }
 
+/* `endpoint` and `database` are addresses; the second may be 0. */
+GLOBAL int append_endpoint(u32 buffer, u64 endpoint, u64 database)
+{
+    struct scratch *scratch = scratch_get(buffer);
+
+    if (!scratch)
+        return 0;
+
+    char *end = event_end(&scratch->event);
+
+    bpf_probe_read_kernel(end, sizeof(struct lg_endpoint), (void *)endpoint);
+    scratch->event.head.target_bytes += sizeof(struct lg_endpoint);
+    return target_append(buffer, database ? database : endpoint, database ? LG_TARGET_BYTES : 0,
+                         false);
+}
+
 /* `kind` is a constant in each hook, so that a program holds only the readers that it needs. */
 INLINE void describe_target(u32 buffer, const struct act *act, enum lg_kind kind)
 {
@@ -120,6 +137,10 @@ INLINE void describe_target(u32 buffer, const struct act *act, enum lg_kind kind
     if (kind == LG_KIND_BUS_CALL) {
         target_append(buffer, act->limit, LG_BUS_TEXT_BYTES - 1, false);
         target_append(buffer, act->limit + LG_BUS_TEXT_BYTES, LG_BUS_TEXT_BYTES - 1, false);
+    }
+    if (kind == LG_KIND_ENDPOINT) {
+        append_endpoint(buffer, act->source, act->limit);
+        append_cgroups(buffer, task_cgroup(act->task), 0);
     }
     if (kind == LG_KIND_ENV && act->source)
         target_append(buffer, act->source, act->limit, true);

@@ -44,19 +44,23 @@ INLINE u32 *task_slot(u64 task)
     return slots ? &slots[task * LG_PLACE_FACTOR >> (64 - TASK_SLOT_BITS)] : NULL;
 }
 
-INLINE struct lg_task *task_entry(u64 task)
+/* False for nearly every task outside the jobs, after reading one zero. */
+INLINE bool may_be_in_job(u64 task)
 {
     u32 *slot = task_slot(task);
 
-    return slot && *slot ? bpf_map_lookup_elem(&tasks, &task) : NULL;
+    return slot && *slot;
+}
+
+INLINE struct lg_task *task_entry(u64 task)
+{
+    return may_be_in_job(task) ? bpf_map_lookup_elem(&tasks, &task) : NULL;
 }
 
 /* The first question of every hook. */
 INLINE bool job_of(u64 task, struct lg_task *job)
 {
-    u32 *slot = task_slot(task);
-
-    if (!slot || !*slot)
+    if (!may_be_in_job(task))
         return false;
 
     struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
@@ -79,7 +83,7 @@ INLINE bool job_of_current(struct lg_task *job)
     return job_of(bpf_get_current_task(), job);
 }
 
-/* Runs its body for the id of each guard of `job`, ended ones too. */
+/* Runs its body for the id of each guard of `job`, ended ones too. `at_` is its index. */
 #define for_each_guard(id, job)                                                                    \
     _Pragma("nounroll") for (u32 at_ = 0, id; at_ < LG_NESTING_MAX && ((id) = (job)->guards[at_]); \
                              at_++)
@@ -90,6 +94,11 @@ INLINE bool job_has(const struct lg_task *job, u32 guard)
         if (id == guard)
             return true;
     return false;
+}
+
+GLOBAL int job_includes(const struct lg_task *job, u32 guard)
+{
+    return job && job_has(job, guard);
 }
 
 GLOBAL int task_in_guard(u64 task, u32 guard)

@@ -15,11 +15,11 @@ struct event_buffer {
 _Static_assert(LG_LABEL_BYTES + LG_ACTOR_ARGV_BYTES + LG_TARGET_BYTES < EVENT_TEXT_BYTES, "fits");
 
 struct scratch {
-    u64 claimed;
     union {
         struct event_buffer event;
         struct scope scope;
     };
+    u64 claimed;
 };
 
 MAP(scratch_pool, BPF_MAP_TYPE_ARRAY, u32, struct scratch, SCRATCH_BUFFERS, 0);
@@ -53,3 +53,11 @@ INLINE void scratch_release(struct scratch *scratch)
 {
     __sync_lock_test_and_set(&scratch->claimed, 0);
 }
+
+/* A buffer as any struct that fits, not cleared. NULL if all are taken. */
+#define SCRATCH_CLAIM(type)                                                                        \
+    ({                                                                                             \
+        _Static_assert(sizeof(type) <= sizeof(struct event_buffer), "it fits a buffer");           \
+        (type *)scratch_get(scratch_claim());                                                      \
+    })
+#define SCRATCH_RELEASE(pointer) scratch_release((struct scratch *)(pointer))

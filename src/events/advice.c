@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "events/allowance.h"
+#include "events/connect.h"
 #include "events/ground.h"
 #include "spec/anchors.h"
 
@@ -148,4 +149,6 @@ void advice_fit(json_object *event, const struct spec *spec, const struct lg_eve
 
     if (advice)
         json_set_text(event, "because", advice);
+    if (raw->kind == LG_KIND_ENDPOINT)
+        connect_advise(event);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "events/connect.h"
+
 static void add_field(struct text *text, const char *before, json_object *object, const char *key)
 {
     text_add(text, before);
@@ -45,7 +47,9 @@ static void add_signal(struct text *text, json_object *target)
 static void add_socket(struct text *text, json_object *target)
 {
     if (json_get(target, "member")) {
-        add_field(text, " D-Bus call ", target, "member");
+        bool is_varlink = strchr(json_get_text(target, "member"), '.');
+
+        add_field(text, is_varlink ? " Varlink call " : " D-Bus call ", target, "member");
         add_field(text, "(", target, "argument");
         add_field(text, ") on ", target, "path");
         return;
@@ -93,6 +97,8 @@ void describe_target(struct text *text, json_object *event)
         add_file(text, target);
     } else if (same_string(kind, "socket")) {
         add_socket(text, target);
+    } else if (same_string(kind, "connect")) {
+        connect_describe(text, target);
     } else if (same_string(kind, "env")) {
         add_field(text, " exec with the variable ", target, "name");
     } else if (same_string(kind, "pids")) {

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "events/advice.h"
+#include "events/connect.h"
 #include "events/redact.h"
 #include "layout.h"
 #include "spec/anchors.h"
@@ -153,6 +154,10 @@ static void set_target(json_object *event, const struct spec *spec, const struct
     AUTO_STRLIST struct strlist texts = {0};
     bool is_cut = raw->flags & LG_TARGET_CUT;
 
+    if (raw->kind == LG_KIND_ENDPOINT) {
+        connect_set_target(target, raw, text);
+        return;
+    }
     split(text, raw->target_bytes, &texts);
     if (raw->kind == LG_KIND_BROADCAST)
         json_set_number(target, "pid", -1);
@@ -197,9 +202,11 @@ json_object *encode_kernel_event(const struct spec *spec, const struct lg_event 
 {
     static const char *const actions[LG_ACTIONS] = {"denied", "audited", "waived"};
     static const char *const kinds[] = {
-        [LG_KIND_SIGNAL] = "signal",   [LG_KIND_BROADCAST] = "signal", [LG_KIND_EXEC] = "exec",
-        [LG_KIND_FILE] = "file",       [LG_KIND_CGROUP_FILE] = "file", [LG_KIND_CONNECT] = "socket",
-        [LG_KIND_BUS_CALL] = "socket", [LG_KIND_ENV] = "env",          [LG_KIND_PIDS] = "pids",
+        [LG_KIND_SIGNAL] = "signal",    [LG_KIND_BROADCAST] = "signal",
+        [LG_KIND_EXEC] = "exec",        [LG_KIND_FILE] = "file",
+        [LG_KIND_CGROUP_FILE] = "file", [LG_KIND_CONNECT] = "socket",
+        [LG_KIND_BUS_CALL] = "socket",  [LG_KIND_ENV] = "env",
+        [LG_KIND_PIDS] = "pids",        [LG_KIND_ENDPOINT] = "connect",
     };
     const char *label = (const char *)(raw + 1);
     const char *arguments = label + raw->label_bytes;

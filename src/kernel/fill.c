@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "kernel/connect.h"
+#include "kernel/databases.h"
 #include "kernel/marks.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
@@ -83,6 +85,10 @@ int fill_new_guard(struct guard guard, const struct spec *spec, struct error *er
     slot->pids_max = spec->pids_max;
     if (r == 0)
         r = fill_pids(guard, spec, error);
+    if (r == 0)
+        r = connect_install(guard, spec, error);
+    if (r == 0)
+        r = databases_install(guard, spec, error);
     return r < 0 ? r : fill_protections(guard, spec, error);
 }
 

@@ -11,6 +11,7 @@
     (RULE(PATH) | RULE(CHECKOUT) | RULE(WRITE_OUTSIDE) | RULE(UNCOMMITTED) | RULE(LIVE_SOCKET))
 /* No policy switches signal-protected off, and it covers calls to systemd. */
 #define BUS_RULES (RULE(SERVICE_CONTROL) | RULE(SIGNAL_PROTECTED))
+#define NETWORK_RULES (RULE(LIVE_SERVICE) | RULE(REMOTE) | RULE(DATABASE))
 
 static const struct hook hooks[] = {
     {"lsm/task_alloc", HOOK_ALWAYS, .copies = COPIES_ALL},
@@ -25,8 +26,10 @@ static const struct hook hooks[] = {
     {"lsm/bprm_check_security", HOOK_COMMAND_RULES | RULE(SESSION_ENV) | RULE(CHECKOUT),
      .copies = COPIES_ALL, .security = "security_bprm_check"},
 
-    {"lsm/unix_stream_connect", BUS_RULES | RULE(DEPUTY), .copies = COPIES_HALF},
-    {"lsm/socket_sendmsg", BUS_RULES, .copies = COPIES_HALF},
+    {"lsm/unix_stream_connect", BUS_RULES | NETWORK_RULES | RULE(DEPUTY), .copies = COPIES_HALF},
+    {"lsm/socket_connect", NETWORK_RULES, .copies = COPIES_HALF},
+    {"lsm/socket_sendmsg", BUS_RULES | NETWORK_RULES, .copies = COPIES_HALF},
+    {"lsm/file_permission/sendpage", NETWORK_RULES, .copies = COPIES_HALF, .for_sendpage = true},
 
     {"lsm/sb_alloc_security", RULE(WRITE_OUTSIDE), .copies = COPIES_HALF,
      .security = "security_sb_alloc"},
@@ -57,9 +60,11 @@ const struct hook *hook_of_section(const char *section)
     return NULL;
 }
 
-const char *hook_lsm_name(const struct hook *hook)
+char *hook_lsm_name(const struct hook *hook)
 {
-    return starts_with(hook->section, "lsm/") ? hook->section + strlen("lsm/") : NULL;
+    const char *name = hook->section + strlen("lsm/");
+
+    return starts_with(hook->section, "lsm/") ? xstrndup(name, strcspn(name, "/")) : NULL;
 }
 
 unsigned hook_copy_count(const struct hook *hook)
@@ -75,8 +80,9 @@ __u64 hooks_hash(void)
 
     /* The object holds the sections, and what is loaded depends on no more than this. */
     for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++)
-        hash = lg_name_step(lg_name_step(hash, hook->rules),
-                            hook_copy_count(hook) << 16 | hook->old_parameters << 8 |
-                                hook->optional << 1 | hook->returns_nothing);
+        hash =
+            lg_name_step(lg_name_step(hash, hook->rules),
+                         hook_copy_count(hook) << 16 | hook->old_parameters << 8 |
+                             hook->for_sendpage << 2 | hook->optional << 1 | hook->returns_nothing);
     return hash;
 }

@@ -20,6 +20,7 @@ struct hook {
     __u64 rules; /* a bit for each enum lg_rule that needs it */
     enum hook_copies copies;
     bool optional;        /* some kernels lack it */
+    bool for_sendpage;    /* only kernels before 6.5 need it */
     bool returns_nothing; /* so fmod_ret has no result to modify, and fentry stands in */
     int old_parameters;   /* with this many, its HOOK_OLD() program is the one that fits */
     const char *security; /* its function, if that is not security_NAME() */
@@ -27,8 +28,8 @@ struct hook {
 
 /* NULL if the table has no such row. */
 const struct hook *hook_of_section(const char *section);
-/* NAME for the section "lsm/NAME"; NULL for a tracepoint or an iterator. */
-const char *hook_lsm_name(const struct hook *hook);
+/* NAME for the section "lsm/NAME[/VARIANT]"; NULL for a tracepoint or an iterator. */
+char *hook_lsm_name(const struct hook *hook);
 /* Under fmod_ret, N copies of a program let nothing through while at most N tasks share a CPU. */
 unsigned hook_copy_count(const struct hook *hook);
 /* Changes with the table. */

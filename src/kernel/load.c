@@ -49,6 +49,7 @@ int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets
             return error_set(error, ENOENT, "this kernel has no hook for %s", hook->section);
         bpf_program__set_autoload(program,
                                   !target->missing && copy < hook_copy_count(hook) &&
+                                      (!hook->for_sendpage || targets->has_sendpage) &&
                                       wants_old == ends_with(bpf_program__name(program), "_old"));
     }
     return 0;

@@ -48,6 +48,16 @@ static int try_connect(int peer)
     return connect(client, (struct sockaddr *)&address, length);
 }
 
+/* It meets the hook that TCP does. Unguarded, it resets a socket that was never connected. */
+static int try_datagram_connect(int peer)
+{
+    AUTO_CLOSE int client = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
+
+    (void)peer;
+    return client < 0 ? -1 : connect(client, &nowhere, sizeof(nowhere));
+}
+
 static int try_send(int peer)
 {
     return (int)send(peer, "", 1, MSG_NOSIGNAL);
@@ -76,8 +86,14 @@ static const struct trial {
     const char *what;
     int (*call)(int peer);
 } trials[] = {
-    {"signal", try_signal}, {"open", try_open}, {"mkdir", try_mkdir}, {"connect", try_connect},
-    {"send", try_send},     {"fork", try_fork}, {"exec", try_exec},
+    {"signal", try_signal},
+    {"open", try_open},
+    {"mkdir", try_mkdir},
+    {"connect", try_connect},
+    {"datagram connect", try_datagram_connect},
+    {"send", try_send},
+    {"fork", try_fork},
+    {"exec", try_exec},
 };
 
 /* The test process exits with FIRST_TRIAL plus the index of the first call that went through. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #define LSM_SECTION "lsm/"
+#define SENDPAGE "kernel_sendpage"
 #define CAST_KFUNC "bpf_rdonly_cast"
 
 static const char *prefix_of(const struct targets *targets)
@@ -20,7 +21,10 @@ static char *function_of(const struct targets *targets, const struct hook *hook)
 {
     if (!targets->lsm && hook->security)
         return xstrdup(hook->security);
-    return hook_lsm_name(hook) ? xasprintf("%s%s", prefix_of(targets), hook_lsm_name(hook)) : NULL;
+
+    AUTO_FREE char *name = hook_lsm_name(hook);
+
+    return name ? xasprintf("%s%s", prefix_of(targets), name) : NULL;
 }
 
 const struct target *targets_of(const struct targets *targets, const struct bpf_program *program)
@@ -78,6 +82,7 @@ static void scan_functions(struct targets *targets, const struct btf *btf)
         const char *name = btf__name_by_offset(btf, type->name_off);
 
         targets->has_rdonly_cast |= *name == *CAST_KFUNC && same_string(name, CAST_KFUNC);
+        targets->has_sendpage |= *name == *SENDPAGE && same_string(name, SENDPAGE);
         if (*name != *prefix || !starts_with(name, prefix))
             continue;
         for (struct target *at = targets->items; at < targets->items + targets->count; at++)

@@ -13,6 +13,7 @@
 struct targets {
     bool lsm;
     bool has_rdonly_cast;
+    bool has_sendpage;
     int handler;
     struct target {
         const struct hook *hook;

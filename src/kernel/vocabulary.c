@@ -37,6 +37,17 @@ static const struct word_list {
     {LG_MARK_BUS_MEMBER, LG_BUS_MANAGES_UNIT | LG_BUS_SPARES_UNIT, "ResetFailedUnit ThawUnit"},
     {LG_MARK_BUS_MEMBER, LG_BUS_SPARES_UNIT, "StartUnit StartUnitWithFlags Start ResetFailed Thaw"},
 
+    /* Each of a manager's Varlink sockets serves all of these, the one for user records too. */
+    {LG_MARK_BUS_MEMBER, LG_BUS_MANAGER_INTERFACE,
+     "io.systemd.Manager. io.systemd.Unit. io.systemd.Job. io.systemd.Login. io.systemd.Shutdown. "
+     "io.systemd.service."},
+    {LG_MARK_BUS_MEMBER, LG_BUS_HARMLESS,
+     "io.systemd.Manager.Describe io.systemd.Unit.List io.systemd.Job.List "
+     "io.systemd.Login.CreateSession io.systemd.Login.ReleaseSession io.systemd.Login.ListSessions "
+     "io.systemd.Login.ListUsers io.systemd.Login.ListSeats io.systemd.Login.ListInhibitors "
+     "io.systemd.Login.DescribeSession io.systemd.Login.DescribeUser io.systemd.Login.DescribeSeat "
+     "io.systemd.service.Ping io.systemd.service.GetEnvironment io.systemd.service.GetLogLevel"},
+
     /* Writing to these changes only what the same descriptor reads. */
     {LG_MARK_CGROUP_FILE, LG_CGROUP_FILE_HARMLESS,
      "cpu.pressure io.pressure irq.pressure memory.pressure memory.peak memory.swap.peak"},

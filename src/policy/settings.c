@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "policy/endpoint.h"
 #include "policy/glob.h"
 #include "policy/paths.h"
 #include "policy/reader.h"
@@ -185,14 +186,17 @@ static int add_checkout(const struct policy_layer *layer, const char *text, stru
 }
 
 static int add_expanded(const struct policy_layer *layer, const char *text, const char *home,
-                        struct strlist *list, struct error *error)
+                        bool takes_globs, struct strlist *list, struct error *error)
 {
     AUTO_FREE char *path = NULL;
     int result = policy_path(text, layer->dir, home, &path, error);
 
     if (result < 0)
         return result;
-    if (!layer->is_profile && (text[0] == '$' || strchr(text, '*')) && access(path, F_OK) < 0)
+
+    bool has_stray_glob = strchr(text, '*') && !takes_globs;
+
+    if (!layer->is_profile && (text[0] == '$' || has_stray_glob) && access(path, F_OK) < 0)
         return error_set(error, EINVAL,
                          "%.200s: variables and globs are not expanded in a path, but for a "
                          "leading ${NAME}",
@@ -202,8 +206,8 @@ static int add_expanded(const struct policy_layer *layer, const char *text, cons
 }
 
 /* A changed HOME, or --user, must not leave the real files out: "~" stands for each home. */
-static int add_to_paths(const struct policy_layer *layer, const char *typed, struct strlist *list,
-                        struct error *error)
+static int add_to_paths(const struct policy_layer *layer, const char *typed, bool takes_globs,
+                        struct strlist *list, struct error *error)
 {
     AUTO_FREE char *text = policy_expand(typed, layer->owner->uid);
 
@@ -213,17 +217,17 @@ static int add_to_paths(const struct policy_layer *layer, const char *typed, str
                          "${NAME:-~/dir}",
                          typed);
 
-    int result = text ? add_expanded(layer, text, layer->owner->home, list, error) : 0;
+    int result = text ? add_expanded(layer, text, layer->owner->home, takes_globs, list, error) : 0;
 
     strlist_for_each(home, &layer->owner->other_homes)
         if (result == 0 && text && *text == '~')
-            result = add_expanded(layer, text, home, list, error);
+            result = add_expanded(layer, text, home, takes_globs, list, error);
     return result;
 }
 
 static int add_path(const struct policy_layer *layer, const char *text, struct error *error)
 {
-    int result = add_to_paths(layer, text, &layer->policy->paths, error);
+    int result = add_to_paths(layer, text, false, &layer->policy->paths, error);
 
     return result < 0 ? result : turn_on(layer, LG_RULE_PATH);
 }
@@ -243,7 +247,7 @@ static int add_writable(const struct policy_layer *layer, const char *text, stru
         return 0;
     }
 
-    int result = add_to_paths(layer, text, &paths, error);
+    int result = add_to_paths(layer, text, false, &paths, error);
     const char *home = layer->owner->home;
 
     /* TMPDIR=$HOME must not open all of it. */
@@ -255,9 +259,14 @@ static int add_writable(const struct policy_layer *layer, const char *text, stru
 
 static int add_endpoint(const struct policy_layer *layer, const char *text, struct error *error)
 {
-    (void)error;
-    strlist_add(&layer->policy->connect_allow, text);
-    return 0;
+    AUTO_STRLIST struct strlist entries = {0};
+    int result = endpoint_is_path(text) ? add_to_paths(layer, text, true, &entries, error) : 0;
+
+    if (!endpoint_is_path(text))
+        strlist_add(&entries, text);
+    for (size_t i = 0; result == 0 && i < entries.count; i++)
+        result = endpoint_resolve(entries.items[i], &layer->policy->connect_allow, error);
+    return result;
 }
 
 static int add_database(const struct policy_layer *layer, const char *glob, struct error *error)

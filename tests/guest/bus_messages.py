@@ -1,6 +1,7 @@
 """What a D-Bus client sends, byte for byte."""
 
 import itertools
+import json
 import struct
 
 GREETING = b"\0AUTH EXTERNAL 30\r\nNEGOTIATE_UNIX_FD\r\nBEGIN\r\n"
@@ -39,6 +40,10 @@ def call(member, *strings, service=SYSTEMD, order="<", kind=METHOD_CALL, backwar
     start = struct.pack(f"{order}cBBBIII", b"l" if order == "<" else b"B", kind, 0, 1, len(body),
                         next(serials), len(header))
     return padded(start + header, 8) + body
+
+
+def varlink(method, **parameters):
+    return json.dumps({"parameters": parameters, "method": method}).encode() + b"\0"
 
 
 HELLO = call("Hello", service="org.freedesktop.DBus", interface="org.freedesktop.DBus")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from bus_messages import GREETING, HELLO, LOGIND, SYSTEMD, call
 from harness import USER, attach, execute, is_running, program, wait_for
+from networks import enforce
 
 pytestmark = pytest.mark.systemd
 
@@ -179,6 +180,19 @@ def test_questions_locks_and_other_services_work(unitctl):
     guard.execute("sh", "-ec", f"systemctl status {UNIT}; systemctl --user show {UNIT}",
                   **AS_USER).expect(0)
     assert guard.events() == []
+
+
+def test_the_machines_own_plumbing_passes_live_service(unitctl):
+    execute("systemctl", "start", "systemd-journald").expect(0)
+    decoy, guard = start_decoy(), attach(*enforce("live-service", "remote"))
+    guard.execute("sh", "-exc", f"""
+        systemctl status {UNIT}; systemctl --user list-units; loginctl list-sessions
+        sudo systemctl status {UNIT}; logger by-syslog; systemd-cat echo by-stream
+        getent hosts localhost; getent passwd root; ! getent passwd nobody-at-all
+    """, **AS_USER).expect(0)
+    assert guard.events() == []
+    guard.execute(unitctl, "stop", UNIT).expect(NO_PERMISSION)
+    assert is_running(decoy) and [event["rule"] for event in guard.events()] == ["service-control"]
 
 
 def test_su_and_sudo_open_a_session_and_stay_guarded(unitctl):

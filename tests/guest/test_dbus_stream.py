@@ -6,7 +6,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from bus_messages import GREETING, HELLO, LOGIND, SIGNAL, call
+from bus_messages import GREETING, HELLO, LOGIND, SIGNAL, call, varlink
 from harness import BINARY, attach, program, spawn
 
 pytestmark = pytest.mark.both_backends
@@ -121,6 +121,27 @@ def test_a_waived_call_does_not_hide_one_to_a_protected_unit(deliver):
             assert status == errno.EPERM and len(arrived) < len(other + harm)
     assert [event["rule"] for event in guard.events() if event["action"] == "denied"] \
         == ["signal-protected"] * 4
+
+
+@pytest.mark.smoke
+def test_varlink_is_no_way_around(deliver):
+    guard = attach()
+    waived = attach("--allow", "service-control", "--protect-unit", "decoy.service")
+    honest = b"".join([varlink("io.systemd.UserDatabase.GetUserRecord", userName="root"),
+                       varlink("io.systemd.Unit.List", name="decoy.service"),
+                       varlink("io.systemd.Login.CreateSession"), varlink("org.example.Reboot")])
+    changes = ["io.systemd.Manager.Reload", "io.systemd.Shutdown.PowerOff", "io.systemd.Unit.New"]
+    for size in (1, WHOLE):
+        assert deliver(guard.spawn, honest, size=size) == (0, honest)
+        for method in changes:
+            stream = honest + varlink(method, name="other.service")
+            status, arrived = deliver(guard.spawn, stream, size=size)
+            assert status == errno.EPERM and len(arrived) < len(stream)
+            assert deliver(waived.spawn, stream, size=size) == (0, stream)
+    assert members(guard) == changes * 2
+    harm = varlink("io.systemd.Unit.SetProperties", name="decoy.service", runtime=True)
+    assert deliver(waived.spawn, harm) == (errno.EPERM, b"")
+    assert [event["rule"] for event in waived.events()] == ["signal-protected"]
 
 
 def test_other_protocols_and_a_waived_rule_pass(deliver):

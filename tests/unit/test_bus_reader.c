@@ -116,6 +116,39 @@ static void only_a_whole_suffix_names_a_scope(void **state)
     }
 }
 
+static void varlink_calls_are_told_too(void **state)
+{
+    static const struct {
+        enum finding finding;
+        const char *text;
+    } calls[] = {
+        {PASSES, "{\"method\":\"io.systemd.Unit.List\",\"name\":\"api.service\"}"},
+        {PASSES, "{\"method\":\"io.systemd.Managers.Reload\"}"},
+        {PASSES, "{\"text\":\"io.systemd.Manager.Reload\",\"method\":\"a.B\"}"},
+        {PASSES, "{\"text\":\"\\\"method\\\":\\\"io.systemd.Manager.Reload\\\"\"}"},
+        {CHANGES, "{\"method\":\"io.systemd.Manager.Reload\"}"},
+        {CHANGES, "{ \"a\": \"\\\\\", \"method\" :\n \"io.systemd.Unit.Lists\" }\n"},
+        {CHANGES, "{\"method\":\"io.systemd.Shutdown.Halt\",\"p\":{\"method\":\"a.B\"}}"},
+        {HARMS, "{\"p\":{\"name\":\"db@1.service\"},\"method\":\"io.systemd.Unit.Stop\"}"},
+        {HARMS, "{\"method\":\"io.systemd.Unit.Stop\",\"name\":\"db@1.service\",\"a\":\"b\"}"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+        AUTO_TEXT struct text stream = {0};
+
+        for (int twice = 0; twice < 2; twice++)
+            text_add_bytes(&stream, calls[i].text, strlen(calls[i].text) + 1);
+
+        struct bus_outcome outcome = read_text(&stream);
+
+        if (outcome.calls + outcome.harmful != 2 * (size_t)calls[i].finding)
+            fail_msg("%s is misjudged", calls[i].text);
+        assert_true(outcome.ends_between_messages);
+        assert_string_equal(outcome.reader.argument, outcome.harmful ? "db@1.service" : "");
+    }
+}
+
 static void other_protocols_are_foreign(void **state)
 {
     static const char *const starts[] = {"GET / HTTP/1.1", "DELETE /x", "list", "*1\r\n"};
@@ -131,6 +164,7 @@ int main(void)
         cmocka_unit_test(each_call_is_told_in_either_byte_order),
         cmocka_unit_test(no_message_affects_the_next),
         cmocka_unit_test(only_a_whole_suffix_names_a_scope),
+        cmocka_unit_test(varlink_calls_are_told_too),
         cmocka_unit_test(other_protocols_are_foreign),
     };
 

@@ -1,0 +1,202 @@
+/* Sends, by whatever call. Most leave at the first test, since their socket is known to be quiet.
+ */
+#pragma once
+
+#include "hooks/bus.h"
+#include "hooks/connect.h"
+#include "rules/database.h"
+
+/* One send on a connection that has an entry. Each guard reads it from the same place. */
+struct send {
+    u64 message;
+    struct database_session session;
+    struct send_cursor cursor;
+    struct database_finding finding;
+    u8 was_read; /* as PostgreSQL */
+    u8 is_no_database;
+    u8 breaks;
+    u8 is_shared; /* with a job that the sender is not in */
+};
+
+/* The rule that the send breaks, or -1. */
+INLINE int send_rule(u32 id, u32 concerns, const struct connection *connection, struct send *send)
+{
+    const struct lg_endpoint *endpoint = &connection->endpoint;
+    int endpoint_rule = concerns == CONCERN_DATABASE ? -1 : (int)rule_of_concerns(concerns);
+
+    send->finding.objection = send->finding.name[0] = 0;
+    if (!(concerns & CONCERN_DATABASE) || connection->is_no_database)
+        return endpoint_rule;
+    send->session.reader = connection->session;
+    send_open(&send->cursor, send->message);
+
+    int kind = database_read_send(id, &send->session, &send->cursor, &send->finding);
+
+    if (kind == DATABASE_FOREIGN ||
+        (kind == DATABASE_UNDECIDED &&
+         !is_known_for_postgres(endpoint->port,
+                                kernel_word(address_of(endpoint->listener.comm))))) {
+        send->is_no_database = true;
+        return endpoint_rule;
+    }
+    send->was_read = true;
+    return send->finding.objection && guard_has_rule(id, LG_RULE_DATABASE) ? LG_RULE_DATABASE : -1;
+}
+
+GLOBAL int send_judge(u32 id, u32 concerns, const struct connection *connection, struct send *send,
+                      struct act *act)
+{
+    if (!connection || !send || !act || !guard_get(id))
+        return 0;
+
+    int rule = send_rule(id, concerns, connection, send);
+    bool is_news = rule == LG_RULE_DATABASE && send->finding.objection != LG_DATABASE_UNREADABLE;
+
+    /* What is audited or waived is reported once for a connection, not for each send. */
+    if (rule >= 0 && (is_news || connection->passed_in != act->scope + 1ULL)) {
+        act_on_connection(act, connection);
+        act->limit = address_of(send->finding.name);
+        act->detail = send->finding.objection;
+        verdict(id, rule, act, LG_KIND_ENDPOINT);
+    }
+    send->breaks |= rule >= 0;
+    return 0;
+}
+
+/*
+ * A server may begin to listen between the hook for connect() and the connection itself, so look
+ * again. Returns false if nobody is there to receive the send.
+ */
+GLOBAL int connection_stands(struct connection *connection, u64 sock, u32 opens)
+{
+    u8 state = READ_AT(sock_common, sock, skc_state);
+
+    if (!connection || (state == TCP_CLOSE && !opens))
+        return false;
+    if (connection->has_listener || connection->has_sent)
+        return true;
+#pragma nounroll
+    for (u64 i = 0; i < LG_NESTING_MAX; i++)
+        if (connection->concerns[i])
+            connection->concerns[i] = tcp_concerns(connection->guards[i], connection);
+    return connection->has_listener || !connection->endpoint.is_local ||
+           (state != TCP_SYN_SENT && state != TCP_CLOSE);
+}
+
+/* Moves the connection past a send that goes through. */
+INLINE void connection_advance(struct connection *connection, const struct send *send)
+{
+    if (send->was_read)
+        connection->session = send->session.reader;
+    connection->is_no_database |= send->is_no_database;
+    connection->has_sent = true;
+    connection->fingerprint = syscall_fingerprint();
+    connection->copy = copy_number;
+}
+
+/* Returns a set of enum outcome. */
+GLOBAL int connection_judge(const struct lg_task *job, struct connection *connection, u64 message)
+{
+    if (!job || !connection ||
+        (connection->copy < copy_number && connection->fingerprint == syscall_fingerprint()))
+        return OUTCOME_WATCH;
+
+    struct send *send = SCRATCH_CLAIM(struct send);
+    struct act act = {.scope = job->scope};
+
+    if (!send)
+        return OUTCOME_REFUSE;
+    send->message = message;
+    send->was_read = send->is_no_database = send->breaks = send->is_shared = false;
+#pragma nounroll
+    for (u64 i = 0; i < LG_NESTING_MAX; i++)
+        if (connection->concerns[i] && job_includes(job, connection->guards[i]))
+            send_judge(connection->guards[i], connection->concerns[i], connection, send, &act);
+        else
+            send->is_shared |= connection->concerns[i];
+
+    /* A waiver ends with its scope. */
+    bool goes_on = send->was_read || send->is_shared || (send->breaks && act.scope);
+
+    if (!act.refused)
+        connection_advance(connection, send);
+    if (!act.refused && send->breaks)
+        connection->passed_in = act.scope + 1ULL;
+    SCRATCH_RELEASE(send);
+    return act.refused ? OUTCOME_REFUSE : goes_on ? OUTCOME_WATCH : 0;
+}
+
+/* `message` is 0 for pages. Returns a set of enum outcome. */
+INLINE int stream_judge(const struct lg_task *job, u64 sock, u64 message, bool opens)
+{
+    struct connection *connection = connection_of(sock);
+
+    if (!connection)
+        return 0;
+    if ((message && !READ_AT(msghdr, message, msg_iter.count)) ||
+        !connection_stands(connection, sock, opens))
+        return OUTCOME_WATCH;
+    return connection_judge(job, connection, message);
+}
+
+INLINE int send_outcome(const struct lg_task *job, u64 sock, u64 message, bool is_first)
+{
+    u16 family = sock_family(sock);
+    bool is_unix = family == AF_UNIX && READ_AT(sock, sock, sk_type) == SOCK_STREAM;
+    int outcome = 0;
+
+    if (!is_unix && family != AF_INET && family != AF_INET6)
+        return 0;
+    if (!is_unix && !is_tcp(sock))
+        return datagram_judge(job, sock, FOLLOW(msghdr, message, msg_name));
+    /* TCP Fast Open connects within the send. */
+    if (!is_unix && READ_AT(msghdr, message, msg_flags) & MSG_FASTOPEN) {
+        if (tcp_connect_rule(job, sock, FOLLOW(msghdr, message, msg_name)) < 0)
+            return OUTCOME_REFUSE;
+        outcome = OUTCOME_WATCH;
+    }
+    outcome |= stream_judge(job, sock, message, outcome);
+    if (is_unix && !(outcome & OUTCOME_REFUSE))
+        outcome |= bus_judge_all(job, sock, message, is_first);
+    return outcome;
+}
+
+HOOK(socket_sendmsg, struct socket *socket, struct msghdr *message)
+{
+    struct lg_task job;
+
+    if (!may_be_in_job(bpf_get_current_task()))
+        return 0;
+
+    struct quiet quiet = quiet_of(UNTRUSTED(socket, socket)->file->f_inode->i_ino);
+    u64 name = address_of(message->msg_name);
+
+    if (name)
+        quiet.token = token_for_name(quiet.token, name);
+    if (!quiet.slot || *quiet.slot == quiet.token || !job_of_current(&job))
+        return 0;
+    if (job.flags & LG_TASK_PROOF)
+        return -LG_PROOF_ERRNO;
+
+    int outcome = send_outcome(&job, FOLLOW(socket, address_of(socket), sk), address_of(message),
+                               *quiet.slot == token_when_fresh(quiet.token));
+
+    if (outcome & OUTCOME_REFUSE)
+        return -EPERM;
+    *quiet.slot = outcome ? 0 : quiet.token;
+    return 0;
+}
+
+/* Until Linux 6.5, sendfile() and splice() hand pages to a socket past the hook above. */
+PROGRAM("lsm/file_permission/sendpage", lg_sendpage, struct file *file, int mask)
+{
+    struct lg_task job;
+
+    if (!(mask & MAY_WRITE) || (file->f_inode->i_mode & S_IFMT) != S_IFSOCK ||
+        !syscall_moves_pages(syscall_current()) || !job_of_current(&job))
+        return 0;
+
+    u64 sock = FOLLOW(socket, FOLLOW(file, address_of(file), private_data), sk);
+
+    return stream_judge(&job, sock, 0, false) & OUTCOME_REFUSE ? -EPERM : 0;
+}

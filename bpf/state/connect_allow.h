@@ -1,0 +1,76 @@
+/* Looks an endpoint up in a guard's connect.allow. */
+#pragma once
+
+#include "connect.h"
+#include "lib/memory.h"
+#include "state/maps.h"
+
+#include "match/names.h"
+
+struct range_search {
+    const struct lg_endpoint *endpoint;
+    u64 guard;
+    u64 found;
+};
+
+/* Tries the next of the prefix lengths that the guard's ranges have. */
+static long range_search_step(u32 index, struct range_search *search)
+{
+    const struct lg_endpoint *endpoint = search->endpoint;
+    u32 prefix = mark_get(search->guard, LG_MARK_CONNECT_PREFIX, index);
+
+    if (!prefix--)
+        return LOOP_STOP;
+    search->found = mark_get(search->guard, LG_MARK_CONNECT_RANGE,
+                             lg_range_hash(&endpoint->address, prefix, endpoint->port)) |
+                    mark_get(search->guard, LG_MARK_CONNECT_RANGE,
+                             lg_range_hash(&endpoint->address, prefix, 0));
+    return search->found != 0;
+}
+
+GLOBAL int address_allowed(u32 guard, const struct lg_endpoint *endpoint)
+{
+    if (!endpoint)
+        return false;
+
+    struct range_search search = {endpoint, guard, 0};
+
+    bpf_loop(LG_ADDRESS_BITS + 1, range_search_step, &search, 0);
+    return search.found != 0;
+}
+
+struct glob_walk {
+    u64 text;
+    u32 guard;
+    u32 state;
+};
+
+static long glob_walk_step(u32 index, struct glob_walk *search)
+{
+    u8 byte = kernel_word(search->text + index);
+
+    search->state = lg_next_state(search->guard, LG_TABLE_SOCKETS, search->state, byte);
+    return !byte || !search->state;
+}
+
+/* `name` is the address of a socket's name in kernel memory. */
+GLOBAL int socket_allowed(u32 guard, u64 name)
+{
+    struct glob_walk search = {name, guard, lg_names_start(guard, LG_TABLE_SOCKETS)};
+
+    bpf_loop(LG_SOCKET_PATH_BYTES, glob_walk_step, &search, 0);
+    return (search.state & LG_NAME_LISTED) != 0;
+}
+
+/* A program goes by the name of its file, and by the one that it has in ps. */
+GLOBAL int program_allowed(u32 guard, u64 task)
+{
+    return task && (mark_get(guard, LG_MARK_CONNECT_PROGRAM, name_hash(program_name(task))) ||
+                    mark_get(guard, LG_MARK_CONNECT_PROGRAM,
+                             name_hash(task + OFFSET_OF(task_struct, comm))));
+}
+
+INLINE u64 connect_setting(u32 guard, enum lg_connect_setting setting)
+{
+    return mark_get(guard, LG_MARK_CONNECT_SETTING, setting);
+}

@@ -1,0 +1,90 @@
+/*
+ * Finds the process behind a socket, as `ss -p` does: the oldest that has it open. PID 1 counts
+ * only if no other has, since it keeps the sockets of the services that it starts.
+ */
+#pragma once
+
+#include "lib/pid.h"
+#include "state/maps.h"
+
+#define DESCRIPTORS_PER_STEP 8
+#define HOLDER_STEPS_MAX (1 << 18)
+#define HOLDER_BITS 10
+
+struct holder {
+    u64 task;
+    u64 descriptor;
+};
+
+/* The search is long, so its results are kept. Each is checked before it is used. */
+MAP(holders, BPF_MAP_TYPE_ARRAY, u32, struct holder, 1 << HOLDER_BITS, 0);
+
+struct holder_search {
+    u64 file;
+    u64 first_task;
+    struct holder at;
+    u64 files; /* the array of `at.task` */
+    u64 file_count;
+    struct holder found;
+};
+
+/* The place of the file among the next descriptors, or -1. */
+GLOBAL int file_among(u64 file, u64 files)
+{
+    u64 some[DESCRIPTORS_PER_STEP];
+
+    bpf_probe_read_kernel(some, sizeof(some), (void *)files);
+#pragma unroll
+    for (int i = 0; i < DESCRIPTORS_PER_STEP; i++)
+        if (some[i] == file)
+            return i;
+    return -1;
+}
+
+static long holder_search_step(u32 index __attribute__((unused)), struct holder_search *search)
+{
+    if (search->at.descriptor >= search->file_count) {
+        u64 link = FOLLOW(task_struct, search->at.task, tasks.next);
+        u64 task = link - OFFSET_OF(task_struct, tasks);
+        u64 table = FOLLOW(task_struct, task, files, fdt);
+
+        search->at = (struct holder){task, 0};
+        search->files = FOLLOW(fdtable, table, fd);
+        search->file_count = READ_AT(fdtable, table, max_fds);
+        return !link || task == search->first_task;
+    }
+
+    int place = file_among(search->file, search->files + search->at.descriptor * sizeof(u64));
+
+    if (place < 0) {
+        search->at.descriptor += DESCRIPTORS_PER_STEP;
+        return LOOP_GO_ON;
+    }
+    search->found = (struct holder){search->at.task, search->at.descriptor + place};
+    search->file_count = 0;
+    return READ_AT(task_struct, search->at.task, tgid) != 1;
+}
+
+/* 0 if no process holds the socket, as with a server in the kernel. */
+GLOBAL u64 socket_holder(u64 sock)
+{
+    u64 file = FOLLOW(sock, sock, sk_socket, file);
+    u32 slot = file * LG_PLACE_FACTOR >> (64 - HOLDER_BITS);
+    struct holder *known = bpf_map_lookup_elem(&holders, &slot);
+
+    if (!file || !known)
+        return 0;
+
+    u64 task = known->task;
+
+    if (kernel_word(FOLLOW(task_struct, task, files, fdt, fd) + known->descriptor * sizeof(u64)) ==
+        file)
+        return task;
+    task = first_task();
+
+    struct holder_search search = {file, task, {task, 0}, .file_count = unknown_zero()};
+
+    bpf_loop(HOLDER_STEPS_MAX, holder_search_step, &search, 0);
+    *known = search.found;
+    return search.found.task;
+}

@@ -1,0 +1,104 @@
+#include "kernel/connect.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "kernel/marks.h"
+#include "policy/endpoint.h"
+#include "policy/names.h"
+
+#define OWN_NET "/proc/self/ns/net"
+
+/* SSH, DNS and the web. 0 stands for what has no ports, such as ping. */
+static const uint16_t open_ports[] = {0, 22, 53, 80, 443};
+
+struct terms {
+    __u32 guard;
+    struct marks marks;
+    struct strlist sockets;
+    bool has_prefix[LG_ADDRESS_BITS + 1];
+    size_t prefix_count;
+};
+
+static void terms_free(struct terms *terms)
+{
+    marks_free(&terms->marks);
+    strlist_free(&terms->sockets);
+}
+
+static void add_mark(struct terms *terms, enum lg_mark_kind kind, __u64 hash, __u64 value)
+{
+    *ARRAY_PUSH(terms->marks.items, terms->marks.count) =
+        (struct mark){{terms->guard, kind, hash}, value};
+}
+
+static void add_endpoint(struct terms *terms, const struct endpoint *endpoint)
+{
+    switch (endpoint->kind) {
+    case ENDPOINT_PORT:
+        add_mark(terms, LG_MARK_CONNECT_PORT, endpoint->port, true);
+        break;
+    case ENDPOINT_PROGRAM:
+        add_mark(terms, LG_MARK_CONNECT_PROGRAM, hash_name(endpoint->name, strlen(endpoint->name)),
+                 true);
+        break;
+    case ENDPOINT_SOCKET:
+        strlist_add(&terms->sockets, endpoint->name);
+        if (*endpoint->name == '/')
+            strlist_push(&terms->sockets, xasprintf("%s%s*", endpoint->name,
+                                                    ends_with(endpoint->name, "/") ? "" : "/"));
+        break;
+    case ENDPOINT_RANGE:
+        add_mark(terms, LG_MARK_CONNECT_RANGE,
+                 lg_range_hash(&endpoint->address, endpoint->prefix, endpoint->port), true);
+        if (!terms->has_prefix[endpoint->prefix])
+            add_mark(terms, LG_MARK_CONNECT_PREFIX, terms->prefix_count++, endpoint->prefix + 1);
+        terms->has_prefix[endpoint->prefix] = true;
+    }
+}
+
+static int gather(struct terms *terms, const struct spec *spec, struct error *error)
+{
+    struct stat net;
+
+    if (stat(OWN_NET, &net) < 0)
+        return error_errno(error, "cannot read %s", OWN_NET);
+    add_mark(terms, LG_MARK_CONNECT_SETTING, LG_CONNECT_HOME_NET, net.st_ino);
+    add_mark(terms, LG_MARK_CONNECT_SETTING, LG_CONNECT_ANY_DATABASE,
+             spec->rules[LG_RULE_DATABASE].state == RULE_OFF);
+    for (size_t i = 0; !spec->offline && i < ARRAY_SIZE(open_ports); i++)
+        add_mark(terms, LG_MARK_CONNECT_OPEN_PORT, open_ports[i], true);
+    strlist_for_each(entry, &spec->connect_allow) {
+        struct endpoint endpoint;
+        int r = endpoint_parse(entry, &endpoint, error);
+
+        if (r < 0)
+            return r;
+        add_endpoint(terms, &endpoint);
+    }
+    return 0;
+}
+
+int connect_install(struct guard guard, const struct spec *spec, struct error *error)
+{
+    CLEANUP(terms_free) struct terms terms = {.guard = guard.slot->ledger.id};
+    struct policy_table table = {0};
+
+    if (!spec_rule_on(spec, LG_RULE_LIVE_SERVICE) && !spec_rule_on(spec, LG_RULE_REMOTE) &&
+        !spec_rule_on(spec, LG_RULE_DATABASE))
+        return 0;
+
+    int r = gather(&terms, spec, error);
+
+    if (r == 0)
+        r = names_compile(&terms.sockets, false, &table, error);
+    if (r == 0)
+        r = marks_set_table(guard.engine, guard.slot, LG_TABLE_SOCKETS, table.words, table.count,
+                            error);
+    free(table.words);
+    for (size_t i = 0; r == 0 && i < terms.marks.count; i++)
+        r = marks_set(guard.engine, terms.marks.items[i], error);
+    return r < 0 ? error_prefix(error, r, "connect.allow: ") : 0;
+}
