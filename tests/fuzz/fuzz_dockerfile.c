@@ -35,11 +35,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const struct checks_subject subject = {
             .dockerfile = dockerfile.path,
             .stage = &build.stages[i],
+            .findings = &findings,
             .required_script = "start.sh",
         };
 
-        checks_container(&subject, &findings);
-        checks_side_stage(&subject, &findings);
+        checks_container(&subject);
+        checks_side_stage(&subject);
     }
     findings_sort(&findings);
     for (size_t i = 0; i < findings.count; i++)
