@@ -121,6 +121,8 @@ INLINE int judge_change(u32 id, struct file_change *change, bool removes)
                    ASK(write_outside, WRITE_OUTSIDE);
     int origin = ORIGIN_UNKNOWN;
 
+    if (!removes)
+        note_copy(id, change);
     if (!change->refused && place.git_flags == LG_ANCHOR_WORK_TREE && origin_matters(change))
         origin = origin_note(id, change, &place, copy_number > 0);
     return decided ? DECIDED : origin;

@@ -3,6 +3,8 @@
 
 #include "state/origin.h"
 
+#define MADE_COPY (MADE_OF_FILES + 1)
+
 struct listed_search {
     const struct lg_page *page;
     u64 place;
@@ -35,18 +37,38 @@ GLOBAL int is_directory(u64 dentry)
     return (READ_AT(dentry, dentry, d_inode, i_mode) & S_IFMT) == S_IFDIR;
 }
 
+GLOBAL u64 current_task_key(void)
+{
+    u64 task = bpf_get_current_task();
+
+    return task * LG_PLACE_FACTOR + READ_AT(task_struct, task, start_boottime);
+}
+
+/*
+ * Between file systems, `mv new old` deletes the old file, copies, and then deletes the new one. No
+ * hook sees the rename that it tried first. So what mv deletes before it has made anything counts
+ * as renamed over.
+ */
+INLINE void note_copy(u32 guard, const struct file_change *change)
+{
+    if (change->by_mv && !change->exists)
+        made_set(guard, MADE_COPY, current_task_key(), true);
+}
+
 /* An exchange of two files rewrites both. A directory that is exchanged goes away. */
-INLINE bool takes_name_away(const struct file_change *change)
+INLINE bool takes_name_away(u32 guard, const struct file_change *change)
 {
     if (change->exchanges)
         return is_directory(change->dentry);
-    return change->op == LG_OP_UNLINK || change->op == LG_OP_MOVE_FROM;
+    if (change->op == LG_OP_UNLINK)
+        return !change->by_mv || made_get(guard, MADE_COPY, current_task_key());
+    return change->op == LG_OP_MOVE_FROM;
 }
 
 INLINE bool uncommitted_objects(u32 guard, const struct file_change *change,
                                 const struct place *place)
 {
     return place->flags & LG_ANCHORS_OF_SURVEY && place->origin != ORIGIN_JOB &&
-           takes_name_away(change) &&
+           takes_name_away(guard, change) &&
            is_uncommitted(guard, lg_survey_table(place->flags), place->hash);
 }

@@ -37,21 +37,18 @@ INLINE u64 own_name_hash(struct dentry *dentry, u32 length)
     return hash;
 }
 
-INLINE bool current_is_git(void)
+INLINE struct file_change change_by(const struct lg_task *job)
 {
     struct task_struct *current = UNTRUSTED(task_struct, bpf_get_current_task_btf());
     struct dentry *program = current->mm->exe_file->f_path.dentry;
+    u32 length = program->d_name.len;
 
-    return program->d_name.len == 3 &&
-           (u32)inline_name_word(program) == WORD('g', 'i', 't', 0, 0, 0, 0, 0);
-}
-
-INLINE struct file_change change_by(const struct lg_task *job)
-{
     return (struct file_change){
         .task_flags = job->flags,
         .scope = job->scope,
-        .by_git = current_is_git(),
+        .by_git =
+            length == 3 && (u32)inline_name_word(program) == WORD('g', 'i', 't', 0, 0, 0, 0, 0),
+        .by_mv = length == 2 && (u16)inline_name_word(program) == WORD('m', 'v', 0, 0, 0, 0, 0, 0),
     };
 }
 

@@ -21,6 +21,7 @@ struct file_change {
     __u32 scope;
     __u8 op;
     __u8 by_git;
+    __u8 by_mv : 1;
     __u8 exchanges : 1; /* it is one end of a RENAME_EXCHANGE */
     __u8 is_socket : 1; /* known only where it would lose its name */
     __u8 exists;        /* it did before this system call */

@@ -72,6 +72,20 @@ def test_rewriting_and_cleaning_pass_and_the_new_text_is_kept_too(scratch):
     assert call(execute, "unlink a.txt", cwd=tree) == 0
 
 
+def test_between_file_systems_mv_may_replace_it_but_not_take_it_away(scratch, mounts):
+    tree, far = checkout(scratch / "c"), mounts.tmpfs(scratch / "far")
+    guard = keeping(tree)
+
+    shell(guard.execute, f"""set -e; tr a-z A-Z <a.txt >{far}/new; mv {far}/new a.txt
+        echo new >{far}/draft.c; mv {far}/draft.c src""", tree).expect(0)
+    assert "EDITED" in (tree / "a.txt").read_text() and guard.events() == []
+
+    for name in ("a.txt", "src"):
+        shell(guard.execute, f"mv {name} {far}", tree).expect(1)
+    assert set(WORK) < set(files_in(tree))
+    shell(execute, f"mv a.txt {far}", tree).expect(0)
+
+
 def test_staged_work_odd_names_and_untracked_repositories(scratch):
     tree = checkout(scratch / "c")
     odd = ["new\nline", " space", "-dash", "caf\udce9", "n" * 255, "deep/er/still/file"]
