@@ -101,7 +101,9 @@ def has_landlock_scopes():
 
 def calls():
     base = costs([], *CALLS)
-    peer = {"Landlock": costs([], "--landlock", *CALLS)} if has_landlock_scopes() else {}
+    peers = {"Landlock": "--landlock", "Landlock as a fence": "--landlock-fence"}
+    peer = {title: costs([], flag, *CALLS) for title, flag in peers.items()
+            if has_landlock_scopes()}
     (CGROUPS / "bare").mkdir()
     enter = ["sh", "-c", f'echo 0 >{CGROUPS}/bare/cgroup.procs; exec "$@"', "sh"]
     peer["a cgroup alone"] = costs(enter, *CALLS)

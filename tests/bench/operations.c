@@ -1,9 +1,11 @@
 /*
  * Times calls in the current folder. In `guest -i`, a nanosecond is one instruction.
  *
- *   operations [--landlock] NAME[=SIZE]...   prints "NAME COST" for each
+ *   operations [LANDLOCK] NAME[=SIZE]...     prints "NAME COST" for each
  *   operations --crowd COUNT                 prints the PIDs of that many idle children, and waits
  *   operations                               exits at once: the small static program to spawn
+ *
+ * --landlock limits writing to the current folder, and --landlock-fence creating and deleting too.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -229,16 +231,19 @@ static int64_t measure(const struct operation *operation, long size)
     }
     if (fixture.child > 0 && kill(fixture.child, SIGKILL) == 0)
         waitpid(fixture.child, NULL, 0);
+    /* To the next job it would be uncommitted work. */
+    if (operation->prepare == prepare_file)
+        checked(unlink(fixture.path), "unlink");
     qsort(costs, BATCHES, sizeof(*costs), compare);
     return costs[BATCHES / 2];
 }
 
-static void enter_landlock(void)
+static void enter_landlock(uint64_t rights)
 {
-    const uint64_t attributes[] = {LANDLOCK_ACCESS_FS_WRITE_FILE, 0, SCOPE_SIGNAL};
+    const uint64_t attributes[] = {rights, 0, SCOPE_SIGNAL};
     long ruleset = checked(syscall(SYS_landlock_create_ruleset, attributes, sizeof(attributes), 0),
                            "landlock");
-    struct landlock_path_beneath_attr rule = {LANDLOCK_ACCESS_FS_WRITE_FILE, open(".", O_PATH)};
+    struct landlock_path_beneath_attr rule = {rights, open(".", O_PATH)};
 
     checked(syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0), "rule");
     checked(syscall(SYS_landlock_restrict_self, ruleset, 0), "landlock");
@@ -271,7 +276,10 @@ int main(int argc, char **argv)
         long size = (*word)[length] ? strtol(*word + length + 1, NULL, 10) : 0;
 
         if (strcmp(*word, "--landlock") == 0)
-            enter_landlock();
+            enter_landlock(LANDLOCK_ACCESS_FS_WRITE_FILE);
+        if (strcmp(*word, "--landlock-fence") == 0)
+            enter_landlock(LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG |
+                           LANDLOCK_ACCESS_FS_REMOVE_FILE);
         for (size_t i = 0; i < sizeof(operations) / sizeof(*operations); i++)
             if (strlen(operations[i].name) == length && !strncmp(*word, operations[i].name, length))
                 printf("%s %lld\n", *word, (long long)measure(&operations[i], size));
