@@ -34,8 +34,11 @@ GLOBAL int is_kernels_own_doing(void)
 INLINE bool is_own_proc_entry(u32 id, u64 inode)
 {
     struct lg_guard *guard = guard_get(id);
-    u64 pid = inode ? FOLLOW(proc_inode, inode - OFFSET_OF(proc_inode, vfs_inode), pid) : 0;
+    u64 pid = FOLLOW(proc_inode, inode - OFFSET_OF(proc_inode, vfs_inode), pid);
 
+    /* Nothing can be made here, but open() asks before it looks up /proc/self/fd/2. */
+    if (!inode)
+        return true;
     if (!guard || !pid)
         return false;
 
@@ -138,7 +141,7 @@ INLINE bool anchors_admit(u32 op, const struct place *place)
     if (place->flags & LG_ANCHOR_GROUND)
         return true;
     if (place->own_flags & LG_ANCHOR_DEVICE)
-        return changes_content_only(op);
+        return changes_content_only(op) || op == LG_OP_CREATE;
     if (place->own_flags & LG_ANCHOR_MISSING)
         return op == LG_OP_MKDIR || op == LG_OP_ATTRIBUTES || op == LG_OP_TIMES;
     return place->own_flags & LG_ANCHOR_ABOVE_GROUND && op == LG_OP_MKDIR;

@@ -175,6 +175,8 @@ def test_the_output_can_be_opened_again_but_not_the_input(scratch):
 
     with open("log", "w") as log, open("input") as source:
         shell(guard.execute, "echo again >/dev/stdout", stdout=log).expect(0)
+        shell(guard.execute, "echo nameless >/dev/stderr").expect(0)
+        assert guard.events() == []
         shell(guard.execute, "echo lost >/dev/stdin", stdin=source).expect(2)
         assert (Path("log").read_text(), Path("input").read_text()) == ("again\n", "kept")
 
