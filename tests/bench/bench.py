@@ -22,7 +22,8 @@ CGROUPS = Path("/sys/fs/cgroup")
 GUARD = str(TOOLS / "liveguard-bpf")
 OPERATIONS = str(TOOLS / "operations")
 RUN = [GUARD, "run", "--profile", "strict", "--"]
-CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", "send"]
+CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", "send",
+         "tcp-send", "connect"]
 DEPTHS = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000"]
 ARGUMENTS = [f"spawn={kibibytes}" for kibibytes in (4, 16, 64)]
 PARTS = ["calls", "depth", "arguments", "startup", "survey", "memory", "suites", "scale"]
@@ -227,6 +228,7 @@ def prepare(build):
         output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
     for folder in "/var/log", "/var/tmp":
         output("busybox", "mount", "-t", "tmpfs", "tmpfs", folder)
+    output("busybox", "ip", "link", "set", "lo", "up")
     shutil.copy(build / "liveguard-bpf", GUARD)
     shutil.copy(build / "tests/bench/operations", OPERATIONS)
     output("git", "init", "-q", WORK / "checkout")

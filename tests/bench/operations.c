@@ -10,6 +10,8 @@
 #include <err.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
@@ -20,7 +22,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,6 +39,9 @@ struct fixture {
     pid_t child;
     int fd;
     int peer;
+    int listener;
+    struct sockaddr_storage address;
+    socklen_t address_length;
     char path[4096];
     char *argv[ARGUMENTS_MAX + 3];
 };
@@ -98,19 +102,57 @@ static void prepare_spawn(struct fixture *fixture, long kibibytes)
         fixture->argv[i] = argument;
 }
 
+/* The kernel picks the name or the port. */
+static void listen_at(struct fixture *fixture, const void *wanted, socklen_t length)
+{
+    struct sockaddr *address = memcpy(&fixture->address, wanted, length);
+
+    fixture->address_length = sizeof(fixture->address);
+    fixture->listener = (int)checked(socket(address->sa_family, SOCK_STREAM, 0), "socket");
+    checked(bind(fixture->listener, address, length), "bind");
+    checked(listen(fixture->listener, 1), "listen");
+    checked(getsockname(fixture->listener, address, &fixture->address_length), "getsockname");
+}
+
+static int connect_to(const struct fixture *fixture)
+{
+    int fd = (int)checked(socket(fixture->address.ss_family, SOCK_STREAM, 0), "socket");
+
+    checked(connect(fd, (const struct sockaddr *)&fixture->address, fixture->address_length),
+            "connect");
+    return fd;
+}
+
 static void prepare_socket(struct fixture *fixture, long size)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    socklen_t length = sizeof(address);
-    int listener = (int)checked(socket(AF_UNIX, SOCK_STREAM, 0), "socket");
+    (void)size;
+    listen_at(fixture, &(sa_family_t){AF_UNIX}, sizeof(sa_family_t));
+    fixture->fd = connect_to(fixture);
+    fixture->peer = (int)checked(accept(fixture->listener, NULL, NULL), "accept");
+}
+
+static void prepare_tcp(struct fixture *fixture, long size)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
 
     (void)size;
-    fixture->fd = (int)checked(socket(AF_UNIX, SOCK_STREAM, 0), "socket");
-    checked(bind(listener, (struct sockaddr *)&address, sizeof(address.sun_family)), "bind");
-    checked(listen(listener, 1), "listen");
-    checked(getsockname(listener, (struct sockaddr *)&address, &length), "getsockname");
-    checked(connect(fixture->fd, (struct sockaddr *)&address, length), "connect");
-    fixture->peer = (int)checked(accept(listener, NULL, NULL), "accept");
+    listen_at(fixture, &address, sizeof(address));
+    fixture->fd = connect_to(fixture);
+    fixture->peer = (int)checked(accept(fixture->listener, NULL, NULL), "accept");
+    checked(setsockopt(fixture->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)),
+            "setsockopt");
+}
+
+/* A reset leaves no socket in TIME_WAIT to slow the next one. */
+static void do_connect(const struct fixture *fixture)
+{
+    int fd = connect_to(fixture);
+    int peer = (int)checked(accept(fixture->listener, NULL, NULL), "accept");
+
+    checked(setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)),
+            "setsockopt");
+    close(fd);
+    close(peer);
 }
 
 static void do_kill(const struct fixture *fixture)
@@ -190,6 +232,8 @@ static const struct operation {
     {"write", prepare_file, do_write, 100},
     {"spawn", prepare_spawn, do_spawn, 64},
     {"send", prepare_socket, do_send, 50},
+    {"tcp-send", prepare_tcp, do_send, 50},
+    {"connect", prepare_tcp, do_connect, 20},
     {"nest", NULL, do_nest, 0},
     {"unnest", NULL, do_unnest, 0},
 };
