@@ -54,15 +54,19 @@ struct lineage_probe {
     u64 lineage;
 };
 
+/* From Linux 6.2 a cast makes an address loadable, at a tenth of the cost of a probe. */
+#define PEEK(address, field)                                                                       \
+    (has_rdonly_cast ? (u64)UNTRUSTED(dentry, address)->field : FOLLOW(dentry, address, field))
+
 static long lineage_probe_step(u32 index __attribute__((unused)), struct lineage_probe *walk)
 {
     u64 dentry = walk->dentry;
 
-    walk->dentry = FOLLOW(dentry, dentry, d_parent);
+    walk->dentry = address_of((void *)PEEK(dentry, d_parent));
     if (walk->dentry == dentry)
         return LOOP_STOP;
-    walk->lineage = lineage_step(walk->lineage, READ_AT(dentry, dentry, d_name.hash),
-                                 dentry ^ READ_AT(dentry, dentry, d_seq.seqcount.sequence));
+    walk->lineage = lineage_step(walk->lineage, PEEK(dentry, d_name.hash),
+                                 dentry ^ PEEK(dentry, d_seq.seqcount.sequence));
     return LOOP_GO_ON;
 }
 
