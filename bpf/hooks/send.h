@@ -52,14 +52,17 @@ GLOBAL int send_judge(u32 id, u32 concerns, const struct connection *connection,
     int rule = send_rule(id, concerns, connection, send);
     bool is_news = rule == LG_RULE_DATABASE && send->finding.objection != LG_DATABASE_UNREADABLE;
 
+    if (rule < 0)
+        return 0;
+    send->breaks = true;
     /* What is audited or waived is reported once for a connection, not for each send. */
-    if (rule >= 0 && (is_news || connection->passed_in != act->scope + 1ULL)) {
+    if (is_news || connection->passed_in != act->scope + 1ULL ||
+        !(guard_audits(id) || scope_waives(act->scope, id, rule))) {
         act_on_connection(act, connection);
         act->limit = address_of(send->finding.name);
         act->detail = send->finding.objection;
         verdict(id, rule, act, LG_KIND_ENDPOINT);
     }
-    send->breaks |= rule >= 0;
     return 0;
 }
 
