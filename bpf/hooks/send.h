@@ -5,6 +5,7 @@
 #include "hooks/bus.h"
 #include "hooks/connect.h"
 #include "rules/database.h"
+#include "state/cut_off.h"
 
 /* One send on a connection that has an entry. Each guard reads it from the same place. */
 struct send {
@@ -18,13 +19,19 @@ struct send {
     u8 is_shared; /* with a job that the sender is not in */
 };
 
+INLINE bool goes_to_postgres(const struct lg_endpoint *endpoint)
+{
+    return is_known_for_postgres(endpoint->port, kernel_word(address_of(endpoint->listener.comm)));
+}
+
 /* The rule that the send breaks, or -1. */
 INLINE int send_rule(u32 id, u32 concerns, const struct connection *connection, struct send *send)
 {
     const struct lg_endpoint *endpoint = &connection->endpoint;
     int endpoint_rule = concerns == CONCERN_DATABASE ? -1 : (int)rule_of_concerns(concerns);
 
-    send->finding.objection = send->finding.name[0] = 0;
+    send->finding.objection = 0;
+    send->finding.name[0] = '\0';
     if (!(concerns & CONCERN_DATABASE) || connection->is_no_database)
         return endpoint_rule;
     send->session.reader = connection->session;
@@ -32,10 +39,7 @@ INLINE int send_rule(u32 id, u32 concerns, const struct connection *connection, 
 
     int kind = database_read_send(id, &send->session, &send->cursor, &send->finding);
 
-    if (kind == DATABASE_FOREIGN ||
-        (kind == DATABASE_UNDECIDED &&
-         !is_known_for_postgres(endpoint->port,
-                                kernel_word(address_of(endpoint->listener.comm))))) {
+    if (kind == DATABASE_FOREIGN || (kind == DATABASE_UNDECIDED && !goes_to_postgres(endpoint))) {
         send->is_no_database = true;
         return endpoint_rule;
     }
@@ -98,11 +102,28 @@ INLINE void connection_advance(struct connection *connection, const struct send 
 }
 
 /* Returns a set of enum outcome. */
-GLOBAL int connection_judge(const struct lg_task *job, struct connection *connection, u64 message)
+GLOBAL int send_refuse(struct connection *connection, const struct send *send, u64 sock)
+{
+    if (!connection || !send || !sends_like_libpq(sock, send->message) ||
+        !(send->was_read || goes_to_postgres(&connection->endpoint)))
+        return OUTCOME_REFUSE;
+    if (!send->was_read || send->session.reader.part != PG_ENCRYPTED)
+        return cut_off_send(connection);
+    /* In a handshake libpq reads only once the server has answered. Its hello asks for nothing. */
+    connection_advance(connection, send);
+    connection->cut_off = CUT_OFF;
+    return OUTCOME_WATCH;
+}
+
+/* Returns a set of enum outcome. */
+GLOBAL int connection_judge(const struct lg_task *job, struct connection *connection, u64 sock,
+                            u64 message)
 {
     if (!job || !connection ||
         (connection->copy < copy_number && connection->fingerprint == syscall_fingerprint()))
         return OUTCOME_WATCH;
+    if (connection->cut_off)
+        return cut_off_send(connection);
 
     struct send *send = SCRATCH_CLAIM(struct send);
     struct act act = {.scope = job->scope};
@@ -125,8 +146,11 @@ GLOBAL int connection_judge(const struct lg_task *job, struct connection *connec
         connection_advance(connection, send);
     if (!act.refused && send->breaks)
         connection->passed_in = act.scope + 1ULL;
+
+    int outcome = act.refused ? send_refuse(connection, send, sock) : goes_on ? OUTCOME_WATCH : 0;
+
     SCRATCH_RELEASE(send);
-    return act.refused ? OUTCOME_REFUSE : goes_on ? OUTCOME_WATCH : 0;
+    return outcome;
 }
 
 /* `message` is 0 for pages. Returns a set of enum outcome. */
@@ -139,7 +163,7 @@ INLINE int stream_judge(const struct lg_task *job, u64 sock, u64 message, bool o
     if ((message && !READ_AT(msghdr, message, msg_iter.count)) ||
         !connection_stands(connection, sock, opens))
         return OUTCOME_WATCH;
-    return connection_judge(job, connection, message);
+    return connection_judge(job, connection, sock, message);
 }
 
 INLINE int send_outcome(const struct lg_task *job, u64 sock, u64 message, bool is_first)
@@ -185,9 +209,21 @@ HOOK(socket_sendmsg, struct socket *socket, struct msghdr *message)
                                *quiet.slot == token_when_fresh(quiet.token));
 
     if (outcome & OUTCOME_REFUSE)
-        return -EPERM;
+        return hook_result(outcome & OUTCOME_AGAIN ? -EAGAIN : -EPERM);
     *quiet.slot = outcome ? 0 : quiet.token;
     return 0;
+}
+
+HOOK(socket_recvmsg, struct socket *socket)
+{
+    if (!may_be_in_job(bpf_get_current_task()))
+        return 0;
+
+    struct quiet quiet = quiet_of(UNTRUSTED(socket, socket)->file->f_inode->i_ino);
+
+    if (!quiet.slot || *quiet.slot == quiet.token)
+        return 0;
+    return hook_result(cut_off_receive(FOLLOW(socket, address_of(socket), sk)));
 }
 
 /* Until Linux 6.5, sendfile() and splice() hand pages to a socket past the hook above. */

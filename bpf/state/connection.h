@@ -27,6 +27,7 @@ struct connection {
     u8 has_listener;
     u8 has_sent;
     u8 is_no_database;
+    u8 cut_off; /* enum cut_off */
     u32 guards[LG_NESTING_MAX];
     u8 concerns[LG_NESTING_MAX]; /* of each of those */
     struct lg_endpoint endpoint;

@@ -14,6 +14,7 @@ MAP(quiet_sockets, BPF_MAP_TYPE_ARRAY, u32, u32, QUIET_SLOTS, 0);
 enum outcome {
     OUTCOME_WATCH = 1 << 0, /* later sends need a look too */
     OUTCOME_REFUSE = 1 << 1,
+    OUTCOME_AGAIN = 1 << 2, /* the refusal is an EAGAIN: see cut_off.h */
 };
 
 struct quiet {

@@ -29,6 +29,7 @@ static const struct hook hooks[] = {
     {"lsm/unix_stream_connect", BUS_RULES | NETWORK_RULES | RULE(DEPUTY), .copies = COPIES_HALF},
     {"lsm/socket_connect", NETWORK_RULES, .copies = COPIES_HALF},
     {"lsm/socket_sendmsg", BUS_RULES | NETWORK_RULES, .copies = COPIES_HALF},
+    {"lsm/socket_recvmsg", NETWORK_RULES, .copies = COPIES_HALF},
     {"lsm/file_permission/sendpage", NETWORK_RULES, .copies = COPIES_HALF, .for_sendpage = true},
 
     {"lsm/sb_alloc_security", RULE(WRITE_OUTSIDE), .copies = COPIES_HALF,

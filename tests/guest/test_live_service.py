@@ -89,7 +89,8 @@ def test_a_live_redis_keeps_its_keys_and_the_jobs_own_works(scratch):
     job = guarded("sh", "-c", f"{redis(6379).replace('/6379', '/own')}; redis-cli flushall; "
                               f"redis-cli -s {scratch}/6379 flushall", **as_user).expect(1)
     assert execute("redis-cli", "get", "key").stdout == "kept\n"
-    assert re.search(r"denied send to 127.0.0.1:6379 \(\d+ redis-server, redis.service\)", job.stderr)
+    assert re.search(r"denied send to 127.0.0.1:6379 \(\d+ redis-server, redis.service\)",
+                     job.stderr)
     assert "connect: {allow: [6379]}\n" in job.stderr
     assert f"connect: {{allow: [{scratch}/6379]}}\n" in job.stderr
 
@@ -99,7 +100,8 @@ def test_a_live_redis_keeps_its_keys_and_the_jobs_own_works(scratch):
         redis-cli -s {scratch}/6380 flushall; redis-cli -p 6380 shutdown""", **as_user).expect(0)
     assert (job.stdout, job.events) == ("PONG\nOK\n", [])
 
-    guarded("redis-cli", "flushall", flags=[*enforce("live-service"), "--allow-connect", "program:redis-server"]).expect(0)
+    allowing = [*enforce("live-service"), "--allow-connect", "program:redis-server"]
+    guarded("redis-cli", "flushall", flags=allowing).expect(0)
     assert execute("redis-cli", "get", "key").stdout == "\n"
 
 
@@ -228,7 +230,8 @@ def test_audit_and_waivers_report_a_connection_once_and_the_default_not_at_all()
         client = socket.create_connection(("127.0.0.1", 7013))
         for _ in range(5):
             client.send(b".")"""
-    audit, guard, default = attach(*enforce("live-service"), "--audit"), attach(*enforce("live-service")), attach()
+    rule = enforce("live-service")
+    audit, guard, default = attach(*rule, "--audit"), attach(*rule), attach()
     with Sink("127.0.0.1:7013") as sink:
         script(audit.execute, chatty)
         script(lambda *argv: guard.execute(BINARY, "scope", "--allow", "live-service", "--", *argv),
@@ -237,6 +240,15 @@ def test_audit_and_waivers_report_a_connection_once_and_the_default_not_at_all()
         assert sink.arrived(10) == b"." * 15
     assert [[event["action"] for event in each.events()] for each in (audit, guard, default)] \
         == [["audited"], ["waived"], []]
+
+
+def test_a_connection_loses_its_waiver_with_the_scope():
+    guard = attach(*enforce("live-service"))
+    with Sink("127.0.0.1:7018") as sink:
+        guard.execute("bash", "-c", f"""exec 3>/dev/tcp/127.0.0.1/7018
+            {BINARY} scope --allow live-service -- echo waived >&3; echo late >&3""").expect(1)
+        assert sink.arrived(10) == b"waived\n"
+    assert [event["action"] for event in guard.events()] == ["waived", "denied"]
 
 
 def test_an_outer_jobs_server_is_live_to_an_inner_one():

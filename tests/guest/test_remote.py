@@ -67,16 +67,17 @@ def test_the_open_ports_close_offline(sinks):
 
 def test_entries_open_a_host_a_port_or_a_range(sinks):
     names = [f"{THERE}:5432", f"{THERE}:6379", f"[{THERE6}]:5432"]
+    pairs = [(way, name) for name in names for way in ("send", "udp")]
     hosts = Path("/etc/hosts").read_text()
     Path("/etc/hosts").write_text(f"{hosts}\n{THERE} db.test\n{THERE6} db.test\n")
     try:
         for entry, opened in [
-            (THERE, [0, 1]), (f"{THERE}:6379", [1]), ("192.0.2.0/24:5432", [0]), ("192.0.2.0/31", []),
-            ("2001:db8::/32", [2]), (f"[{THERE6}]:6379", []), ("0.0.0.0/0", [0, 1]),
-            ("db.test:5432", [0, 2]), ("5432", []),
+            (THERE, [0, 1]), (f"{THERE}:6379", [1]), ("192.0.2.0/24:5432", [0]),
+            ("192.0.2.0/31", []), ("2001:db8::/32", [2]), (f"[{THERE6}]:6379", []),
+            ("0.0.0.0/0", [0, 1]), ("db.test:5432", [0, 2]), ("5432", []),
         ]:
             guard = attach("--offline", "--allow-connect", entry)
-            assert send(guard.execute, *[(way, name) for name in names for way in ("send", "udp")]) \
+            assert send(guard.execute, *pairs) \
                 == ["sent" if i // 2 in opened else "EPERM" for i in range(6)], entry
     finally:
         Path("/etc/hosts").write_text(hosts)
