@@ -1,7 +1,7 @@
 # A job may change what it made, and nothing else.
 version: 1
 extends: default
-enforce: [write-outside, uncommitted, live-socket, live-service, remote]
+enforce: [write-outside, uncommitted, live-socket, live-service, remote, database]
 temp: private
 oom-victim: true
 write:
