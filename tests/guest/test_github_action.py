@@ -165,6 +165,24 @@ def test_the_guard_ends_with_a_worker_that_runs_no_post_step(runner, binary):
     assert (runner.workspace / "file").read_text() == "committed\n"
 
 
+@pytest.mark.parametrize("protects_checkout", ["true", "false"])
+def test_under_strict_a_step_writes_its_outputs_but_not_the_home(scratch, runner, protects_checkout):
+    action = runner.action({"profile": "strict", "allow-write": f"{scratch}/named",
+                            "protect-checkout": protects_checkout})
+    action.step("main").expect(0)
+    output, settings = action.worker.folder / "OUTPUT", USER.home / "settings"
+
+    runner.step(f"echo key=value >>{output}; touch built {scratch}/named").expect(0)
+    assert "key=value" in output.read_text()
+    runner.step(f"touch {settings}").expect(1)
+    assert not settings.exists()
+
+    action.step("post").expect(1)
+    assert [each.properties["title"] for each in action.annotations] == [
+        "liveguard: write-outside", "liveguard"]
+    runner.step(f"touch {settings}; rm {settings}").expect(0)
+
+
 def test_a_bad_policy_fails_the_main_step_alone(runner):
     Path("bad.yaml").write_text("protekt: {}\n")
     action = runner.action({"policy": "../bad.yaml"})

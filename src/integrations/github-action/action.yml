@@ -9,9 +9,18 @@ inputs:
   policy:
     description: The policy file. By default .liveguard.yaml in the workspace, if there is one.
   profile:
-    description: The built-in policy to start from, one of default, hermes and none.
+    description: The built-in policy to start from, one of strict, default, hermes and none.
   allow:
     description: Waivable rules to switch off, one a line.
+  allow-write:
+    description: More files and trees that the job may change under strict, one a line.
+  allow-connect:
+    description: More ports, sockets and hosts that the job may talk to under strict, one a line.
+  allow-databases:
+    description: More PostgreSQL databases that the job may open under strict, one glob a line.
+  offline:
+    description: Under strict, refuse ports 22, 53, 80 and 443 of other machines too.
+    default: "false"
   protect-checkout:
     description: Whether to protect the git checkout in the workspace.
     default: "true"

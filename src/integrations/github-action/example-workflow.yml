@@ -21,4 +21,6 @@ jobs:
             BUILD=/var/tmp/liveguard BPFTOOL="$bpftool"
       # Set-up that restarts services or writes to .git goes above this step.
       - uses: ./liveguard-bpf/src/integrations/github-action
+        with:
+          profile: strict
       - run: make test

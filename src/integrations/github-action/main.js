@@ -43,10 +43,12 @@ function keepBinary(binary) {
 
 /** @type {() => string[]} */
 function checkoutFlags() {
-  if (!runner.booleanInput('protect-checkout', true)) return [];
+  // Under strict, a job may write in a protected checkout. Any other workspace has to be named.
+  const unprotected = ['--allow-write', WORKSPACE];
+  if (!runner.booleanInput('protect-checkout', true)) return unprotected;
   if (fs.existsSync(path.join(WORKSPACE, '.git'))) return ['--protect-checkout', WORKSPACE];
   runner.annotate('notice', 'The workspace is not a git checkout, so it is not protected as one.');
-  return [];
+  return unprotected;
 }
 
 /** @type {() => string[]} */
@@ -57,8 +59,14 @@ function policyFlags() {
   return [
     ...(policy ? ['--policy', policy] : []),
     ...(runner.booleanInput('audit', false) ? ['--audit'] : []),
+    ...(runner.booleanInput('offline', false) ? ['--offline'] : []),
+    // sudo drops this variable. The folder holds GITHUB_OUTPUT and its like.
+    ...(process.env.RUNNER_TEMP ? ['--allow-write', process.env.RUNNER_TEMP] : []),
     ...repeat('--profile', 'profile'),
     ...repeat('--allow', 'allow'),
+    ...repeat('--allow-write', 'allow-write'),
+    ...repeat('--allow-connect', 'allow-connect'),
+    ...repeat('--allow-database', 'allow-databases'),
     ...repeat('--protect-unit', 'protect-units'),
     ...repeat('--protect-path', 'protect-paths'),
     ...checkoutFlags(),
