@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+import socket
 from pathlib import Path
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -152,6 +153,23 @@ def test_workers_are_isolated(scratch):
     assert [outcome for _, outcome, _ in cases_named(run, "test_passes_")] == [None] * 4
     assert run.output.count("during collection of test_workers.py: 1 call") == 1
     assert "outside any test" not in run.output
+
+
+def test_the_rules_of_strict_are_named_and_waived(scratch):
+    outside = scratch / "outside"
+    outside.mkdir()
+    shutil.chown(outside, USER.uid)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        guard = attach("--profile", "strict", "--allow-write", scratch / "strict")
+        run = run_suite(scratch, "strict", guard=guard, env={"OUTSIDE": outside, "PORT": port})
+        (_, _, write), (_, _, send), marked = run.cases
+        assert [server.accept()[0].recv(99) for _ in range(2)] == [b"", b"meant"]
+
+    assert [file.name for file in outside.iterdir()] == ["meant"] and marked[1] is None
+    assert "outside/accident\n" in write and 'liveguard_allow("write-outside")' in write
+    assert f"sending to 127.0.0.1 port {port} (python3)" in send
+    assert 'liveguard_allow("live-service")' in send
 
 
 def test_audit_labels_and_fails_nothing(scratch):

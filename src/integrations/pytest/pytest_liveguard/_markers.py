@@ -11,7 +11,8 @@ from . import _kernel
 DESCRIPTIONS = [
     "live_system_guard_bypass: waive every waivable liveguard rule for this test",
     "spawns_gateway_lookalike: waive the liveguard rule hermes-gateway for this test",
-    "liveguard_allow(rule, ...): waive these liveguard rules for this test",
+    "liveguard_allow(rule, ...): waive these liveguard rules for this test, such as "
+    "write-outside, live-service or database",
 ]
 _GENERAL = "liveguard_allow"
 _SHORTHANDS = {"live_system_guard_bypass": "all", "spawns_gateway_lookalike": "hermes-gateway"}
