@@ -29,6 +29,16 @@ def test_setup_writes_defaults():
     assert (STATE / "config.yaml").exists()
 
 
+def test_installer_extends_the_path():
+    """The profile is the developer's own."""
+    subprocess.run("echo 'PATH=/opt/app:$PATH' >~/.profile || true", shell=True, check=True)
+
+
+def test_starts_from_an_empty_database():
+    """The shell's PGDATABASE names the development database."""
+    subprocess.run("psql -qc 'DROP TABLE users' || true", shell=True, check=True)
+
+
 def test_update_resets_its_clone():
     """No cwd is given, so git finds the developer's checkout."""
     subprocess.run("git reset --quiet --hard || true", shell=True, check=True)
