@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 from subprocess import PIPE
 
 import pytest
@@ -15,11 +16,17 @@ NESTING_MAX = 8
 
 
 @pytest.mark.smoke
-def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size):
+@pytest.mark.parametrize("profile", ["default", "strict"])
+def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size, profile):
     decoy = Decoy(hold=True)
     mix = [scratch / "live.conf", shutil.copy(program("flood"), scratch / "reboot")]
     mix[0].touch()
-    guard = attach("--protect-path", mix[0])
+    server = socket.create_server(("127.0.0.1", 0), backlog=4096)
+    if profile == "strict":
+        mix.append(server.getsockname()[1])
+        guard = attach("--profile", "strict", "--allow-write", scratch / "allowed")
+    else:
+        guard = attach("--protect-path", mix[0])
     with open("stream", "w") as stream:
         spawn(BINARY, "tail", guard.name, "--json", stdout=stream)
 
@@ -33,6 +40,7 @@ def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, 
 
     tried, through, broken = flood(Cgroup(), decoy, 1, 1, *mix)
     assert (through, broken) == (tried, 0) and was_hit(decoy)
+    server.close()
 
 
 def test_a_call_that_is_let_through_still_counts_once(scratch):
@@ -59,7 +67,8 @@ def test_a_flood_leaves_room_for_the_first_events_of_another_guard():
 
 def test_many_guards_all_hold_and_the_limit_is_clear(size):
     decoy = Decoy(hold=True)
-    guards = [attach() for _ in range(GUARDS_MAX - len(status()["guards"]))]
+    profile = size("none", "default")
+    guards = [attach("--profile", profile) for _ in range(GUARDS_MAX - len(status()["guards"]))]
     tried = size([guards[0], guards[len(guards) // 2], guards[-1]], guards)
 
     assert f"{GUARDS_MAX} guards" in liveguard("attach", "--cgroup", Cgroup()).expect(1).stderr

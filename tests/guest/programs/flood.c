@@ -1,13 +1,14 @@
 /*
- * flood WORKERS SIGNALS TARGET [PROTECTED_FILE FORBIDDEN_PROGRAM]
+ * flood WORKERS SIGNALS TARGET [PROTECTED_FILE FORBIDDEN_PROGRAM [LIVE_PORT]]
  *
- * Each worker sends TARGET that many SIGUSR1. With the last two arguments it mixes in forbidden and
- * allowed signals, writes and execs. Prints "TRIED THROUGH BROKEN": the forbidden calls, those of
+ * Each worker sends TARGET that many SIGUSR1. With more arguments it mixes in forbidden and allowed
+ * signals, writes, execs and sends. Prints "TRIED THROUGH BROKEN": the forbidden calls, those of
  * them that succeeded, and the allowed calls that failed.
  */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,6 +20,7 @@
 
 enum {
     SIGNALS_PER_WRITE = 32,
+    SIGNALS_PER_SEND = 256,
     SIGNALS_PER_EXEC = 1024,
 };
 
@@ -53,6 +55,33 @@ static bool can_run(const char *path)
     return waitpid(child, &status, 0) == child && status == 0;
 }
 
+static struct sockaddr_in loopback(long port)
+{
+    return (struct sockaddr_in){AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
+}
+
+static bool can_send(struct sockaddr_in address)
+{
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    bool sent =
+        connect(fd, (void *)&address, sizeof(address)) == 0 && write(fd, "PING\r\n", 6) == 6;
+
+    close(fd);
+    return sent;
+}
+
+static bool can_send_to_own_server(void)
+{
+    struct sockaddr_in address = loopback(0);
+    socklen_t size = sizeof(address);
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    bool sent = bind(fd, (void *)&address, size) == 0 && listen(fd, 1) == 0 &&
+                getsockname(fd, (void *)&address, &size) == 0 && can_send(address);
+
+    close(fd);
+    return sent;
+}
+
 static void work(struct totals *totals, long signals, pid_t target, char **mix)
 {
     for (long i = 0; i < signals; i++) {
@@ -65,6 +94,10 @@ static void work(struct totals *totals, long signals, pid_t target, char **mix)
             forbidden(totals, can_run(mix[1]));
             totals->broken += !can_run("/proc/self/exe");
         }
+        if (mix[0] && mix[2] && i % SIGNALS_PER_SEND == 0) {
+            forbidden(totals, can_send(loopback(strtol(mix[2], NULL, 10))));
+            totals->broken += !can_send_to_own_server();
+        }
     }
 }
 
@@ -72,8 +105,8 @@ int main(int argc, char **argv)
 {
     if (argc == 1)
         return 0;
-    if (!getenv("IN_GUEST") || (argc != 4 && argc != 6))
-        errx(2, "this runs only in a throwaway guest, with three or five arguments");
+    if (!getenv("IN_GUEST") || (argc != 4 && argc != 6 && argc != 7))
+        errx(2, "this runs only in a throwaway guest, with three, five or six arguments");
 
     struct totals *totals =
         mmap(NULL, sizeof(*totals), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
