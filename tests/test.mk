@@ -54,7 +54,7 @@ npm-packages: $(NODE_MODULES)
 guest-inputs: all $(PROGRAMS)
 
 test test-all:
-	@$(DEPS) install build guest test deb wheel
+	@$(DEPS) install build guest test deb wheel $(if $(filter test-all,$@),slow)
 	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_INPUTS)
 	@$(PYTHON) tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) \
 		$(if $(filter test-all,$@),--all) $(SUITES) -- $(ARGS)
