@@ -49,8 +49,9 @@ static long glob_walk_step(u32 index, struct glob_walk *search)
 {
     u8 byte = kernel_word(search->text + index);
 
-    search->state = lg_next_state(search->guard, LG_TABLE_SOCKETS, search->state, byte);
-    return !byte || !search->state;
+    search->state =
+        lg_next_state(search->guard, LG_TABLE_SOCKETS, search->state, byte == '/' ? 0 : byte);
+    return !byte || !LG_ROW(search->state);
 }
 
 /* `name` is the address of a socket's name in kernel memory. */

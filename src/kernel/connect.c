@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "kernel/marks.h"
 #include "policy/endpoint.h"
 #include "policy/names.h"
@@ -46,9 +45,6 @@ static void add_endpoint(struct terms *terms, const struct endpoint *endpoint)
         break;
     case ENDPOINT_SOCKET:
         strlist_add(&terms->sockets, endpoint->name);
-        if (*endpoint->name == '/')
-            strlist_push(&terms->sockets, xasprintf("%s%s*", endpoint->name,
-                                                    ends_with(endpoint->name, "/") ? "" : "/"));
         break;
     case ENDPOINT_RANGE:
         add_mark(terms, LG_MARK_CONNECT_RANGE,
@@ -93,7 +89,7 @@ int connect_install(struct guard guard, const struct spec *spec, struct error *e
     int r = gather(&terms, spec, error);
 
     if (r == 0)
-        r = names_compile(&terms.sockets, false, &table, error);
+        r = names_compile_paths(&terms.sockets, &table, error);
     if (r == 0)
         r = marks_set_table(guard.engine, guard.slot, LG_TABLE_SOCKETS, table.words, table.count,
                             error);

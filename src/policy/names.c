@@ -1,10 +1,24 @@
 #include "policy/names.h"
 
+#include <string.h>
+
+#include "base/alloc.h"
 #include "match/names.h"
 #include "policy/automaton.h"
 
-int names_compile(const struct strlist *globs, bool ignore_case, struct policy_table *table,
-                  struct error *error)
+static int add_words(struct glob *glob, const char *text, const char *separator, bool ignore_case,
+                     struct error *error)
+{
+    AUTO_FREE char *copy = xstrdup(text);
+    int r = 0;
+
+    for (char *rest = copy; r == 0 && rest && *rest;)
+        r = glob_add_word(glob, strsep(&rest, separator), ignore_case, error);
+    return r;
+}
+
+static int compile(const struct strlist *globs, const char *separator, bool ignore_case,
+                   struct policy_table *table, struct error *error)
 {
     struct table_writer writer = {.table = table};
     AUTO_TRIE struct trie trie = {0};
@@ -16,7 +30,7 @@ int names_compile(const struct strlist *globs, bool ignore_case, struct policy_t
     for (size_t i = 0; r == 0 && i < globs->count; i++) {
         AUTO_GLOB struct glob glob = {0};
 
-        r = glob_add_word(&glob, globs->items[i], ignore_case, error);
+        r = add_words(&glob, globs->items[i], separator, ignore_case, error);
         if (r == 0)
             r = trie_add(&trie, &glob, LG_NAME_LISTED, 0, error);
     }
@@ -24,4 +38,16 @@ int names_compile(const struct strlist *globs, bool ignore_case, struct policy_t
         r = automaton_write(&trie, AUTOMATON_STATES_MAX, &writer, &start, error);
     table->words[0] = start;
     return r;
+}
+
+int names_compile(const struct strlist *globs, bool ignore_case, struct policy_table *table,
+                  struct error *error)
+{
+    return compile(globs, "", ignore_case, table, error);
+}
+
+int names_compile_paths(const struct strlist *globs, struct policy_table *table,
+                        struct error *error)
+{
+    return compile(globs, "/", false, table, error);
 }

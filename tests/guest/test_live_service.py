@@ -203,7 +203,7 @@ def test_each_kind_of_entry_allows_only_what_it_names(scratch):
         ("7010", [0]), ("localhost:7011", [1]), ("127.0.0.2", [2]), ("127.0.0.0/30:7011", [1, 2]),
         ("./link/a", [3]), (f"{scratch}/real/b", [4]), ("real/", [3, 4]), ("@name", [5]),
         (f"{scratch}/*/a", [3]), (f"program:{Path(PYTHON).resolve().name}", range(6)),
-        ("program:other", []),
+        ("program:other", []), (f"{scratch}/rea", []),
     ]:
         outcomes = send(attach(*enforce("live-service"), "--allow-connect", entry).execute,
                         *[("send", name) for name in names])

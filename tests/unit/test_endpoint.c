@@ -7,8 +7,9 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "base/cleanup.h"
+#include "base/alloc.h"
 #include "policy/endpoint.h"
+#include "policy/names.h"
 
 static struct endpoint parsed(const char *entry)
 {
@@ -124,6 +125,21 @@ static void names_and_links_are_resolved(void **state)
     assert_true(strlist_has(&resolved, "/proc/not-yet/*"));
 }
 
+/* Each guard holds its own copy in kernel memory. */
+static void socket_globs_make_a_small_table(void **state)
+{
+    AUTO_STRLIST struct strlist globs = {0};
+    struct policy_table table;
+    struct error error;
+
+    (void)state;
+    for (int i = 0; i < 20; i++)
+        strlist_push(&globs, xasprintf("/run/user/*/%c-socket-*", 'a' + i));
+    assert_int_equal(names_compile_paths(&globs, &table, &error), 0);
+    free(table.words);
+    assert_in_range(table.count, 1, 2000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +147,7 @@ int main(void)
         cmocka_unit_test(a_range_ends_at_its_bit),
         cmocka_unit_test(what_is_malformed_is_named),
         cmocka_unit_test(names_and_links_are_resolved),
+        cmocka_unit_test(socket_globs_make_a_small_table),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
