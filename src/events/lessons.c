@@ -22,10 +22,18 @@ void lessons_free(struct lessons *lessons)
     json_cleanup(&lessons->writes);
 }
 
+/* The program that was to be signalled or talked to, or "". */
+static const char *program_of(json_object *target)
+{
+    json_object *listener = json_get(target, "listener");
+
+    return listener ? json_get_text(listener, "program") : json_get_text(target, "comm");
+}
+
 static char *who_needed(json_object *event)
 {
     json_object *target = json_get(event, "target");
-    const char *scope = json_get_text(event, "scope"), *server = json_get_text(target, "comm");
+    const char *scope = json_get_text(event, "scope"), *server = program_of(target);
     AUTO_FREE char *words = xasprintf("%s%s%s%s%s", json_get_text(json_get(event, "actor"), "comm"),
                                       *server ? " to " : "", server, *scope ? " in " : "", scope);
     AUTO_TEXT struct text who = {0};
@@ -95,7 +103,7 @@ static const char *doubt_of(json_object *event, const char *rule)
     if (same_string(rule, builtin_rules[LG_RULE_UNCOMMITTED].id))
         return "it loses uncommitted work";
     if (same_string(rule, builtin_rules[LG_RULE_DATABASE].id) ||
-        matches_any(stores, json_get_text(target, "comm")) ||
+        matches_any(stores, program_of(target)) ||
         matches_any(stores, json_get_text(target, "port")))
         return "it reaches a database";
     return same_string(json_get_text(event, "kind"), "connect") ? NULL

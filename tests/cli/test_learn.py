@@ -66,16 +66,18 @@ def test_paths_are_folded_to_their_directories(learn):
     (event("signal-outside", "signal", {"pid": 1}), "allow: [signal-outside]"),
     (connect("database", "databases.allow", "app_dev"), "databases: {allow: [app_dev]}"),
     (connect("live-service", "connect.allow", "6379", port=6379), "connect: {allow: [6379]}"),
+    (connect("live-service", "connect.allow", "/run/a", listener={"program": "mysqld"}),
+     "connect: {allow: [/run/a]}"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_an_accident_comes_out_as_a_comment(learn, accident, line):
     result = learn([accident, *APP])
-    assert f"\n# {line}  # python3: " in result.stdout
+    assert f"\n# {line}  # python3" in result.stdout
     assert yaml.safe_load(result.stdout) == {"extends": "strict",
                                              "write": {"allow": ["~/.config/app"]}}
 
 
 def test_a_server_is_drafted_once(learn, policy):
-    events = [connect("live-service", "connect.allow", "8080", port=8080, comm="api"),
+    events = [connect("live-service", "connect.allow", "8080", port=8080),
               connect("remote", "connect.allow", "192.0.2.1:81", port=81)] * 2
     for _ in range(2):
         learn(events, "--write")

@@ -1,6 +1,7 @@
 """From one audited run to a policy under which the suite passes."""
 
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -42,3 +43,17 @@ def test_three_directories_take_three_lines(home, source):
     execute("rm", "-r", home / ".config", home / ".local", home / ".tool").expect(0)
     assert run().expect(0).events == []
     guarded("touch", home / ".config/other", user=USER).expect(1)
+
+
+def test_a_live_server_takes_one_line_that_names_it():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        act = ["bash", "-c", f"echo hello >/dev/tcp/127.0.0.1/{port}"]
+        guarded(*act, flags=["--profile=strict", "--report=r.jsonl"], user=USER).expect(1)
+        assert server.accept()[0].recv(9) == b""
+
+        drafted = liveguard("learn", "--report", "r.jsonl", "--write", user=USER).expect(0)
+
+        assert f"connect:\n  allow:\n    - {port}  # bash to python3" in drafted.stdout
+        assert guarded(*act, user=USER).expect(0).events == []
+        assert server.accept()[0].recv(9) == b"hello\n"
