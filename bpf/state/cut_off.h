@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "lib/send.h"
 #include "state/connection.h"
 
 #include "epoll.h"
@@ -29,6 +30,15 @@ GLOBAL int sends_like_libpq(u64 sock, u64 message)
         return false;
     return !watcher ||
            !(READ_AT(epitem, watcher - OFFSET_OF(epitem, fllink), event.events) & EPOLLET);
+}
+
+/* For a server that is closed whole, on whatever port: a first packet starts with its length. */
+GLOBAL int is_first_packet(u64 message)
+{
+    struct send_cursor cursor = {0};
+
+    send_open(&cursor, message);
+    return cursor.left <= PG_FIRST_PACKET_MAX && send_peek(&cursor) == cursor.left;
 }
 
 /* Refuses a send. A client that only ever tries again gets EPERM the second time. */
