@@ -35,6 +35,7 @@ def test_copy(tmp_path, number):
 def write_files():
     for folder in "c", "python":
         Path(folder).mkdir()
+    Path(".gitignore").write_text("*.[do]\nprogram\n__pycache__\n")
     Path("c/Makefile").write_text(MAKEFILE)
     Path("c/main.c").write_text("int main(void) { return 0; }\n")
     for unit in range(UNITS):
