@@ -166,7 +166,7 @@ def test_the_guard_ends_with_a_worker_that_runs_no_post_step(runner, binary):
 
 
 @pytest.mark.parametrize("protects_checkout", ["true", "false"])
-def test_under_strict_a_step_writes_its_outputs_but_not_the_home(scratch, runner, protects_checkout):
+def test_under_strict_a_step_writes_outputs_but_not_the_home(scratch, runner, protects_checkout):
     action = runner.action({"profile": "strict", "allow-write": f"{scratch}/named",
                             "protect-checkout": protects_checkout})
     action.step("main").expect(0)

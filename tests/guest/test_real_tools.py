@@ -61,7 +61,8 @@ def run_twice(tool, checkout, **variables):
     for _ in range(2):
         job = guarded(TOOLS / f"{tool}.sh", flags=STRICT, cwd=checkout, user=USER, env=env,
                       timeout=700)
-        assert [event for event in job.events if event["kind"] != "orphan"] == [], job
+        assert [(event["actor"]["comm"], event["target"]) for event in job.events
+                if event["kind"] != "orphan"] == []
         job.expect(0)
 
 

@@ -47,8 +47,10 @@ def spawn(*argv, cgroup=None, user=None, env=None, **popen):
 
 
 def scratch_file():
-    return tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogateescape", newline="",
+    file = tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogateescape", newline="",
                                   dir=SCRATCH)
+    os.fchmod(file.fileno(), 0o666)  # so that any user's command can open /dev/stderr
+    return file
 
 
 def execute(*argv, input="", timeout=120, **options):
