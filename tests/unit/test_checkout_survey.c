@@ -116,7 +116,7 @@ static void test_what_cannot_be_read_is_an_error(void **state)
     AUTO_CHECKOUT struct checkout checkout = {0};
     struct error error;
 
-    put(root, "file", "");
+    put(*state, "tree/file", "");
     assert_int_equal(symlink(".git", link), 0);
     assert_int_equal(checkout_survey(root, &checkout, &error), -ELOOP);
     assert_non_null(strstr(error.text, link));
