@@ -105,7 +105,7 @@ INLINE void connection_advance(struct connection *connection, const struct send 
 GLOBAL int send_refuse(struct connection *connection, const struct send *send, u64 sock)
 {
     if (!connection || !send || !sends_like_libpq(sock, send->message) ||
-        !(send->was_read || goes_to_postgres(&connection->endpoint)))
+        !(send->was_read || is_first_packet(send->message)))
         return OUTCOME_REFUSE;
     if (!send->was_read || send->session.reader.part != PG_ENCRYPTED)
         return cut_off_send(connection);
