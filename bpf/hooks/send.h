@@ -1,5 +1,4 @@
-/* Sends, by whatever call. Most leave at the first test, since their socket is known to be quiet.
- */
+/* Sends, by whatever call. Most leave at once, since their socket is known to be quiet. */
 #pragma once
 
 #include "hooks/bus.h"
@@ -111,7 +110,7 @@ GLOBAL int send_refuse(struct connection *connection, const struct send *send, u
         return cut_off_send(connection);
     /* In a handshake libpq reads only once the server has answered. Its hello asks for nothing. */
     connection_advance(connection, send);
-    connection->cut_off = CUT_OFF;
+    cut_off(connection, CUT_OFF);
     return OUTCOME_WATCH;
 }
 
@@ -216,7 +215,9 @@ HOOK(socket_sendmsg, struct socket *socket, struct msghdr *message)
 
 HOOK(socket_recvmsg, struct socket *socket)
 {
-    if (!may_be_in_job(bpf_get_current_task()))
+    const struct lg_shared *state = shared_state();
+
+    if (!state || !state->any_cut_off || !may_be_in_job(bpf_get_current_task()))
         return 0;
 
     struct quiet quiet = quiet_of(UNTRUSTED(socket, socket)->file->f_inode->i_ino);

@@ -41,12 +41,21 @@ GLOBAL int is_first_packet(u64 message)
     return cursor.left <= PG_FIRST_PACKET_MAX && send_peek(&cursor) == cursor.left;
 }
 
+INLINE void cut_off(struct connection *connection, enum cut_off how)
+{
+    struct lg_shared *state = shared_state();
+
+    if (state)
+        state->any_cut_off = true;
+    connection->cut_off = how;
+}
+
 /* Refuses a send. A client that only ever tries again gets EPERM the second time. */
 INLINE int cut_off_send(struct connection *connection)
 {
     bool was_told = connection->cut_off == CUT_OFF_AND_TOLD;
 
-    connection->cut_off = CUT_OFF_AND_TOLD;
+    cut_off(connection, CUT_OFF_AND_TOLD);
     return was_told ? OUTCOME_REFUSE : OUTCOME_REFUSE | OUTCOME_AGAIN;
 }
 
