@@ -126,6 +126,7 @@ static void describe_settings(const struct policy *policy, json_object *settings
     json_set(settings, "deputy.sockets", json_texts(&policy->deputy_sockets));
     json_set(settings, "write.allow", json_texts(&policy->write_allow));
     json_set(settings, "connect.allow", json_texts(&policy->connect_allow));
+    json_set(settings, "connect.remote-ports", json_texts(&policy->remote_ports));
     json_set_bool(settings, "connect.offline", policy->offline);
     json_set(settings, "databases.allow", json_texts(&policy->databases_allow));
     json_set_text(settings, "temp", policy->private_temp ? "private" : "shared");

@@ -10,9 +10,6 @@
 
 #define OWN_NET "/proc/self/ns/net"
 
-/* SSH, DNS and the web. 0 stands for what has no ports, such as ping. */
-static const uint16_t open_ports[] = {0, 22, 53, 80, 443};
-
 struct terms {
     __u32 guard;
     struct marks marks;
@@ -64,8 +61,6 @@ static int gather(struct terms *terms, const struct spec *spec, struct error *er
     add_mark(terms, LG_MARK_CONNECT_SETTING, LG_CONNECT_HOME_NET, net.st_ino);
     add_mark(terms, LG_MARK_CONNECT_SETTING, LG_CONNECT_ANY_DATABASE,
              spec->rules[LG_RULE_DATABASE].state == RULE_OFF);
-    for (size_t i = 0; !spec->offline && i < ARRAY_SIZE(open_ports); i++)
-        add_mark(terms, LG_MARK_CONNECT_OPEN_PORT, open_ports[i], true);
     strlist_for_each(entry, &spec->connect_allow) {
         struct endpoint endpoint;
         int r = endpoint_parse(entry, &endpoint, error);

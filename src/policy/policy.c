@@ -82,6 +82,7 @@ void policy_free(struct policy *policy)
         &policy->git_writable, &policy->deputy_programs, &policy->deputy_sockets,
         &policy->strip_env,    &policy->session_env,     &policy->bindings,
         &policy->write_allow,  &policy->connect_allow,   &policy->databases_allow,
+        &policy->remote_ports,
     };
 
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)

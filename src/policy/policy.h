@@ -97,6 +97,7 @@ struct policy {
     struct strlist deputy_sockets;  /* absolute paths, or @NAME for an abstract socket */
     struct strlist write_allow;     /* absolute paths, or ANYWHERE and a name */
     struct strlist connect_allow;
+    struct strlist remote_ports;    /* numbers */
     struct strlist databases_allow; /* globs */
     struct strlist strip_env;       /* globs */
     struct strlist session_env;     /* globs */

@@ -269,6 +269,16 @@ static int add_endpoint(const struct policy_layer *layer, const char *text, stru
     return result;
 }
 
+static int add_remote_port(const struct policy_layer *layer, const char *text, struct error *error)
+{
+    uint64_t port;
+
+    if (parse_number(text, UINT16_MAX, &port) < 0 || port == 0)
+        return error_set(error, EINVAL, "\"%.100s\" is not a port", text);
+    strlist_add(&layer->policy->remote_ports, text);
+    return 0;
+}
+
 static int add_database(const struct policy_layer *layer, const char *glob, struct error *error)
 {
     int result = *glob ? glob_check(glob, error) : error_set(error, EINVAL, "a name is empty");
@@ -381,6 +391,7 @@ const struct setting policy_settings[SETTINGS] = {
     [SETTING_DEPUTY_SOCKETS] = {"deputy", "sockets", SETTING_LIST, add_deputy_socket},
     [SETTING_WRITE_ALLOW] = {"write", "allow", SETTING_LIST, add_writable},
     [SETTING_CONNECT_ALLOW] = {"connect", "allow", SETTING_LIST, add_endpoint},
+    [SETTING_REMOTE_PORTS] = {"connect", "remote-ports", SETTING_LIST, add_remote_port},
     [SETTING_OFFLINE] = {"connect", "offline", SETTING_ONE, set_offline},
     [SETTING_DATABASES_ALLOW] = {"databases", "allow", SETTING_LIST, add_database},
     [SETTING_STRIP_ENV] = {"env", "strip", SETTING_LIST, add_strip},

@@ -125,6 +125,8 @@ protect:
     - ${XDG_CACHE_HOME}/huggingface/token
     - ~/.ccache/ccache.conf
 connect:
+  # SSH, DNS and the web.
+  remote-ports: [22, 53, 80, 443]
   # service-control still judges the calls on the D-Bus and Varlink sockets among these.
   allow:
     # Names, users and passwords.

@@ -31,6 +31,12 @@ static void add_marks(struct spec *spec, const struct policy *policy)
         spec_add_mark(spec, LG_MARK_BINDING, hash_text(binding, length),
                       hash_text(value, strlen(value)));
     }
+    if (!policy->offline && policy->remote_ports.count) {
+        /* It stands for what has no ports, such as ping. */
+        spec_add_mark(spec, LG_MARK_CONNECT_OPEN_PORT, 0, true);
+        strlist_for_each(port, &policy->remote_ports)
+            spec_add_mark(spec, LG_MARK_CONNECT_OPEN_PORT, strtoull(port, NULL, 10), true);
+    }
     strlist_for_each(program, &policy->deputy_programs)
         spec_add_mark(spec, LG_MARK_DEPUTY_PROGRAM, hash_name(program, strlen(program)), true);
     strlist_for_each(socket, &policy->deputy_sockets)

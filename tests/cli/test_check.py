@@ -178,6 +178,9 @@ def test_a_rule_that_is_off_denies_nothing(verdict):
     ("--orphan-grace 5m", "expected up to 3600 seconds"),
     ("--protect-path ${ABSENT}/x", "give a default"),
     ("--protect-unit a[", "never closed"),
+    ("--memory-max 512", "with its unit"),
+    ("--memory-max 1K", "at least 1M"),
+    ("--allow-write **/a/b", "one exact name"),
     ("--protect-pid 0", "not a PID"),
     ("--protect-pid 4194305", "does not exist"),
     ("--protect-unit a/b", "not the name of a unit"),
@@ -238,6 +241,19 @@ def test_a_deputy_socket_that_is_an_address_is_refused(liveguard, tmp_path, addr
     (tmp_path / "p.yaml").write_text(f"deputy:\n  sockets:\n    - {address}\n")
     result = liveguard("check", "--policy", tmp_path / "p.yaml")
     assert result.returncode == 2 and "p.yaml:3: " in result.stderr and "Unix" in result.stderr
+
+
+def test_a_rule_of_strict_alone_has_its_exceptions_and_an_own_rule_may_keep_its_id(liveguard,
+                                                                                   tmp_path):
+    def settings(text):
+        (tmp_path / "p.yaml").write_text(text)
+        return json.loads(liveguard("check", "--json", "--policy", tmp_path / "p.yaml").stdout)
+
+    alone = settings("enforce: remote\nconnect: {remote-ports: 9418}\n")["settings"]
+    assert set(alone["connect.remote-ports"]) == {"22", "53", "80", "443", "9418"}
+    own = settings("commands: {id: remote, program: ssh, because: Mine.}\n")
+    assert [rule["because"] for rule in own["rules"] if rule["id"] == "remote"] == ["Mine."]
+    assert own["settings"]["write.allow"] == []
 
 
 def test_a_path_may_start_with_a_variable(liveguard):
