@@ -1,0 +1,152 @@
+/*
+ * Finds the name that a test runner has given the current process, in its arguments or its
+ * environment. They are read only for an event, so no exec pays for it.
+ */
+#pragma once
+
+#include "state/act.h"
+#include "state/scratch.h"
+
+/* A step reads a byte of an argument or of a name, or a piece of a value. */
+#define LABEL_ARGUMENT_STEPS 4096
+#define LABEL_VARIABLE_STEPS 65536
+
+/* Not on the stack, of which a file hook has little left here. */
+struct label_scan {
+    struct lg_mark_key name;
+    u64 at;
+    u64 end;
+    u64 array; /* the next pointer, if the strings do not follow one another */
+    u64 pointer_bytes;
+    u64 operands; /* up to the one that is the label */
+    u64 rank;
+    u64 found;
+    u8 byte;
+    u8 in_value;
+    char value[LG_LABEL_BYTES];
+};
+
+/* One for each scratch buffer. */
+MAP(label_scans, BPF_MAP_TYPE_ARRAY, u32, struct label_scan, SCRATCH_BUFFERS, 0);
+
+INLINE bool label_scan_advance(struct label_scan *scan)
+{
+    return scan->at != scan->end && bpf_probe_read_user(&scan->byte, 1, (void *)scan->at++) == 0;
+}
+
+INLINE u64 label_scan_mark(const struct label_scan *scan)
+{
+    const u64 *mark = bpf_map_lookup_elem(&marks, &scan->name);
+
+    return mark ? *mark : 0;
+}
+
+static long label_argument_step(u32 index __attribute__((unused)), struct label_scan **context)
+{
+    struct label_scan *scan = *context;
+    bool starts_word = !scan->byte;
+
+    if (!label_scan_advance(scan))
+        return LOOP_STOP;
+    if (starts_word && scan->byte != '-' && scan->operands && --scan->operands == 0) {
+        scan->found = scan->at - 1;
+        return LOOP_STOP;
+    }
+    if (!scan->byte && !scan->operands)
+        scan->operands = label_scan_mark(scan);
+    scan->name.hash =
+        scan->byte && scan->byte != '/' ? lg_text_step(scan->name.hash, scan->byte) : LG_TEXT_SEED;
+    return LOOP_GO_ON;
+}
+
+INLINE void label_scan_next_string(struct label_scan *scan)
+{
+    scan->name.hash = LG_TEXT_SEED;
+    scan->in_value = false;
+    if (!scan->array)
+        return;
+    scan->at = 0;
+    if (scan->pointer_bytes == sizeof(u32))
+        bpf_probe_read_user(&scan->at, sizeof(u32), (void *)scan->array);
+    else
+        bpf_probe_read_user(&scan->at, sizeof(u64), (void *)scan->array);
+    scan->array += scan->pointer_bytes;
+}
+
+static long label_variable_step(u32 index __attribute__((unused)), struct label_scan **context)
+{
+    struct label_scan *scan = *context;
+
+    if (!label_scan_advance(scan))
+        return LOOP_STOP;
+    scan->in_value |= scan->byte == '=';
+    if (scan->in_value && scan->byte) {
+        u64 rank = label_scan_mark(scan);
+        long size = bpf_probe_read_user_str(scan->value, sizeof(scan->value), (void *)scan->at);
+
+        if (size > 1 && rank && rank >= scan->rank) {
+            scan->rank = rank;
+            scan->found = scan->at;
+        }
+        scan->at += size > 1 ? size - 1 : 0;
+    }
+    scan->name.hash = lg_text_step(scan->name.hash, scan->byte);
+    if (!scan->byte)
+        label_scan_next_string(scan);
+    return LOOP_GO_ON;
+}
+
+/* A shell passes a program variables that it did not start with itself. */
+GLOBAL u64 label_exec_environment(void)
+{
+    struct syscall call = syscall_current();
+
+    return syscall_is_execveat(call) ? syscall_argument(call, 3) : syscall_argument(call, 2);
+}
+
+/* The label's address in the current process, or 0. */
+INLINE u64 label_find(struct label_scan *scan, u32 guard, const struct act *act)
+{
+    u64 mm = FOLLOW(task_struct, bpf_get_current_task(), mm);
+
+    __builtin_memset(scan, 0, offsetof(struct label_scan, value));
+    scan->name.guard = guard;
+    scan->name.kind = LG_MARK_LABEL_SCRIPT;
+    scan->at = READ_AT(mm_struct, mm, arg_start);
+    scan->end = READ_AT(mm_struct, mm, arg_end);
+    label_scan_next_string(scan);
+    bpf_loop(LABEL_ARGUMENT_STEPS, label_argument_step, &scan, 0);
+    if (scan->found)
+        return scan->found;
+
+    scan->name.kind = LG_MARK_LABEL_VARIABLE;
+    scan->at = READ_AT(mm_struct, mm, env_start);
+    scan->end = READ_AT(mm_struct, mm, env_end);
+    label_scan_next_string(scan);
+    bpf_loop(LABEL_VARIABLE_STEPS, label_variable_step, &scan, 0);
+    if (act->kind != LG_KIND_EXEC && act->kind != LG_KIND_ENV)
+        return scan->found;
+
+    scan->array = label_exec_environment();
+    scan->pointer_bytes = act->compat ? sizeof(u32) : sizeof(u64);
+    scan->end = 0;
+    label_scan_next_string(scan);
+    bpf_loop(scan->array ? LABEL_VARIABLE_STEPS : 0, label_variable_step, &scan, 0);
+    return scan->found;
+}
+
+/* For an event that no scope has labelled. */
+GLOBAL int describe_runner_label(u32 buffer, const struct act *act)
+{
+    struct label_scan *scan = bpf_map_lookup_elem(&label_scans, &buffer);
+    struct scratch *scratch = scratch_get(buffer);
+
+    if (!scan || !scratch || !act || scratch->event.head.label_bytes)
+        return 0;
+
+    u64 label = label_find(scan, scratch->event.head.guard, act);
+    long size = bpf_probe_read_user_str(scratch->event.text, LG_LABEL_BYTES, (void *)label);
+
+    scratch->event.head.label_bytes = size > 1 ? size : 0;
+    return 0;
+}

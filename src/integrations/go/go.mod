@@ -1,0 +1,3 @@
+module liveguard
+
+go 1.19

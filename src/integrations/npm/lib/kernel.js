@@ -1,0 +1,127 @@
+'use strict';
+// The requests of docs/requests.md. Each is a symbolic link that the guard answers with an errno.
+
+// Bound once, so that no test's mock can intrude.
+const { symlinkSync, unlinkSync } = require('node:fs');
+const { constants, tmpdir } = require('node:os');
+
+const ANSWER = 2048;
+const COUNT_BITS = 10;
+const LABEL_MAX = 255;
+const RULE_ID_MAX = 63;
+const ALLOW_ALL = 2;
+const REVOKE = 4;
+const NO_GUARD = -constants.errno.ENOSYS;
+
+const Op = {
+  PING: 1, ENTER: 2, LEAVE: 3, DENIALS: 4, LAST_RULE: 5, RULE: 7, NESTING: 8, LAST_EVENT: 9,
+  ALLOW: 10,
+};
+const Tally = { ALL: 0, LATE: 2, DIRECT: 3 };
+const Rule = { UNKNOWN: 0, FIXED: 1, WAIVABLE: 2 };
+
+/** The scopes of the calling thread, or those of its whole process. */
+class Scopes {
+  #link;
+  #whose;
+
+  /** @param {string} link @param {boolean} ofProcess */
+  constructor(link, ofProcess) {
+    this.#link = link;
+    this.#whose = Number(ofProcess);
+  }
+
+  /** @returns {{thread: Scopes, process: Scopes} | undefined} nothing if no guard is active */
+  static connect() {
+    const name = `.liveguard-${process.pid}-${Math.random().toString(36).slice(2)}`;
+    for (const folder of process.platform === 'linux' ? ['/dev/shm', '/tmp', tmpdir()] : []) {
+      const thread = new Scopes(`${folder}/${name}`, false);
+      const state = thread.#ask(Op.PING);
+      if (state === NO_GUARD) break;
+      if (state > 0) return { thread, process: new Scopes(thread.#link, true) };
+    }
+    return undefined;
+  }
+
+  /** @param {string} label @returns {boolean} whether there was room */
+  enter(label) {
+    const bytes = new Uint8Array(LABEL_MAX);
+    const text = label.replaceAll('\0', '\\x00');
+    return this.#ask(Op.ENTER, 0, text.slice(0, new TextEncoder().encodeInto(text, bytes).read)) >= 0;
+  }
+
+  /** What was started in the scope stays there, and loses its waivers. */
+  leave() {
+    this.#ask(Op.LEAVE, REVOKE);
+  }
+
+  depth() {
+    return Math.max(this.#ask(Op.NESTING), 0);
+  }
+
+  /** @param {string} rule @returns {boolean} whether there was room */
+  allow(rule) {
+    return this.#ask(Op.ALLOW, rule === 'all' ? ALLOW_ALL : 0, rule) !== -constants.errno.E2BIG;
+  }
+
+  /** @param {string} id @returns {number} one of Rule */
+  rule(id) {
+    return Math.max(this.#ask(Op.RULE, 0, id), 0);
+  }
+
+  /** @param {number} tally */
+  denials(tally) {
+    const part = (/** @type {number} */ index) =>
+      Math.max(this.#ask(Op.DENIALS, tally, index), 0) << index * COUNT_BITS;
+    for (;;) {
+      const high = part(2) | part(1);
+      const low = part(0);
+      if (high === (part(2) | part(1))) return high | low;
+    }
+  }
+
+  /** @param {number} tally */
+  lastRule(tally) {
+    return this.#read(Op.LAST_RULE, tally, 0, RULE_ID_MAX, 1).toString();
+  }
+
+  /**
+   * Bytes of the record of the last denial. Fewer, if the guard does not have it.
+   * @param {number} tally @param {number} offset @param {number} count
+   */
+  lastEvent(tally, offset, count) {
+    return this.#read(Op.LAST_EVENT, tally, offset, count, 0);
+  }
+
+  /**
+   * Reads until an answer is less than `least`.
+   * @param {number} op @param {number} tally @param {number} offset @param {number} count
+   * @param {number} least
+   */
+  #read(op, tally, offset, count, least) {
+    const bytes = [];
+    while (bytes.length < count) {
+      const byte = this.#ask(op, tally, offset + bytes.length);
+      if (byte < least) break;
+      bytes.push(byte);
+    }
+    return Buffer.from(bytes);
+  }
+
+  /**
+   * @param {number} op @param {string | number} argument
+   * @returns {number} the guard's answer, or a negative errno
+   */
+  #ask(op, flags = 0, argument = '') {
+    try {
+      symlinkSync(`/dev/null/liveguard/${this.#whose}/${op}/${flags}/${argument}`, this.#link);
+      unlinkSync(this.#link);
+      return NO_GUARD;
+    } catch (error) {
+      const { errno = -constants.errno.EINVAL } = /** @type {NodeJS.ErrnoException} */ (error);
+      return -errno >= ANSWER ? -errno - ANSWER : errno;
+    }
+  }
+}
+
+module.exports = { Rule, Scopes, Tally };

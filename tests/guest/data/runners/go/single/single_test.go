@@ -1,0 +1,26 @@
+// With no TestMain.
+package single
+
+import (
+	"net"
+	"os"
+	"testing"
+
+	"liveguard"
+	"suites/acts"
+)
+
+func TestGuilty(t *testing.T) {
+	liveguard.Watch(t)
+	acts.Elsewhere(acts.Term)
+}
+
+func TestSends(t *testing.T) {
+	liveguard.Watch(t)
+	if connection, err := net.Dial("tcp", "127.0.0.1:"+os.Getenv("PORT")); err == nil {
+		_, _ = connection.Write([]byte("hello"))
+	}
+}
+
+func TestUnownedUnwatched(t *testing.T) { acts.Term() }
+func TestUnownedInnocent(t *testing.T)  { liveguard.Watch(t) }

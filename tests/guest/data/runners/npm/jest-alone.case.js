@@ -1,0 +1,11 @@
+const { alone, signal } = require('./cases');
+
+alone(test);
+describe('group', () => {
+  afterEach(() => signal());
+  test('guilty in its last hook', () => {});
+});
+test.failing('guilty though expected to fail', () => {
+  signal();
+  throw new Error('expected');
+});

@@ -1,0 +1,61 @@
+"""The Go package, in the suites of data/runners/go, which the host compiles."""
+
+import re
+from pathlib import Path
+from signal import SIGHUP, SIGTERM, SIGUSR1, SIGUSR2
+
+import pytest
+from harness import BUILD
+from runner_suites import LEFT_RUNNING, SIDE_BY_SIDE, TOKEN, Run
+
+
+def go_test(suite, *options, **how):
+    run = Run(BUILD / f"runners/go/{suite}.test", "-test.v", "-test.parallel=8", *options, **how)
+    run.outcomes = {name: outcome for outcome, name in re.findall(r"--- (\w+): (\S+)", run.output)}
+    run.failed = {name for name, outcome in run.outcomes.items() if outcome == "FAIL"}
+    return run
+
+
+@pytest.mark.smoke
+@pytest.mark.both_backends
+def test_one_line_in_testmain_fails_the_guilty_tests_and_no_other():
+    run = go_test("whole")
+
+    run.result.expect(1)
+    assert len(run.outcomes) == 18
+    assert run.failed == {name for name in run.outcomes if "Guilty" in name.split("/")[-1]}
+    for line in run.blame('liveguard.Allow(t, "signal-outside").'):
+        assert run.output.count(line) == len(run.failed) == 9, line
+    assert run.decoy.received() == {SIGHUP, SIGUSR1, SIGUSR2}
+    assert run.labels("waived") == {"TestWaives", "TestWaivesInParallel"}
+    blamed = {name.replace(TOKEN, "…") for name in run.failed} | {"TestUnownedLeavesAChild"}
+    assert run.labels("denied") - {None} - blamed <= {
+        "TestUnownedInnocentInParallel, or a parallel test"}
+    assert run.labels("denied") >= blamed
+
+
+def test_a_denial_without_an_owner_fails_the_package_and_no_test():
+    run = go_test("whole", "-test.run=Unowned")
+
+    run.result.expect(1)
+    assert list(run.outcomes.values()) == ["PASS"] * 4
+    assert run.stray(LEFT_RUNNING) in run.output and run.stray(SIDE_BY_SIDE) in run.output
+    assert not run.decoy.received()
+
+
+def test_one_line_in_a_test_is_enough():
+    run = go_test("single")
+    assert run.failed == run.labels("denied") - {None} == {"TestGuilty", "TestSends"}
+    assert f"Denied: sending to 127.0.0.1 port {run.port} (python" in run.output
+
+    run = go_test("single", "-test.run=Unowned")
+    run.result.expect(1)
+    assert list(run.outcomes.values()) == ["PASS"] * 2 and "outside any watched test" in run.output
+
+
+def test_with_no_guard_it_does_nothing():
+    run = go_test("whole", guarded=False)
+
+    run.result.expect(0)
+    assert "liveguard" not in run.output and SIGTERM in run.decoy.received()
+    assert not list(Path("/dev/shm").glob(".liveguard*"))
