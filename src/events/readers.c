@@ -1,0 +1,118 @@
+#include "events/readers.h"
+
+#include <endian.h>
+#include <fcntl.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+
+#define ACL_ATTRIBUTE "system.posix_acl_access"
+#define SHARED_DIRECTORY_MODE 0755
+
+/* An ACL, because a user who owned the log could erase it, and so could their job. */
+struct log_acl {
+    struct posix_acl_xattr_header header;
+    struct posix_acl_xattr_entry owner, reader, group, mask, others;
+};
+
+static struct posix_acl_xattr_entry acl_entry(uint16_t tag, uint16_t rights, uint32_t id)
+{
+    return (struct posix_acl_xattr_entry){htole16(tag), htole16(rights), htole32(id)};
+}
+
+/* 0 if only root may read it. */
+static int64_t reader_of(int log)
+{
+    struct log_acl acl;
+
+    return fgetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl)) == sizeof(acl)
+               ? le32toh(acl.reader.e_id)
+               : 0;
+}
+
+mode_t readers_mode(int log)
+{
+    return reader_of(log) ? 0640 : 0600;
+}
+
+/* Others may list the directory only while they have something to read there. */
+static void close_directory_if_unshared(void)
+{
+    AUTO_CLOSE int directory = log_open_directory(&(struct error){0});
+    AUTO_STRLIST struct strlist files = {0};
+    struct stat status;
+
+    if (fstat(directory, &status) < 0 || (status.st_mode & 07777) != SHARED_DIRECTORY_MODE ||
+        file_list(LOG_DIRECTORY, &files) < 0)
+        return;
+    strlist_for_each(file, &files) {
+        AUTO_FREE char *path = path_join(LOG_DIRECTORY, file);
+
+        if (lgetxattr(path, ACL_ATTRIBUTE, NULL, 0) > 0)
+            return;
+    }
+    fchmod(directory, 0700);
+}
+
+static void part_from_other_reader(const char *name, int64_t reader)
+{
+    AUTO_CLOSE int log = log_open(name, 0, O_RDONLY, &(struct error){0});
+
+    if (log < 0 || reader_of(log) == (reader > 0 ? reader : 0))
+        return;
+    /* Even an empty one cannot change hands, since its reader may hold it open. */
+    if (lseek(log, 0, SEEK_END) == 0)
+        log_retire(name, true);
+    else
+        log_rotate(name);
+}
+
+void readers_admit(int log, int64_t reader)
+{
+    const struct log_acl acl = {
+        .header = {htole32(POSIX_ACL_XATTR_VERSION)},
+        .owner = acl_entry(ACL_USER_OBJ, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID),
+        .reader = acl_entry(ACL_USER, ACL_READ, reader),
+        .group = acl_entry(ACL_GROUP_OBJ, 0, ACL_UNDEFINED_ID),
+        .mask = acl_entry(ACL_MASK, ACL_READ, ACL_UNDEFINED_ID),
+        .others = acl_entry(ACL_OTHER, 0, ACL_UNDEFINED_ID),
+    };
+
+    if (reader <= 0 || fsetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl), 0) < 0)
+        return;
+
+    AUTO_CLOSE int directory = log_open_directory(&(struct error){0});
+
+    fchmod(directory, SHARED_DIRECTORY_MODE);
+}
+
+int readers_start_log(const char *name, int64_t reader, struct log_position *start,
+                      struct error *error)
+{
+    part_from_other_reader(name, reader);
+
+    int r = log_start(name, start, error);
+    AUTO_CLOSE int log = r < 0 ? -1 : log_open(name, 0, O_RDONLY, &(struct error){0});
+
+    if (reader > 0)
+        readers_admit(log, reader);
+    else
+        close_directory_if_unshared();
+    return r;
+}
+
+bool readers_include_us(const char *name)
+{
+    for (int generation = 0; generation < LOG_GENERATIONS; generation++) {
+        AUTO_CLOSE int log = log_open(name, generation, O_RDONLY, &(struct error){0});
+
+        if (log >= 0)
+            return true;
+    }
+    return false;
+}
