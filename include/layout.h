@@ -167,6 +167,9 @@ enum lg_mark_kind {
     LG_MARK_CONNECT_PROGRAM,   /* name */
     LG_MARKS_OF_FILES = 0x100, /* files.h numbers its own kinds from here */
     LG_MARKS_OF_GIT = 0x200,
+    LG_MARK_LABEL_VARIABLE = 0x400, /* text of the name -> its rank */
+    LG_MARK_LABEL_SCRIPT,           /* text of the name -> the operand that is the label */
+    LG_MARK_GIT_UNDO,               /* 0 -> true, if git may do what can be undone */
 };
 
 struct lg_mark_key {

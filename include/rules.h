@@ -48,7 +48,12 @@
          "this server runs outside the job. Let the test start its own")                           \
     RULE(REMOTE, "remote", true, RULE_UNUSED, "this is another machine. Mock the call")            \
     RULE(DATABASE, "database", true, RULE_UNUSED,                                                  \
-         "this is no test database. Use one with \"test\" in its name")
+         "this is no test database. Use one with \"test\" in its name")                            \
+    RULE(IRREVERSIBLE, "irreversible", true, RULE_UNUSED,                                          \
+         "this could destroy uncommitted work or history, so git was stopped, and has changed "    \
+         "nothing. Do not try another way to the same end. Use `git switch` to change branch, "    \
+         "`git stash -u` to set changes aside, `git revert` to undo a commit, or a new branch to " \
+         "push to. If none will do, ask the user to run the command.")
 
 #define LG_RULE_NUMBER(name, ...) LG_RULE_##name,
 

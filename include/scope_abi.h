@@ -20,6 +20,7 @@ enum lg_scope_op {
     LG_SCOPE_RULE,       /* the argument is the hash of an id */
     LG_SCOPE_NESTING,    /* how many scopes the thread is in */
     LG_SCOPE_LAST_EVENT, /* the argument picks a byte of the last denial's record (event.h) */
+    LG_SCOPE_ALLOW,      /* only by a link, as docs/requests.md describes */
 };
 
 enum lg_scope_flag {
@@ -36,6 +37,7 @@ enum lg_scope_tally {
     LG_TALLY_ALL,
     LG_TALLY_CURRENT, /* all but the late ones */
     LG_TALLY_LATE,    /* from a scope directly inside that was left with LG_SCOPE_REVOKE */
+    LG_TALLY_DIRECT,  /* in this scope itself, and none inside it */
     LG_TALLIES,
 };
 

@@ -41,7 +41,7 @@ $(NODE_MODULES): tests/tools/npm/package.json tests/tools/npm/package-lock.json
 runs_suite = $(filter $(1),$(or $(SUITES),$(1)))
 runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
 runs_guest = $(filter-out unit cli,$(or $(SUITES),all))
-TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages) \
+TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites) \
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \

@@ -27,6 +27,7 @@ enum {
 enum {
     EPERM = 1,
     ENOENT = 2,
+    E2BIG = 7,
     EAGAIN = 11,
     EACCES = 13,
     EFAULT = 14,
@@ -44,6 +45,7 @@ enum {
     PIDTYPE_PID = 0,
     PIDTYPE_PGID = 2,
     PIDFD_SIGNAL_PROCESS_GROUP = 4,
+    CLONE_THREAD = 0x10000,
     PF_EXITING = 0x4,
     EXIT_ZOMBIE = 0x20,
     TASK_DEAD = 0x80,

@@ -61,8 +61,11 @@ struct signal_struct {
 };
 
 struct mm_struct {
+    unsigned long start_stack;
     unsigned long arg_start;
     unsigned long arg_end;
+    unsigned long env_start;
+    unsigned long env_end;
     struct file *exe_file;
 };
 

@@ -3,7 +3,7 @@
 
 #include "rules/command.h"
 #include "rules/session_env.h"
-#include "state/git_command.h"
+#include "state/git_undo.h"
 #include "state/verdict.h"
 
 GLOBAL int exec_verdict(u32 guard, u32 rule, struct act *act)
@@ -53,7 +53,12 @@ HOOK(bprm_check_security, struct linux_binprm *bprm)
     /* Not EACCES: execvp() would go on through PATH, and try the same program again. */
     if (act.refused)
         return -EPERM;
-    if (bprm->file->f_path.dentry->d_name.len == sizeof("git") - 1)
+
+    bool is_short = bprm->file->f_path.dentry->d_name.len == sizeof("git") - 1;
+
+    if (is_short)
         git_note_exec(&call);
+    if (is_short || job.flags & LG_GIT_UNDO_FLAGS)
+        git_note_undo(&call, job.flags);
     return 0;
 }

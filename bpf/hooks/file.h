@@ -2,7 +2,9 @@
 #pragma once
 
 #include "hooks/file_judge.h"
+#include "hooks/link_requests.h"
 #include "rules/cgroup_control.h"
+#include "rules/irreversible.h"
 
 INLINE int judge_one_name(const struct lg_task *job, enum lg_file_op op, struct file_change *change)
 {
@@ -88,7 +90,9 @@ HOOK(file_open, struct file *file)
     if ((!writes && !is_named_config(dentry)) || !job_of_current(&job))
         return 0;
     if (!writes)
-        return push_judge(&job, address_of(dentry));
+        return irreversible_refuses(&job, address_of(dentry))
+                   ? -EPERM
+                   : push_judge(&job, address_of(dentry));
     /* Until Linux 6.6, overlayfs opens the real file under the name that has just been judged. */
     if (file->f_inode != dentry->d_inode)
         return 0;
@@ -135,9 +139,16 @@ HOOK(inode_mkdir, struct inode *parent, struct dentry *new_name)
     return on_change(LG_OP_MKDIR, new_name);
 }
 
-HOOK(inode_symlink, struct inode *parent, struct dentry *new_name)
+HOOK(inode_symlink, struct inode *parent, struct dentry *new_name, const char *target)
 {
-    return on_change(LG_OP_SYMLINK, new_name);
+    const u32 *members = task_slot(bpf_get_current_task());
+
+    if (!members || !*members)
+        return 0;
+
+    int reply = link_control(address_of(target));
+
+    return reply ? hook_result(reply) : on_change(LG_OP_SYMLINK, new_name);
 }
 
 HOOK(inode_unlink, struct inode *parent, struct dentry *victim)

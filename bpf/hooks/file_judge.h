@@ -116,6 +116,10 @@ INLINE int judge_change(u32 id, struct file_change *change, bool removes)
     place_find(place_edition(guard, id), change, &place);
 
     u32 rules_on = guard->rules_on;
+
+    if (change->by_git && place.git_flags && git_is_trusted(id))
+        rules_on &= 1U << LG_RULE_PATH | 1U << LG_RULE_LIVE_SOCKET;
+
     bool decided = ASK(path, PATH) || ASK(checkout, CHECKOUT) ||
                    (removes && (ASK(uncommitted, UNCOMMITTED) || ASK(live_socket, LIVE_SOCKET))) ||
                    ASK(write_outside, WRITE_OUTSIDE);

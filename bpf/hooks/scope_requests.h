@@ -3,24 +3,18 @@
 
 #include "rules/session_env.h"
 #include "state/last_denial.h"
+#include "state/process_scope.h"
 
 INLINE int answer(u32 value)
 {
     return -(int)(LG_SCOPE_ANSWER + value % LG_SCOPE_ANSWER);
 }
 
-/* The address alone would also fit a later thread. */
-INLINE u64 thread_identity(void)
-{
-    return bpf_get_current_task() ^ bpf_get_current_task_btf()->start_boottime;
-}
-
-INLINE int scope_fill(struct scope *scope, u32 id, u32 parent_id, u32 flags, u64 terms)
+/* Its terms are in place. */
+INLINE int scope_fill(struct scope *scope, u32 id, u32 parent_id, u32 flags)
 {
     struct scope *parent = scope_get(parent_id);
 
-    if (bpf_probe_read_user(&scope->terms, sizeof(scope->terms), (void *)terms))
-        return -EFAULT;
     scope->references = 1;
     scope->creator = thread_identity();
     __builtin_memset(scope->tallies, 0, sizeof(scope->tallies));
@@ -56,7 +50,9 @@ GLOBAL int scope_enter(u32 flags, u64 terms)
 
     /* Odd, so never 0, which stands for no scope. */
     u32 id = __sync_fetch_and_add(&state->scope_serial, 2) | 1;
-    int r = scope_fill(&scratch->scope, id, entry->scope, flags, terms);
+    int r = bpf_probe_read_user(&scratch->scope.terms, sizeof(scratch->scope.terms), (void *)terms)
+                ? -EFAULT
+                : scope_fill(&scratch->scope, id, entry->scope, flags);
 
     if (r == 0 && bpf_map_update_elem(&scopes, &id, &scratch->scope, BPF_NOEXIST))
         r = -ENOSPC;

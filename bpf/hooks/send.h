@@ -125,7 +125,7 @@ GLOBAL int connection_judge(const struct lg_task *job, struct connection *connec
         return cut_off_send(connection);
 
     struct send *send = SCRATCH_CLAIM(struct send);
-    struct act act = {.scope = job->scope};
+    struct act act = {.scope = scope_in_force(job->scope)};
 
     if (!send)
         return OUTCOME_REFUSE;

@@ -5,7 +5,7 @@
 #include "rules/pids_max.h"
 #include "state/membership.h"
 
-HOOK(task_alloc, struct task_struct *task)
+HOOK(task_alloc, struct task_struct *task, u64 clone_flags)
 {
     u64 child = address_of(task);
     struct lg_task job;
@@ -16,6 +16,8 @@ HOOK(task_alloc, struct task_struct *task)
         return 0;
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
+    if (!(clone_flags & CLONE_THREAD))
+        job.scope = scope_in_force(job.scope);
     if (task_inherit(child, &job) == 0 && !pids_limit_refuses(&job))
         return 0;
     /* A refusal under fmod_ret skips security_task_alloc(), which is what would call task_free. */

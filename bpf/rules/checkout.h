@@ -109,7 +109,7 @@ GLOBAL int declines_maintenance(u32 id, const struct file_change *change)
 
     return guard && change && change->op == LG_OP_CREATE && !(guard->flags & LG_GUARD_AUDIT) &&
            NAME_STARTS(name_start(change->dentry), "maintenance.lock") &&
-           !scope_waives(change->scope, id, LG_RULE_CHECKOUT);
+           !scope_waives(scope_in_force(change->scope), id, LG_RULE_CHECKOUT);
 }
 
 /* Returns an enum checkout_answer. */

@@ -6,7 +6,7 @@
 
 #include "lib/git_name.h"
 #include "state/file_change.h"
-#include "state/git_command.h"
+#include "state/git_undo.h"
 #include "state/verdict.h"
 
 INLINE bool is_named_config(struct dentry *dentry)
@@ -44,7 +44,7 @@ GLOBAL u64 push_source(u32 id, u64 pusher, u64 config)
 {
     const struct lg_guard *guard = guard_get(id);
 
-    if (!guard || !rule_on(guard, LG_RULE_CHECKOUT))
+    if (!guard || !rule_on(guard, LG_RULE_CHECKOUT) || git_is_trusted(id))
         return 0;
 
     u64 place = heritage_of(id, dentry_parent(config)).hash;

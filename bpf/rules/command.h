@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/exec_call.h"
-#include "state/scope.h"
+#include "state/process_scope.h"
 
 #include "match/table.h"
 
@@ -89,7 +89,7 @@ GLOBAL int lg_source_waived(const struct lg_source *source, u32 rule)
     u64 task = bpf_get_current_task();
     struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);
 
-    return source && entry && scope_waives(entry->scope, source->table, rule);
+    return source && entry && scope_waives(scope_in_force(entry->scope), source->table, rule);
 }
 
 #include "match/command.h"

@@ -5,6 +5,7 @@
 #include "state/act.h"
 #include "state/job.h"
 #include "state/last_denial.h"
+#include "state/runner_label.h"
 
 /* Returns the parent. */
 GLOBAL u64 process_describe(u64 task, struct lg_process *process)
@@ -172,7 +173,8 @@ INLINE void describe_arguments(struct event_buffer *event)
         event->head.actor_bytes = length;
 }
 
-/* Fills in all but the target's text. Returns the buffer's number, or -1 if the event is lost. */
+/* Fills in the head and the scope's label. Returns the buffer's number, or -1 if the event is lost.
+ */
 GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
 {
     struct lg_guard *guard = guard_get(id);
@@ -212,9 +214,16 @@ GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
     for (int i = 0; i < LG_ANCESTORS; i++)
         task = process_describe(task, &head->ancestors[i]);
     describe_label(&scratch->event, act->scope);
-    if (act->kind != LG_KIND_ENV)
-        describe_arguments(&scratch->event);
     return (int)buffer;
+}
+
+GLOBAL int event_add_arguments(u32 buffer)
+{
+    struct scratch *scratch = scratch_get(buffer);
+
+    if (scratch && scratch->event.head.kind != LG_KIND_ENV)
+        describe_arguments(&scratch->event);
+    return 0;
 }
 
 GLOBAL int event_end_and_queue(u32 buffer, u32 scope)
@@ -246,6 +255,8 @@ INLINE void event_emit(u32 guard, u32 rule, u32 action, const struct act *act, e
 
     if (buffer < 0)
         return;
+    describe_runner_label(buffer, act);
+    event_add_arguments(buffer);
     describe_target(buffer, act, kind);
     event_end_and_queue(buffer, act->scope);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "state/job.h"
-#include "state/scope.h"
+#include "state/process_scope.h"
 
 GLOBAL int guard_is_live(u32 id)
 {
@@ -99,6 +99,7 @@ GLOBAL int task_forget(u64 task)
         guard_count_task(id, -1);
     if (job.scope)
         scope_release(job.scope);
+    process_scope_forget(task);
     return 0;
 }
 

@@ -124,6 +124,7 @@ INLINE void scope_count_denial(u32 id, u32 guard, u32 rule)
     struct scope_walk walk = {id, (u64)guard << 32 | rule, id};
 
     scope_tally_add(scope_get(id), LG_TALLY_CURRENT, &walk);
+    scope_tally_add(scope_get(id), LG_TALLY_DIRECT, &walk);
     bpf_loop(LG_SCOPE_DEPTH, scope_count_step, &walk, 0);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "state/emit.h"
+#include "state/process_scope.h"
 #include "state/repeat.h"
 
 #define ALREADY_REPORTED LG_ACTIONS
@@ -31,6 +32,8 @@ GLOBAL int verdict_decide(u32 id, u32 rule, struct act *act, u32 waived)
  */
 INLINE bool verdict(u32 guard, u32 rule, struct act *act, enum lg_kind kind)
 {
+    act->scope = scope_in_force(act->scope);
+
     bool waived = scope_waives(act->scope, guard, rule);
     int action = verdict_decide(guard, rule, act, waived);
 

@@ -1,5 +1,6 @@
 #include "cli/caller.h"
 #include "guard/create.h"
+#include "guard/scribe.h"
 #include "kernel/host.h"
 #include "spec/anchors.h"
 #include "spec/units.h"
@@ -40,6 +41,9 @@ static int attach_spec(const char *argument, const struct user *caller, struct s
         r = cgroup_resolve(argument, &spec->cgroup, error);
     if (r == 0)
         r = anchors_resolve_as(caller, spec, error);
+
+    AUTO_CLOSE int scribe = r == 0 ? scribe_start(caller->uid) : -1;
+
     if (r == 0)
         r = errand_fetch((struct errand){create, .context = spec}, &created, sizeof(created),
                          error);
@@ -48,6 +52,7 @@ static int attach_spec(const char *argument, const struct user *caller, struct s
 
     AUTO_FREE char *path = cgroup_path(spec->cgroup);
 
+    scribe_assign(scribe, caller->uid, created.name);
     units_warn_of_idle(&spec->units);
     notice("attached %s to %s, which holds %zu process%s (%s%s%s)", created.name, path,
            created.processes, created.processes == 1 ? "" : "es", backend_name(created.backend),

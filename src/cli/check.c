@@ -136,6 +136,8 @@ static void describe_settings(const struct policy *policy, json_object *settings
     json_set(settings, "env.strip", json_texts(&policy->strip_env));
     json_set(settings, "env.session", json_texts(&policy->session_env));
     json_set(settings, "env.bind", json_texts(&bound));
+    json_set(settings, "label.variables", json_texts(&policy->label_variables));
+    json_set(settings, "label.operands", json_texts(&policy->label_operands));
     json_set_bool(settings, "no-checkout", !policy->own_checkout);
     json_set_number(settings, "orphan-grace-ms", policy->orphan_grace_ms);
     if (policy->pids_max >= 0)

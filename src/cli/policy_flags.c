@@ -10,7 +10,7 @@
 const struct cli_option policy_options[] = {
     {"policy", "FILE", "read this policy file, instead of the nearest .liveguard.yaml", false,
      CLI_INTO(policy_flags, file)},
-    {"profile", "default|strict|hermes|none", "the built-in policy to start from", false,
+    {"profile", "default|strict|agent|hermes|none", "the built-in policy to start from", false,
      CLI_INTO(policy_flags, profile)},
     {"allow", "RULE", "switch a waivable rule off", true, SETTING(ALLOW)},
     {"audit", NULL, "record what the policy forbids, and let it happen", false,

@@ -8,6 +8,7 @@
 #include "events/merge.h"
 #include "events/waiter.h"
 #include "guard/guard.h"
+#include "guard/scribe.h"
 #include "kernel/record.h"
 #include "policy/suggest.h"
 #include "sys/errand.h"
@@ -94,8 +95,8 @@ static int prepare(struct tail *tail, struct error *error)
 {
     AUTO_STRLIST struct strlist logs = {0};
     AUTO_TEXT struct text rules = {0};
-    int r =
-        errand_run((struct errand){drain_once, &tail->filter.rules, .apart = true}, &rules, error);
+    struct errand drain = {drain_once, &tail->filter.rules, .apart = true};
+    int r = geteuid() == 0 ? errand_run(drain, &rules, error) : scribe_await(tail->name, error);
 
     if (r < 0)
         return r;
@@ -103,6 +104,8 @@ static int prepare(struct tail *tail, struct error *error)
         strlist_add_once(&tail->rules, rule);
     for (size_t i = 0; i < LG_BUILTIN_RULES; i++)
         strlist_add(&tail->rules, builtin_rules[i].id);
+    if (geteuid() != 0)
+        return 0;
 
     AUTO_CLOSE int log = tail->name ? log_open(tail->name, 0, 0, error) : log_open_directory(error);
 
@@ -176,9 +179,9 @@ static int keep_draining(void *context, struct text *reply, struct error *error)
 
 static int follow(struct tail *tail, struct error *error)
 {
-    AUTO_ERRAND struct errand drainer = {keep_draining, .apart = true};
+    AUTO_ERRAND struct errand drainer = {keep_draining, .apart = true, .answer = -1};
     AUTO_WAITER(waiter);
-    int r = errand_start(&drainer, error);
+    int r = geteuid() == 0 ? errand_start(&drainer, error) : 0;
 
     for (bool is_last = false; r == 0 && !is_last && !ferror(stdout);) {
         struct pollfd ends[] = {{STDOUT_FILENO, 0, 0}, {drainer.answer, POLLIN, 0}};
@@ -191,7 +194,8 @@ static int follow(struct tail *tail, struct error *error)
             return ends[0].revents ? 0 : errand_finish(&drainer, NULL, error);
         /* Decided before a last drain, so that no event up to that time stays in the ring. */
         is_last = now_ms() > tail->filter.until;
-        r = is_last ? guards_tidy(error) : 0;
+        if (is_last)
+            r = geteuid() == 0 ? guards_tidy(error) : scribe_await(tail->name, error);
         r = r < 0 ? r : print_new_events(tail, error);
     }
     return r;
@@ -221,7 +225,8 @@ CLI_VERB(tail_verb) = {
     .summary = "show who tried what",
     .description =
         "Prints a guard's log so far and then follows it; without a name, every guard's, "
-        "in order of time. It works after the guard has ended.",
+        "in order of time. It works after the guard has ended. Without root, it reads the "
+        "guards that you made.",
     .example = "sudo liveguard-bpf tail\n"
                "sudo liveguard-bpf tail ci-41 --rule checkout --since 2h --no-follow",
     .options = tail_options,

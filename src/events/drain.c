@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "events/encode.h"
 #include "events/log.h"
+#include "events/readers.h"
 #include "kernel/record.h"
 #include "kernel/ring.h"
 #include "kernel/slot.h"
@@ -78,6 +79,8 @@ static bool append(struct drain *drain, struct guard guard, json_object *event,
     }
     if (size < 0)
         return false;
+    if (size == 0)
+        readers_admit(drain->log, spec_of(drain, guard)->caller);
     slot_open_journal(guard, (struct lg_journal){false, size, strlen(line), after});
     if (file_write_all(drain->log, line, strlen(line)) < 0)
         return settle(drain, guard);

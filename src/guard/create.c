@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "events/encode.h"
 #include "events/log.h"
+#include "events/readers.h"
 #include "guard/guard.h"
 #include "kernel/fill.h"
 #include "kernel/host.h"
@@ -152,7 +153,7 @@ static int build(struct guard guard, struct spec *spec, struct new_guard *create
     int r = spec->supervised ? place_job(spec, &from, error) : 0;
 
     if (r == 0)
-        r = log_start(spec->name, &start, error);
+        r = readers_start_log(spec->name, spec->caller, &start, error);
     if (r < 0)
         return r;
     spec->id = guard.slot->ledger.id;

@@ -39,7 +39,8 @@ static const struct hook hooks[] = {
     {"lsm/inode_create", FILE_RULES, .copies = COPIES_HALF},
     {"lsm/inode_mknod", FILE_RULES, .copies = COPIES_HALF},
     {"lsm/inode_mkdir", FILE_RULES, .copies = COPIES_HALF},
-    {"lsm/inode_symlink", FILE_RULES, .copies = COPIES_HALF},
+    /* It also carries the requests of scopes. */
+    {"lsm/inode_symlink", HOOK_ALWAYS, .copies = COPIES_HALF},
     {"lsm/inode_link", FILE_RULES, .copies = COPIES_HALF},
     {"lsm/inode_rename", FILE_RULES, .copies = COPIES_HALF},
     {"lsm/inode_unlink", FILE_RULES, .copies = COPIES_HALF},

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "spec/git_words.h"
+#include "spec/git_undo.h"
 
 static const struct word_list {
     enum lg_mark_kind kind;
@@ -68,6 +68,7 @@ struct mark *vocabulary_compile(size_t *count)
     struct mark *marks = NULL;
 
     *count = 0;
+    git_undo_compile(&git, &git_count);
     for (const struct word_list *list = lists; list < lists + ARRAY_SIZE(lists); list++)
         for (const char *word = list->words; *word; word += strspn(word, " ")) {
             size_t length = strcspn(word, " ");

@@ -87,6 +87,8 @@ void policy_free(struct policy *policy)
 
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
         strlist_free(lists[i]);
+    strlist_free(&policy->label_variables);
+    strlist_free(&policy->label_operands);
     for (size_t i = 0; i < policy->rule_count; i++) {
         free(policy->rules[i].id);
         free(policy->rules[i].because);

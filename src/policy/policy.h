@@ -102,6 +102,8 @@ struct policy {
     struct strlist strip_env;       /* globs */
     struct strlist session_env;     /* globs */
     struct strlist bindings;        /* NAME=VALUE, one for each name */
+    struct strlist label_variables; /* the last that is set wins */
+    struct strlist label_operands;  /* SCRIPT=NUMBER */
     struct policy_pattern *patterns;
     size_t pattern_count;
     struct policy_example *examples;

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "policy/endpoint.h"
 #include "policy/glob.h"
+#include "policy/labels.h"
 #include "policy/paths.h"
 #include "policy/reader.h"
 #include "policy/suggest.h"
@@ -397,6 +398,8 @@ const struct setting policy_settings[SETTINGS] = {
     [SETTING_STRIP_ENV] = {"env", "strip", SETTING_LIST, add_strip},
     [SETTING_SESSION_ENV] = {"env", "session", SETTING_LIST, add_session},
     [SETTING_BIND] = {"env", "bind", SETTING_PAIRS, add_binding},
+    [SETTING_LABEL_VARIABLES] = {"label", "variables", SETTING_LIST, labels_add_variable},
+    [SETTING_LABEL_OPERANDS] = {"label", "operands", SETTING_PAIRS, labels_add_operand},
     [SETTING_ENFORCE] = {NULL, "enforce", SETTING_LIST, set_enforce},
     [SETTING_ALLOW] = {NULL, "allow", SETTING_LIST, set_allow},
 };

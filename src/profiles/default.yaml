@@ -26,6 +26,10 @@ protect:
   git-writable: [lfs, fsmonitor--daemon, fsmonitor--daemon.ipc]
 deputy:
   programs: [tmux, "tmux: server", screen, SCREEN]
+label:
+  variables: [PYTEST_CURRENT_TEST, NEXTEST_TEST_NAME, BATS_TEST_NAME]
+  # A bats test's own shell exports the variable only after it has started.
+  operands: {bats-exec-test: 2}
 commands:
   - id: service-control
     scripts: pass

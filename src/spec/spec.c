@@ -7,6 +7,7 @@
 #include "policy/paths.h"
 #include "spec/anchors.h"
 #include "spec/hashes.h"
+#include "spec/labels.h"
 #include "spec/units.h"
 #include "sys/temp.h"
 
@@ -112,6 +113,10 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     strlist_add_all(&spec->connect_allow, &policy->connect_allow);
     strlist_add_all(&spec->databases_allow, &policy->databases_allow);
     add_marks(spec, policy);
+    labels_add_marks(spec, policy);
+    /* With the rule off, git may do more, not less. */
+    if (policy->rules[LG_RULE_IRREVERSIBLE].state != RULE_UNUSED)
+        spec_add_mark(spec, LG_MARK_GIT_UNDO, 0, true);
     if (supervised)
         set_launch(spec, policy);
 

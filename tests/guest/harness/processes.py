@@ -40,7 +40,8 @@ def spawn(*argv, cgroup=None, user=None, env=None, **popen):
         ids = [user.uid, user.second_group] if user else ["", ""]
         words[:0] = as_words([program("harness_launch"), cgroup or "", *ids])
     login = {"HOME": user.home, "USER": user.name, "LOGNAME": user.name} if user else {}
-    variables = {**os.environ, **login, **(env or {})}
+    # A job that a test starts is not that test, though its events would be named after it.
+    variables = {**os.environ, "PYTEST_CURRENT_TEST": None, **login, **(env or {})}
     variables = {name: str(value) for name, value in variables.items() if value is not None}
     defaults = {"stdin": subprocess.DEVNULL, "encoding": "utf-8", "errors": "surrogateescape"}
     return subprocess.Popen(words, env=variables, **{**defaults, **popen})
