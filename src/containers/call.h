@@ -1,0 +1,45 @@
+/* One request of a client while it is being judged. The first refusal or failure stands. */
+#pragma once
+
+#include "containers/api.h"
+#include "containers/owner.h"
+
+struct call {
+    const struct owner *owner;
+    int client;
+    struct http_reader *engine;
+    const char *method;
+    char *target; /* as the engine will get it */
+    const char *operation;
+    char *name;        /* the part of the path that names an object, decoded */
+    size_t name_start; /* where that is in `target` */
+    size_t name_length;
+    json_object *body; /* of a route that reads it */
+
+    json_object *container;   /* the job's own, if that is what the call acts on */
+    struct strlist volumes;   /* that a new container is given, rather than makes */
+    json_object *new_volumes; /* the requests for those of them that do not exist yet */
+
+    int status; /* of the answer that replaces the engine's, or 0 */
+    char *message;
+};
+
+#define AUTO_CALL CLEANUP(call_free)
+
+void call_free(struct call *call);
+void call_fail(struct call *call, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Returns whether a request of our own succeeded. If not, the client gets the engine's error. */
+bool call_check(struct call *call, int status, json_object *answer);
+
+/* NULL if there is no such object, or after a failure. The caller frees these. */
+json_object *call_inspect(struct call *call, int kind, const char *name);
+json_object *call_list(struct call *call, int kind, json_object *labels);
+
+/* Whether containers.allow has the name. */
+bool call_allows(const struct call *call, const char *name);
+/* The act breaks the rule. The kernel logs that, and says whether it is refused. */
+void call_object(struct call *call, const char *operation, const char *object, const char *name);
+/* The same for an object that is neither the job's nor allowed. Returns whether it was such. */
+bool call_object_if_foreign(struct call *call, const char *operation, int kind,
+                            json_object *object);

@@ -1,0 +1,82 @@
+#include "events/container.h"
+
+#include "events/allowance.h"
+
+void container_set_target(json_object *target, const struct strlist *texts)
+{
+    static const char *const keys[] = {"operation", "object", "name"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+        json_set_text(target, keys[i], i < texts->count ? texts->items[i] : "");
+}
+
+void container_describe(struct text *text, json_object *target)
+{
+    const char *operation = json_get_text(target, "operation");
+
+    text_add(text, " ");
+    text_add_printable(text, *operation ? operation : "orphan");
+    text_add(text, !*operation                        ? " "
+                   : same_string(operation, "exec")   ? " in "
+                   : same_string(operation, "copy")   ? " into "
+                   : same_string(operation, "attach") ? " to "
+                   : same_string(operation, "prune")  ? " that could reach "
+                                                      : " of ");
+    text_add_printable(text, json_get_text(target, "object"));
+    text_add(text, " ");
+    text_add_printable(text, json_get_text(target, "name"));
+}
+
+static const char *advice_on_socket(bool has_relay)
+{
+    return has_relay ? "this is a container engine's own socket. Let the client use DOCKER_HOST, "
+                       "and keep that under sudo with --preserve-env=DOCKER_HOST"
+                     : "this is a container engine's socket, and this guard has no relay to judge "
+                       "its use. Use `run` or `attach --engine`, as a user who may use the engine";
+}
+
+void container_advise(json_object *event, bool has_relay)
+{
+    json_object *target = json_get(event, "target");
+    const char *object = json_get_text(target, "object"), *name = json_get_text(target, "name");
+
+    if (!*object)
+        allowance_offer(event, advice_on_socket(has_relay), "allow", "container");
+    else if (same_string(object, "endpoint"))
+        allowance_offer(event,
+                        "the guard cannot tell whose things this would change. Mock the call",
+                        "allow", "container");
+    else if (same_string(object, "path"))
+        allowance_offer(event,
+                        "the container could write outside the checkout, temporary directories "
+                        "and caches. Mount the path read-only",
+                        "write.allow", name);
+    else if (same_string(json_get_text(target, "operation"), "prune"))
+        allowance_offer(event,
+                        "a prune takes more than the job made. Give it a filter for a label of the "
+                        "test's own",
+                        "containers.allow", name);
+    else
+        allowance_offer(event,
+                        same_string(object, "image")
+                            ? "a container outside the job uses this tag. Give the test its own"
+                            : "the job did not make it. Let the test use names, or a Compose "
+                              "project, of its own",
+                        "containers.allow", name);
+}
+
+char *container_denial(const char *operation, const char *object, const char *name)
+{
+    const struct strlist texts = {(char *[]){(char *)operation, (char *)object, (char *)name}, 3};
+    AUTO_JSON json_object *event = json_object_new_object();
+    json_object *target = json_set(event, "target", json_object_new_object());
+    AUTO_TEXT struct text text = {0};
+
+    container_set_target(target, &texts);
+    container_advise(event, true);
+    text_add(&text, "denied");
+    container_describe(&text, target);
+    text_add(&text, " by rule container: ");
+    text_add_printable(&text, json_get_text(event, "because"));
+    return text_take(&text);
+}

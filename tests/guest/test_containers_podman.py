@@ -1,0 +1,66 @@
+"""The container rule against Podman's API service, and on a machine without an engine."""
+
+from pathlib import Path
+
+import engines
+import pytest
+from engines import STRICT, acts, leftovers
+from harness import USER, Cgroup, guarded, liveguard
+from mock_runner import make_checkout
+
+# Podman's client keeps its own files in the home.
+CLIENT = 'export HOME="$TMPDIR" XDG_RUNTIME_DIR="$TMPDIR"'
+
+
+@pytest.fixture(scope="module")
+def service(module_scratch):
+    with engines.podman(module_scratch / "podman") as engine:
+        yield engine
+
+
+@pytest.fixture
+def podman(service):
+    yield service
+    service.clear()
+
+
+def test_without_an_engine_there_is_no_relay_and_no_message():
+    job = guarded("sh", "-c", 'echo "[$DOCKER_HOST]"; ps -o comm= --ppid $PPID', flags=STRICT,
+                  user=USER).expect(0)
+    assert job.stdout.startswith("[]") and "relay" not in job.stdout and job.stderr == ""
+    attached = liveguard("attach", "--cgroup", Cgroup(), "--engine", "auto", *STRICT).expect(0)
+    assert attached.stdout == "" and "container" not in attached.stderr
+
+
+@pytest.mark.parametrize("client", ["podman", pytest.param("docker", marks=pytest.mark.slow)])
+def test_accidents_are_refused(podman, client):
+    podman.run("live")
+    podman.ask("POST", "/volumes/create", {"Name": "data"})
+    accidents = {
+        "exec live true": "exec container live",
+        "create --name a --network none -v data:/d box true": "mount volume data",
+        "create --name b --network none -v /etc:/d box true": "mount path /etc",
+        "kill live": "kill container live",
+        "container prune -f": "prune container live",
+        "volume rm data": "remove volume data",
+    }
+    before = podman.state()
+    job = podman.guarded("\n".join([CLIENT, *(f"! {client} {each}" for each in accidents),
+                                    f"! {client} rmi -f box"])).expect(122)
+    assert acts(job.events) == [*accidents.values(), "remove image box:latest"]
+    assert job.stderr.count("by rule container") == len(accidents) + 1
+    assert podman.state() == before
+    podman.unguarded("\n".join(f"{client} {each}" for each in accidents)).expect(0)
+    assert podman.volumes() == set()
+
+
+@pytest.mark.parametrize("client", ["podman", pytest.param("docker", marks=pytest.mark.slow)])
+def test_own_containers_work_are_held_and_are_removed(podman, client):
+    tree = make_checkout("tree")
+    job = podman.guarded(f"""{CLIENT}
+        echo typed | {client} run -i --name own --network none -v $PWD:/w -v cache:/c box \\
+            sh -ec 'cat >/w/output; ! rm /w/.git/HEAD'""", cwd=tree).expect(122)
+    assert Path(tree / "output").read_text() == "typed\n" and (tree / ".git/HEAD").exists()
+    assert (job.events[0]["rule"], job.events[0]["scope"]) == ("checkout", "container own")
+    assert leftovers(job.events) == {("killed", "container", "own"), ("killed", "volume", "cache")}
+    assert podman.state()[:2] == ({}, set())

@@ -1,0 +1,171 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "unit/relay_harness.h"
+
+#define AUTO_PLAY CLEANUP(play_free)
+
+static void add_request(struct play *play, const char *line, const char *body)
+{
+    text_addf(&play->request, "%s HTTP/1.1\r\nHost: docker\r\nContent-Length: %zu\r\n\r\n%s", line,
+              strlen(body), body);
+}
+
+/* The last request that reached the engine and was no look-up of the relay's, or "". */
+static const char *last_change(const struct play *play)
+{
+    const char *last = "";
+
+    strlist_for_each(passed, &play->passed)
+        if (!starts_with(passed, "GET "))
+            last = passed;
+    return last;
+}
+
+static void expect(const char *line, const char *body, const char *status, const char *text)
+{
+    AUTO_PLAY struct play play = {0};
+
+    add_request(&play, line, body);
+    play_run(&play);
+
+    const char *response = text_string(&play.response);
+    bool passes = same_string(status, "200");
+
+    if (!starts_with(response + strlen("HTTP/1.1 "), status) ||
+        !strstr(passes ? last_change(&play) : response, text) || (!passes && *last_change(&play)))
+        fail_msg("%s %.200s\ngot: %s\npassed: %s", line, body, response, last_change(&play));
+}
+
+static void changes_need_the_jobs_own_object(void **state)
+{
+    static const char *const lines[] = {
+        "POST %s/containers/%s/stop?t=1", "POST %s/containers/%s/kill",
+        "POST %s/containers/%s/pause",    "POST %s/containers/%s/unpause",
+        "POST %s/containers/%s/rename",   "POST %s/containers/%s/update",
+        "POST %s/containers/%s/resize",   "POST %s/containers/%s/exec",
+        "PUT %s/containers/%s/archive",   "POST %s/containers/%s/attach?stdin=true",
+        "DELETE %s/containers/%s",        "DELETE %s/networks/%s",
+        "DELETE %s/volumes/%s",           "PUT %s/volumes/%s",
+    };
+    static const char *const prefixes[] = {"", "/v1.41", "/v4.3.1/libpod"};
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(lines) * ARRAY_SIZE(prefixes); i++) {
+        const char *line = lines[i / ARRAY_SIZE(prefixes)];
+        const char *first = strchr(line, '%'), *second = strrchr(line, '%');
+        AUTO_FREE char *start =
+            xasprintf("%.*s%s%.*s", (int)(first - line), line, prefixes[i % ARRAY_SIZE(prefixes)],
+                      (int)(second - first - 2), first + 2);
+        AUTO_FREE char *foreign = xasprintf("%sl%%69ve%s", start, second + 2);
+        AUTO_FREE char *own = xasprintf("%sown%s", start, second + 2);
+
+        expect(foreign, "{}", "403", "containers: {allow: [live]}");
+        expect(own, "{}", "200", start);
+    }
+}
+
+static void the_engine_gets_the_id_that_was_judged(void **state)
+{
+    (void)state;
+    expect("POST /v1.41/containers/own/kill?signal=9", "", "200", "/containers/0a/kill?signal=9");
+    expect("DELETE /containers/missing", "", "404", "No such container: missing");
+    expect("GET /containers/live/attach/ws?stdin=1", "", "403", "attach to container live");
+    expect("POST /containers/live/attach?stdin=0", "", "200", "/live/attach");
+}
+
+static void what_cannot_be_judged_is_refused(void **state)
+{
+    AUTO_FREE char *huge = xasprintf("{%*s}", 5 << 20, "");
+
+    (void)state;
+    expect("POST /swarm/leave", "", "403", "call of endpoint POST /swarm/leave");
+    expect("POST /v4.0.0/libpod/pods/live/kill", "", "403", "endpoint");
+    expect("POST /containers/live/%6bill", "", "403", "endpoint");
+    expect("PATCH /containers/live", "", "403", "endpoint");
+    expect("POST /containers/create", "[1", "400", "no JSON object");
+    expect("POST /containers/create", huge, "413", "more than 4 MiB");
+    expect("no http", "", "400", "cannot read this request");
+    /* Without a guard to take it in. */
+    expect("POST /containers/own/start", "", "503", "the guard does not answer");
+}
+
+static void keys_count_in_any_case(void **state)
+{
+    static const char create[] = "POST /containers/create";
+
+    (void)state;
+    expect(create, "{\"hostconfig\":{\"BINDS\":[\"live:/d\"]}}", "403", "mount of volume live");
+    expect(create, "{\"Binds\":[\"/etc:/d:z\"]}", "403", "mount of path /etc");
+    expect(create, "{\"Binds\":[\"/etc:/d\"],\"binds\":[]}", "200", " {\"binds\":[],\"Labels\"");
+    expect(create, "{\"labels\":{\"a\":\"b\"}}", "200", "{\"a\":\"b\",\"liveguard-test\":\"job\"}");
+    expect(create, "{\"Labels\":null}", "200", "{\"Labels\":{\"liveguard-test\":\"job\"}}");
+    expect(create, "{\"Binds\":[\"/dev/null:/s\"]}", "200", "/liveguard-test/docker.sock:/s");
+}
+
+static void a_refused_body_is_not_taken_for_a_request(void **state)
+{
+    AUTO_PLAY struct play play = {0};
+
+    (void)state;
+    add_request(&play, "PUT /containers/live/archive", "POST /auth HTTP/1.1\r\n\r\n");
+    text_add(&play.request, "POST /build HTTP/1.1\r\nTransfer-Encoding: chunked\r\n"
+                            "Expect: 100-continue\r\n\r\n2;x=y\r\nab\r\n1\r\nc\r\n0\r\n\r\n");
+    play_run(&play);
+    assert_int_equal(play.passed.count, 2);
+    assert_string_equal(play.passed.items[1], "POST /build abc");
+    assert_non_null(strstr(play.response.data, "100 Continue"));
+}
+
+static void the_answer_to_a_head_keeps_the_connection(void **state)
+{
+    AUTO_PLAY struct play play = {0};
+
+    (void)state;
+    add_request(&play, "HEAD /containers/own/archive", "");
+    add_request(&play, "POST /swarm/leave", "");
+    text_add(&play.script, "HTTP/1.1 200 OK\r\n\r\n");
+    play_run(&play);
+    assert_non_null(strstr(play.response.data, "403"));
+}
+
+static void only_a_hijack_ends_the_judging(void **state)
+{
+    static const char *const scripts[] = {
+        "HTTP/1.1 101 UPGRADED\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n\r\n",
+        "HTTP/1.1 200 OK\r\n\r\n",
+        "HTTP/1.1 404 No\r\nContent-Length: 0\r\n\r\n",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(scripts); i++) {
+        AUTO_PLAY struct play play = {0};
+
+        text_add(&play.request,
+                 "POST /exec/1/start HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n\r\n");
+        add_request(&play, "POST /swarm/leave", "");
+        text_addf(&play.script, "%s%s", scripts[i], i < 2 ? "output" : "");
+        play_run(&play);
+        assert_true(starts_with(play.response.data, play.script.data));
+        assert_true(i < 2 || play.passed.count == 1);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(changes_need_the_jobs_own_object),
+        cmocka_unit_test(the_engine_gets_the_id_that_was_judged),
+        cmocka_unit_test(what_cannot_be_judged_is_refused),
+        cmocka_unit_test(keys_count_in_any_case),
+        cmocka_unit_test(a_refused_body_is_not_taken_for_a_request),
+        cmocka_unit_test(the_answer_to_a_head_keeps_the_connection),
+        cmocka_unit_test(only_a_hijack_ends_the_judging),
+    };
+
+    return cmocka_run_group_tests_name("relay", tests, NULL, NULL);
+}
