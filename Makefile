@@ -14,7 +14,7 @@ LDFLAGS ?= -Wl,-z,relro,-z,now
 LG_CPPFLAGS = -D_GNU_SOURCE -DLG_VERSION='"$(VERSION)"' -Iinclude -Isrc -isystem $(BUILD) \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LG_CFLAGS = -std=gnu17 $(WARNINGS) -Wmissing-prototypes
-LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf yaml-0.1 json-c 2>/dev/null)
+LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf yaml-0.1 json-c 2>/dev/null) -lhttp_parser
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu17 -O2 -g $(WARNINGS) -Ibpf -Iinclude -Ivmlinux \
 	-fdebug-prefix-map=$(CURDIR)=. $(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null)
 

@@ -27,6 +27,7 @@ enum lg_kind {
     LG_KIND_ENV,         /* the name */
     LG_KIND_PIDS,        /* none */
     LG_KIND_ENDPOINT,    /* a struct first: see connect.h */
+    LG_KIND_CONTAINER,   /* the operation, the kind of object, its name */
 };
 
 enum lg_event_flag {

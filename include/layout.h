@@ -123,11 +123,15 @@ struct lg_shared {
 /* git.h has more. */
 enum lg_task_flag {
     LG_TASK_PROOF = 1 << 0,
+    LG_TASK_CONTAINED = 1 << 16, /* it runs in a container of the job */
 };
 
 struct lg_task {
     __u32 guards[LG_NESTING_MAX]; /* filled from the front; may hold guards that have ended */
-    __u64 annex;                  /* a cgroup outside the job that was made for this task */
+    union {
+        __u64 annex;     /* a cgroup outside the job that was made for this task */
+        __u64 container; /* its key, for LG_TASK_CONTAINED */
+    };
     __u32 scope;
     __u32 flags;
 };
@@ -139,7 +143,7 @@ struct lg_census_row {
     __u64 start_time;
     __u32 guards[LG_NESTING_MAX];
     __u32 unlisted; /* a guard of its cgroup found no room in `guards` */
-    __u32 padding;
+    __u32 is_contained;
 };
 
 struct lg_pid_key {

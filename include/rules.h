@@ -49,6 +49,7 @@
     RULE(REMOTE, "remote", true, RULE_UNUSED, "this is another machine. Mock the call")            \
     RULE(DATABASE, "database", true, RULE_UNUSED,                                                  \
          "this is no test database. Use one with \"test\" in its name")                            \
+    RULE(CONTAINER, "container", true, RULE_UNUSED, "the job did not make it")                     \
     RULE(IRREVERSIBLE, "irreversible", true, RULE_UNUSED,                                          \
          "this could destroy uncommitted work or history, so git was stopped, and has changed "    \
          "nothing. Do not try another way to the same end. Use `git switch` to change branch, "    \

@@ -37,12 +37,18 @@ $(NODE_MODULES): tests/tools/npm/package.json tests/tools/npm/package-lock.json
 	@mkdir -p $(BUILD)/npm && cp $^ $(BUILD)/npm
 	cd $(BUILD)/npm && npm ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
 
+# Debian 12 has neither Compose 2 nor buildx.
+DOCKER_PLUGINS := $(BUILD)/conda/bin/docker-compose
+$(DOCKER_PLUGINS):
+	micromamba create -qy -p $(abspath $(BUILD))/conda -c conda-forge docker-compose=2.40 docker-buildx
+
 # The packages take long to build, so a run of other suites or other files goes without them.
 runs_suite = $(filter $(1),$(or $(SUITES),$(1)))
 runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
 runs_guest = $(filter-out unit cli,$(or $(SUITES),all))
 TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites) \
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
+	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_containers)),$(DOCKER_PLUGINS)) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),deb static $(FROM_CLONE))

@@ -127,6 +127,7 @@ struct kernfs_node {
 
 struct cgroup_subsys_state {
     struct cgroup_subsys_state *parent;
+    unsigned int flags;
 };
 
 struct cgroup {

@@ -1,6 +1,7 @@
 /* connect(): refuses a deputy, and notes which rules a send on the connection would concern. */
 #pragma once
 
+#include "rules/container.h"
 #include "rules/deputy.h"
 #include "rules/live_service.h"
 #include "rules/remote.h"
@@ -25,7 +26,9 @@ GLOBAL int tcp_concerns(u32 id, struct connection *connection)
         is_loopback(&endpoint->address) || net_has_address(connection->net, &endpoint->address);
     u64 net = is_here ? connection->net : net_with_address(&endpoint->address, 0);
 
-    /* The counter is wide, since the verifier loses track of a narrow one that is spilled. */
+    if (container_serves(id, endpoint, is_here))
+        return 0;
+        /* The counter is wide, since the verifier loses track of a narrow one that is spilled. */
 #pragma nounroll
     for (u64 i = 0; net && i < NETS_PER_ADDRESS; i++) {
         u64 listener = tcp_listener(net, endpoint, guard->cgroup), holder = 0;
@@ -127,7 +130,8 @@ HOOK(unix_stream_connect, struct sock *client, struct sock *listener)
         bus_forget(id, address_of(client));
         if (!listener_is_own(id, address_of(listener))) {
             is_own = false;
-            deputy_judge(id, address_of(listener), &act);
+            if (!container_judge(id, address_of(listener), &act))
+                deputy_judge(id, address_of(listener), &act);
         }
     }
     if (act.refused)

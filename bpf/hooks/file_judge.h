@@ -115,7 +115,8 @@ INLINE int judge_change(u32 id, struct file_change *change, bool removes)
         return DECIDED;
     place_find(place_edition(guard, id), change, &place);
 
-    u32 rules_on = guard->rules_on;
+    u32 rules_on =
+        guard->rules_on & (change->task_flags & LG_TASK_CONTAINED ? CONTAINER_RULES : ~0U);
 
     if (change->by_git && place.git_flags && git_is_trusted(id))
         rules_on &= 1U << LG_RULE_PATH | 1U << LG_RULE_LIVE_SOCKET;

@@ -1,6 +1,7 @@
 /* Signals, however they are sent. */
 #pragma once
 
+#include "hooks/relay_requests.h"
 #include "hooks/scope_requests.h"
 #include "rules/signal_broadcast.h"
 #include "rules/signal_outside.h"
@@ -100,10 +101,11 @@ INLINE bool plainly_own(const struct lg_task *job, struct task_struct *target)
 
 HOOK(task_kill, struct task_struct *target, void *info, int signal, void *credentials)
 {
+    int answer = signal == 0 ? relay_control(address_of(info)) : 0;
     struct lg_task job;
 
-    if (!job_of_current(&job))
-        return 0;
+    if (answer || !job_of_current(&job))
+        return hook_result(answer);
 
     struct task_struct *current = bpf_get_current_task_btf();
 

@@ -44,6 +44,8 @@ TRACEPOINT(sched_wakeup_new, struct task_struct *task)
     if (!state || state->attaching || state->tasks_overflowed ||
         child->cgroups != parent->cgroups || !same_guards(address_of(child), address_of(parent)))
         task_adopt(address_of(child));
+    if (child->cgroups != parent->cgroups)
+        task_adopt_contained(address_of(child));
     return 0;
 }
 
@@ -75,6 +77,7 @@ int lg_census(struct bpf_iter__task *context)
         return 0;
     job_of(task, &job);
     __builtin_memcpy(row.guards, job.guards, sizeof(row.guards));
+    row.is_contained = job.flags & LG_TASK_CONTAINED;
     bpf_seq_write(context->meta->seq, &row, sizeof(row));
     return 0;
 }

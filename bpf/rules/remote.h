@@ -4,6 +4,7 @@
 #include "lib/address.h"
 #include "state/connect_allow.h"
 #include "state/connection.h"
+#include "state/container.h"
 
 INLINE bool is_home_net(u32 guard, u64 net)
 {
@@ -35,6 +36,7 @@ GLOBAL int datagram_breaks_remote(u32 id, const struct connection *connection)
     if (!guard || !connection ||
         remote_concerns(id, guard, connection->endpoint.port) != CONCERN_REMOTE ||
         address_allowed(id, &connection->endpoint) ||
+        container_serves(id, &connection->endpoint, false) ||
         net_has_address(connection->net, &connection->endpoint.address))
         return false;
     return !is_home_net(id, net_with_address(&connection->endpoint.address, 0));

@@ -138,7 +138,7 @@ INLINE struct lg_guard *network_guard(u32 id)
 
 GLOBAL int job_watches_network(const struct lg_task *job)
 {
-    if (job)
+    if (job && !(job->flags & LG_TASK_CONTAINED))
         for_each_guard(id, job)
             if (network_guard(id))
                 return true;

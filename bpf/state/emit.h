@@ -3,6 +3,7 @@
 
 #include "connect.h"
 #include "state/act.h"
+#include "state/container.h"
 #include "state/job.h"
 #include "state/last_denial.h"
 #include "state/runner_label.h"
@@ -214,6 +215,7 @@ GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
     for (int i = 0; i < LG_ANCESTORS; i++)
         task = process_describe(task, &head->ancestors[i]);
     describe_label(&scratch->event, act->scope);
+    container_label(buffer, bpf_get_current_task());
     return (int)buffer;
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "state/container.h"
 #include "state/job.h"
 #include "state/process_scope.h"
 
@@ -83,6 +84,23 @@ GLOBAL int task_adopt(u64 task)
     return unlisted;
 }
 
+/* Joins a task that turns up in a container to the guards of the job that started that. */
+GLOBAL int task_adopt_contained(u64 task)
+{
+    u64 key;
+    const struct container *container = container_around(task, &key);
+    struct lg_task *entry =
+        container && task_list(task, &(struct lg_task){0}) ? task_entry(task) : NULL;
+
+    if (!container || !entry)
+        return 0;
+    entry->flags |= LG_TASK_CONTAINED;
+    entry->container = key;
+    for_each_guard(id, container)
+        task_join(task, id);
+    return 0;
+}
+
 GLOBAL int task_forget(u64 task)
 {
     struct lg_task *entry = task_entry(task);
@@ -151,7 +169,7 @@ GLOBAL int task_moved(u64 task)
         READ_AT(task_struct, task, cgroups, nr_tasks) <=
             READ_AT(task_struct, task, signal, nr_threads))
         entry->annex = cgroup_id(cgroup);
-    return 0;
+    return task_adopt_contained(task);
 }
 
 struct thread_walk {

@@ -32,6 +32,9 @@ GLOBAL int verdict_decide(u32 id, u32 rule, struct act *act, u32 waived)
  */
 INLINE bool verdict(u32 guard, u32 rule, struct act *act, enum lg_kind kind)
 {
+    /* The file hooks have left those rules out already. */
+    if (kind != LG_KIND_FILE && container_exempts(rule))
+        return false;
     act->scope = scope_in_force(act->scope);
 
     bool waived = scope_waives(act->scope, guard, rule);

@@ -1,4 +1,5 @@
 #include "cli/caller.h"
+#include "containers/relay.h"
 #include "guard/create.h"
 #include "guard/scribe.h"
 #include "kernel/host.h"
@@ -10,6 +11,7 @@
 struct attach_flags {
     const char *cgroup;
     const char *name;
+    const char *engine;
 };
 
 static const struct cli_option attach_options[] = {
@@ -19,6 +21,9 @@ static const struct cli_option attach_options[] = {
      false, CLI_INTO(attach_flags, cgroup)},
     {"name", "NAME", "name the guard and its log; by default a name is made up", false,
      CLI_INTO(attach_flags, name)},
+    {"engine", "URL|auto",
+     "start a relay to this container engine, and print the variables that the job needs for it",
+     false, CLI_INTO(attach_flags, engine)},
     {0},
 };
 
@@ -31,19 +36,34 @@ static int create(void *spec, struct text *reply, struct error *error)
     return r;
 }
 
-static int attach_spec(const char *argument, const struct user *caller, struct spec *spec,
-                       struct error *error)
+static void tell_of_containers(const struct spec *spec)
 {
+    AUTO_STRLIST struct strlist variables = {0};
+
+    relay_variables(spec, &variables);
+    strlist_for_each(variable, &variables)
+        puts(variable);
+    if (spec->engine && !spec->relay)
+        notice("containers cannot be judged without a relay (--engine), so %s %s", spec->engine,
+               spec->audit ? "is only watched for connections" : "is closed to the job");
+}
+
+static int attach_spec(const struct attach_flags *flags, const struct user *caller,
+                       struct spec *spec, struct error *error)
+{
+    AUTO_CLOSE int relay = -1;
     struct new_guard created = {0};
     int r = host_require(error);
 
     if (r == 0)
-        r = cgroup_resolve(argument, &spec->cgroup, error);
+        r = cgroup_resolve(flags->cgroup, &spec->cgroup, error);
     if (r == 0)
         r = anchors_resolve_as(caller, spec, error);
 
     AUTO_CLOSE int scribe = r == 0 ? scribe_start(caller->uid) : -1;
 
+    if (r == 0 && flags->engine)
+        r = relay_start(spec, caller, &relay, error);
     if (r == 0)
         r = errand_fetch((struct errand){create, .context = spec}, &created, sizeof(created),
                          error);
@@ -53,6 +73,8 @@ static int attach_spec(const char *argument, const struct user *caller, struct s
     AUTO_FREE char *path = cgroup_path(spec->cgroup);
 
     scribe_assign(scribe, caller->uid, created.name);
+    relay_release(relay, created.id);
+    tell_of_containers(spec);
     units_warn_of_idle(&spec->units);
     notice("attached %s to %s, which holds %zu process%s (%s%s%s)", created.name, path,
            created.processes, created.processes == 1 ? "" : "es", backend_name(created.backend),
@@ -75,6 +97,8 @@ static int attach_main(const struct cli_args *args)
 
     if (!flags->cgroup)
         return cli_usage_error(args->verb, "--cgroup is missing");
+    if (flags->engine && !same_string(flags->engine, "auto"))
+        setenv("DOCKER_HOST", flags->engine, true);
 
     int r = user_caller(&caller, &error);
 
@@ -87,9 +111,7 @@ static int attach_main(const struct cli_args *args)
         notice("--strip-env does nothing here, since attach launches nothing; --session-env does");
     if (args->policy.settings[SETTING_MEMORY_MAX].count)
         notice("--memory-max does nothing here; set the cgroup's own memory.max");
-    return attach_spec(flags->cgroup, &caller, &spec, &error) < 0
-               ? error_print(&error, EXIT_FAILURE)
-               : 0;
+    return attach_spec(flags, &caller, &spec, &error) < 0 ? error_print(&error, EXIT_FAILURE) : 0;
 }
 
 CLI_VERB(attach_verb) = {

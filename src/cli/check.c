@@ -129,6 +129,7 @@ static void describe_settings(const struct policy *policy, json_object *settings
     json_set(settings, "connect.remote-ports", json_texts(&policy->remote_ports));
     json_set_bool(settings, "connect.offline", policy->offline);
     json_set(settings, "databases.allow", json_texts(&policy->databases_allow));
+    json_set(settings, "containers.allow", json_texts(&policy->containers_allow));
     json_set_text(settings, "temp", policy->private_temp ? "private" : "shared");
     json_set_bool(settings, "oom-victim", policy->oom_victim);
     if (policy->memory_max)

@@ -55,6 +55,7 @@ static void add_guard(struct text *text, json_object *guard)
     add_list(text, "may also write", json_get(allowed, "write"));
     add_list(text, "may also talk to", json_get(allowed, "connect"));
     add_list(text, "may open the databases", json_get(allowed, "databases"));
+    add_list(text, "may change the containers", json_get(allowed, "containers"));
     if (json_get_number(guard, "memory_max")) {
         text_add(text, "  memory limit: ");
         text_add_size(text, json_get_number(guard, "memory_max"));

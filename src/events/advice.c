@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "events/allowance.h"
 #include "events/connect.h"
+#include "events/container.h"
 #include "events/ground.h"
 #include "spec/anchors.h"
 
@@ -147,6 +148,8 @@ void advice_fit(json_object *event, const struct spec *spec, const struct lg_eve
         raw->rule < spec->builtin_rules && raw->rule < LG_BUILTIN_RULES && advisers[raw->rule];
     AUTO_FREE char *advice = has_adviser ? advisers[raw->rule](&denial) : NULL;
 
+    if (raw->rule == LG_RULE_CONTAINER && raw->rule < spec->builtin_rules)
+        container_advise(event, spec->relay);
     if (advice)
         json_set_text(event, "because", advice);
     if (raw->kind == LG_KIND_ENDPOINT)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "events/connect.h"
+#include "events/container.h"
 
 static void add_field(struct text *text, const char *before, json_object *object, const char *key)
 {
@@ -103,6 +104,8 @@ void describe_target(struct text *text, json_object *event)
         add_field(text, " exec with the variable ", target, "name");
     } else if (same_string(kind, "pids")) {
         add_field(text, " fork beyond the pids limit of ", target, "limit");
+    } else if (json_get(target, "object")) {
+        container_describe(text, target);
     } else if (same_string(kind, "orphan")) {
         add_orphan(text, target);
     } else {

@@ -36,7 +36,8 @@ static bool is_allowed(const struct lesson *lesson, const struct policy *policy)
     }
     if (!same_string(lesson->key, "write.allow"))
         return strlist_has(&policy->connect_allow, lesson->value) ||
-               strlist_has(&policy->databases_allow, lesson->value);
+               strlist_has(&policy->databases_allow, lesson->value) ||
+               strlist_has(&policy->containers_allow, lesson->value);
     /* An entry above a checkout does not lift `uncommitted`, and such a lesson has a doubt. */
     if (policy_path(lesson->value, "/", policy->home, &path, &(struct error){0}) == 0)
         strlist_for_each(entry, &policy->write_allow)

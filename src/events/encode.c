@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "events/advice.h"
 #include "events/connect.h"
+#include "events/container.h"
 #include "events/redact.h"
 #include "layout.h"
 #include "spec/anchors.h"
@@ -193,6 +194,9 @@ static void set_target(json_object *event, const struct spec *spec, const struct
     case LG_KIND_BUS_CALL:
         set_socket(target, raw, &texts);
         break;
+    case LG_KIND_CONTAINER:
+        container_set_target(target, &texts);
+        break;
     default: /* a newer build's */
         break;
     }
@@ -202,11 +206,12 @@ json_object *encode_kernel_event(const struct spec *spec, const struct lg_event 
 {
     static const char *const actions[LG_ACTIONS] = {"denied", "audited", "waived"};
     static const char *const kinds[] = {
-        [LG_KIND_SIGNAL] = "signal",    [LG_KIND_BROADCAST] = "signal",
-        [LG_KIND_EXEC] = "exec",        [LG_KIND_FILE] = "file",
-        [LG_KIND_CGROUP_FILE] = "file", [LG_KIND_CONNECT] = "socket",
-        [LG_KIND_BUS_CALL] = "socket",  [LG_KIND_ENV] = "env",
-        [LG_KIND_PIDS] = "pids",        [LG_KIND_ENDPOINT] = "connect",
+        [LG_KIND_SIGNAL] = "signal",       [LG_KIND_BROADCAST] = "signal",
+        [LG_KIND_EXEC] = "exec",           [LG_KIND_FILE] = "file",
+        [LG_KIND_CGROUP_FILE] = "file",    [LG_KIND_CONNECT] = "socket",
+        [LG_KIND_BUS_CALL] = "socket",     [LG_KIND_ENV] = "env",
+        [LG_KIND_PIDS] = "pids",           [LG_KIND_ENDPOINT] = "connect",
+        [LG_KIND_CONTAINER] = "container",
     };
     const char *label = (const char *)(raw + 1);
     const char *arguments = label + raw->label_bytes;
@@ -236,6 +241,17 @@ json_object *encode_lost(const struct spec *spec, uint64_t count)
 
     json_set_number(event, "count", (int64_t)count);
     json_set_number(json_set(event, "target", json_object_new_object()), "count", (int64_t)count);
+    return event;
+}
+
+json_object *encode_leftover(const struct spec *spec, const char *action, const char *object,
+                             const char *name)
+{
+    json_object *event = new_event(spec, clock_ns(CLOCK_BOOTTIME), action, "orphan");
+    json_object *target = json_set(event, "target", json_object_new_object());
+
+    json_set_text(target, "object", object);
+    json_set_text(target, "name", name);
     return event;
 }
 

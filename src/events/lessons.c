@@ -102,6 +102,8 @@ static const char *doubt_of(json_object *event, const char *rule)
 
     if (same_string(rule, builtin_rules[LG_RULE_UNCOMMITTED].id))
         return "it loses uncommitted work";
+    if (json_get(target, "object") && !same_string(json_get_text(target, "object"), "endpoint"))
+        return "it changes what the job did not make";
     if (same_string(rule, builtin_rules[LG_RULE_DATABASE].id) ||
         matches_any(stores, program_of(target)) ||
         matches_any(stores, json_get_text(target, "port")))

@@ -210,6 +210,7 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     if (r < 0)
         return r;
     slot_set_phase(guard, LG_LIVE);
+    created->id = guard.slot->id;
     snprintf(created->name, sizeof(created->name), "%s", spec->name);
     if (!spec->supervised)
         created->backend = engines_backend(&engines);

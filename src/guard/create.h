@@ -7,6 +7,7 @@
 struct new_guard {
     char name[LG_NAME_MAX + 1];
     size_t processes;
+    __u32 id;
     struct backend backend;
     int cgroup; /* its directory. For `run` it is locked, which shows that the guard has an owner */
 };

@@ -4,6 +4,7 @@
 
 #include "events/drain.h"
 #include "events/log.h"
+#include "guard/containers.h"
 #include "guard/temp.h"
 #include "kernel/foreign.h"
 #include "kernel/host.h"
@@ -39,8 +40,11 @@ static int sweep(struct engines *engines, struct guard guard, struct error *erro
         if (!cgroup_is_done(guard.slot) || !host_sees_all_processes())
             return 0;
 
-        int r = census_take(guard.engine, &census, error);
+        int r = guard_settle_containers_later(engines, guard, error);
 
+        if (r != 0)
+            return r < 0 ? r : 0;
+        r = census_take(guard.engine, &census, error);
         if (r < 0 || census_next(&census, guard.slot->id, NULL))
             return r;
     }

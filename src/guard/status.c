@@ -78,6 +78,7 @@ static void add_exceptions(json_object *entry, const struct spec *spec)
     json_set(allowed, "write", json_texts(&spec->write_allow));
     json_set(allowed, "connect", json_texts(&spec->connect_allow));
     json_set(allowed, "databases", json_texts(&spec->databases_allow));
+    json_set(allowed, "containers", json_texts(&spec->containers_allow));
     json_set_bool(entry, "offline", spec->offline);
 }
 

@@ -26,7 +26,8 @@ static const struct hook hooks[] = {
     {"lsm/bprm_check_security", HOOK_COMMAND_RULES | RULE(SESSION_ENV) | RULE(CHECKOUT),
      .copies = COPIES_ALL, .security = "security_bprm_check"},
 
-    {"lsm/unix_stream_connect", BUS_RULES | NETWORK_RULES | RULE(DEPUTY), .copies = COPIES_HALF},
+    {"lsm/unix_stream_connect", BUS_RULES | NETWORK_RULES | RULE(DEPUTY) | RULE(CONTAINER),
+     .copies = COPIES_HALF},
     {"lsm/socket_connect", NETWORK_RULES, .copies = COPIES_HALF},
     {"lsm/socket_sendmsg", BUS_RULES | NETWORK_RULES, .copies = COPIES_HALF},
     {"lsm/socket_recvmsg", NETWORK_RULES, .copies = COPIES_HALF},

@@ -78,10 +78,19 @@ static void free_commands(struct policy *policy)
 void policy_free(struct policy *policy)
 {
     struct strlist *lists[] = {
-        &policy->units,        &policy->checkouts,       &policy->paths,
-        &policy->git_writable, &policy->deputy_programs, &policy->deputy_sockets,
-        &policy->strip_env,    &policy->session_env,     &policy->bindings,
-        &policy->write_allow,  &policy->connect_allow,   &policy->databases_allow,
+        &policy->units,
+        &policy->checkouts,
+        &policy->paths,
+        &policy->git_writable,
+        &policy->deputy_programs,
+        &policy->deputy_sockets,
+        &policy->strip_env,
+        &policy->session_env,
+        &policy->bindings,
+        &policy->write_allow,
+        &policy->connect_allow,
+        &policy->databases_allow,
+        &policy->containers_allow,
         &policy->remote_ports,
     };
 

@@ -97,13 +97,14 @@ struct policy {
     struct strlist deputy_sockets;  /* absolute paths, or @NAME for an abstract socket */
     struct strlist write_allow;     /* absolute paths, or ANYWHERE and a name */
     struct strlist connect_allow;
-    struct strlist remote_ports;    /* numbers */
-    struct strlist databases_allow; /* globs */
-    struct strlist strip_env;       /* globs */
-    struct strlist session_env;     /* globs */
-    struct strlist bindings;        /* NAME=VALUE, one for each name */
-    struct strlist label_variables; /* the last that is set wins */
-    struct strlist label_operands;  /* SCRIPT=NUMBER */
+    struct strlist remote_ports;     /* numbers */
+    struct strlist databases_allow;  /* globs */
+    struct strlist containers_allow; /* globs */
+    struct strlist strip_env;        /* globs */
+    struct strlist session_env;      /* globs */
+    struct strlist bindings;         /* NAME=VALUE, one for each name */
+    struct strlist label_variables;  /* the last that is set wins */
+    struct strlist label_operands;   /* SCRIPT=NUMBER */
     struct policy_pattern *patterns;
     size_t pattern_count;
     struct policy_example *examples;

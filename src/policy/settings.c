@@ -289,6 +289,15 @@ static int add_database(const struct policy_layer *layer, const char *glob, stru
     return result;
 }
 
+static int add_container(const struct policy_layer *layer, const char *glob, struct error *error)
+{
+    int result = *glob ? glob_check(glob, error) : error_set(error, EINVAL, "a name is empty");
+
+    if (result == 0)
+        strlist_add(&layer->policy->containers_allow, glob);
+    return result;
+}
+
 static int add_git_writable(const struct policy_layer *layer, const char *text, struct error *error)
 {
     AUTO_FREE char *framed = xasprintf("/%s/", text);
@@ -395,6 +404,7 @@ const struct setting policy_settings[SETTINGS] = {
     [SETTING_REMOTE_PORTS] = {"connect", "remote-ports", SETTING_LIST, add_remote_port},
     [SETTING_OFFLINE] = {"connect", "offline", SETTING_ONE, set_offline},
     [SETTING_DATABASES_ALLOW] = {"databases", "allow", SETTING_LIST, add_database},
+    [SETTING_CONTAINERS_ALLOW] = {"containers", "allow", SETTING_LIST, add_container},
     [SETTING_STRIP_ENV] = {"env", "strip", SETTING_LIST, add_strip},
     [SETTING_SESSION_ENV] = {"env", "session", SETTING_LIST, add_session},
     [SETTING_BIND] = {"env", "bind", SETTING_PAIRS, add_binding},
@@ -450,5 +460,6 @@ void policy_finish(struct policy *policy)
     drop_repeats(&policy->write_allow, compare_texts);
     drop_repeats(&policy->connect_allow, compare_texts);
     drop_repeats(&policy->databases_allow, compare_texts);
+    drop_repeats(&policy->containers_allow, compare_texts);
     drop_repeats(&policy->bindings, compare_names);
 }

@@ -1,7 +1,7 @@
 # A job may change what it made, and nothing else.
 version: 1
 extends: default
-enforce: [write-outside, uncommitted, live-socket, live-service, remote, database]
+enforce: [write-outside, uncommitted, live-socket, live-service, remote, database, container]
 temp: private
 oom-victim: true
 write:
@@ -56,6 +56,10 @@ write:
     - ~/.cache
     - ${XDG_CACHE_HOME}
 
+    # Docker's builders. Its credentials and contexts lie beside these.
+    - ${DOCKER_CONFIG:-~/.docker}/buildx
+    - ${DOCKER_CONFIG:-~/.docker}/.buildNodeID
+    - ${DOCKER_CONFIG:-~/.docker}/.token_seed
     # Python.
     - "**/__pycache__"
     - ${PYTHONPYCACHEPREFIX}

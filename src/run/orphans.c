@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "events/drain.h"
 #include "events/encode.h"
+#include "guard/containers.h"
 #include "guard/guard.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
@@ -49,7 +50,7 @@ static bool is_spared(const struct hunt *hunt, struct guard guard, const struct 
 {
     AUTO_FREE char *cgroup = hunt->spec.units.count ? cgroup_of((pid_t)row->local_pid) : NULL;
 
-    return is_among(&hunt->ancestors, row) || pids_protected(guard, row) ||
+    return row->is_contained || is_among(&hunt->ancestors, row) || pids_protected(guard, row) ||
            units_around(&hunt->spec.units, cgroup);
 }
 
@@ -84,7 +85,7 @@ static int find(struct hunt *hunt, bool bars_forks, struct error *error)
     if (r <= 0)
         return r;
     r = census_take(guard.engine, &census, error);
-    if (r == 0 && (bars_forks || census_next(&census, guard.slot->id, NULL)))
+    if (r == 0 && (bars_forks || !hunt->spec.name || census_next(&census, guard.slot->id, NULL)))
         r = record_read(guard, &hunt->spec, error);
     if (r < 0)
         return r;
@@ -187,7 +188,12 @@ int orphans_settle(struct orphans *orphans, struct error *error)
         r = await_end(&hunt, TERM_PATIENCE_MS, false, error);
     if (r == 0 && hunt.found.count && kills)
         r = await_end(&hunt, KILL_PATIENCE_MS, true, error);
-    orphans->found = hunt.logged.count;
-    orphans->left = hunt.found.count;
+
+    struct leftover_count count = {hunt.logged.count, hunt.found.count};
+
+    if (r == 0)
+        r = guard_settle_containers(&hunt.spec, &count, error);
+    orphans->found = count.found;
+    orphans->left = count.left;
     return r;
 }

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "containers/relay.h"
 #include "events/fold.h"
 #include "run/channel.h"
 #include "run/child.h"
@@ -29,6 +30,7 @@ struct supervisor {
     struct witness witness;
     int signals;
     int channel;
+    int relay; /* its gate */
     int restarts;
     bool job_ended;
     bool helper_done;
@@ -44,6 +46,7 @@ static void supervisor_free(struct supervisor *supervisor)
     witness_stop(&supervisor->witness);
     cleanup_close(&supervisor->signals);
     cleanup_close(&supervisor->channel);
+    cleanup_close(&supervisor->relay);
     spec_free(&supervisor->guard);
     fold_free(&supervisor->fold);
 }
@@ -232,6 +235,10 @@ static int start(struct supervisor *supervisor, struct error *error)
     supervisor->channel = launcher_start(true, error);
     if (supervisor->channel < 0)
         return supervisor->channel;
+    r = relay_start(supervisor->job->spec, supervisor->job->user, &supervisor->relay, error);
+    if (r < 0)
+        return r;
+    relay_variables(supervisor->job->spec, &supervisor->job->spec->bindings);
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &inherited.mask);
     supervisor->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -254,6 +261,7 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
         .witness.channel = -1,
         .signals = -1,
         .channel = -1,
+        .relay = -1,
         .fold.out = stderr,
     };
     int r = start(&supervisor, error);
@@ -261,6 +269,7 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
     if (r < 0)
         return r;
     outcome->summary.guard = xstrdup(supervisor.guard.name);
+    relay_release(supervisor.relay, supervisor.guard.id);
     report_start(job->report);
     /* A job that was cancelled while the guard loaded ends before its command starts. */
     take_signals(&supervisor);

@@ -99,7 +99,7 @@ static void protect_checkout(struct anchoring *anchors, const struct checkout *c
 
 static bool is_fenced(const struct spec *spec)
 {
-    return spec_rule_on(spec, LG_RULE_WRITE_OUTSIDE);
+    return spec_rule_on(spec, LG_RULE_WRITE_OUTSIDE) || spec->engine;
 }
 
 static void own_checkout(struct anchoring *anchors, const struct checkout *checkout,

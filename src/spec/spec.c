@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "policy/paths.h"
 #include "spec/anchors.h"
+#include "spec/containers.h"
 #include "spec/hashes.h"
 #include "spec/labels.h"
 #include "spec/units.h"
@@ -112,6 +113,7 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     strlist_add_all(&spec->write_allow, &policy->write_allow);
     strlist_add_all(&spec->connect_allow, &policy->connect_allow);
     strlist_add_all(&spec->databases_allow, &policy->databases_allow);
+    strlist_add_all(&spec->containers_allow, &policy->containers_allow);
     add_marks(spec, policy);
     labels_add_marks(spec, policy);
     /* With the rule off, git may do more, not less. */
@@ -122,6 +124,8 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
 
     int r = policy_compile(policy, &spec->tables, error);
 
+    if (r == 0)
+        r = containers_survey(spec, error);
     return r < 0 ? r : add_checkouts(spec, policy, error);
 }
 

@@ -55,6 +55,9 @@ struct spec {
     struct strlist write_allow;
     struct strlist connect_allow;
     struct strlist databases_allow;
+    struct strlist containers_allow;
+    char *engine; /* the socket of the container engine, or NULL */
+    char *relay;  /* the directory of the relay to it, or NULL */
     bool offline;
     struct strlist ground;   /* see ground.h */
     struct strlist surveyed; /* see uncommitted.h */

@@ -189,7 +189,7 @@ def test_the_schema_refuses_a_bad_shape(text):
 @pytest.mark.parametrize("text, section", [
     ("%s", SCHEMA),
     *((f"{key}: %s", SCHEMA["properties"][key])
-      for key in ("protect", "deputy", "env", "write", "connect", "databases")),
+      for key in ("protect", "deputy", "env", "write", "connect", "databases", "containers")),
     ("commands: %s", SCHEMA["definitions"]["rule"]),
     ("commands: {id: a, match: %s}", SCHEMA["definitions"]["pattern"]),
     ("interpreters: %s", SCHEMA["definitions"]["interpreter"]),

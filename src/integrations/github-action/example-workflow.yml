@@ -13,7 +13,7 @@ jobs:
       - name: Install liveguard-bpf
         run: |
           sudo apt-get update
-          sudo apt-get install -y clang libbpf-dev libelf-dev libjson-c-dev libyaml-dev \
+          sudo apt-get install -y clang libbpf-dev libelf-dev libjson-c-dev libhttp-parser-dev libyaml-dev \
             linux-tools-generic pkg-config zlib1g-dev
           # Ubuntu's bpftool on PATH insists on the running kernel's version. Any will do here.
           bpftool=$(find /usr/lib/linux-tools/ -name bpftool -print -quit)

@@ -111,11 +111,17 @@ async function main() {
   const watching = await watcher.start(binary, name);
   runner.saveState('watcher', String(watching));
   runner.saveState('watcherStarted', machine.findProcess(watching)?.started ?? '');
-  liveguard.call(binary, [
+  const variables = liveguard.call(binary, [
     'attach', '--cgroup', cgroup || 'self', '--name', name, ...flags,
+    '--engine', process.env.DOCKER_HOST || 'auto',
     ...[watching, ...machine.runnerPids(cgroup)].flatMap((pid) => ['--protect-pid', String(pid)]),
   ]);
   runner.saveState('attached', 'true');
+  const relay = /^DOCKER_HOST=(.*)$/m.exec(variables)?.[1];
+  if (relay) {
+    runner.saveState('dockerHost', process.env.DOCKER_HOST || 'auto');
+    runner.exportVariable('DOCKER_HOST', relay);
+  }
   runner.setOutput('name', name);
 }
 

@@ -74,6 +74,9 @@ async function post() {
   const stands = liveguard.guards(binary).some((guard) => guard.name === name);
   const denied = stands && detach(binary, name);
   watcher.stop(Number(runner.state('watcher')), runner.state('watcherStarted'));
+  // The relay has ended with the guard, and later post steps may need the engine.
+  const dockerHost = runner.state('dockerHost');
+  if (dockerHost) runner.exportVariable('DOCKER_HOST', dockerHost === 'auto' ? '' : dockerHost);
   if (!stands) {
     if (!runner.state('attached')) return;
     await showEvents(binary, name, 'error');

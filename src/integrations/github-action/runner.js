@@ -47,6 +47,11 @@ function setOutput(name, value) {
   if (process.env.GITHUB_OUTPUT) appendPair('GITHUB_OUTPUT', name, value);
 }
 
+/** @type {(name: string, value: string) => void} */
+function exportVariable(name, value) {
+  appendPair('GITHUB_ENV', name, value);
+}
+
 /** @type {(markdown: string) => void} */
 function addSummary(markdown) {
   if (process.env.GITHUB_STEP_SUMMARY) fs.appendFileSync(process.env.GITHUB_STEP_SUMMARY, markdown);
@@ -71,5 +76,6 @@ async function runStep(step) {
 }
 
 module.exports = {
-  addSummary, annotate, booleanInput, input, listInput, runStep, saveState, setOutput, state,
+  addSummary, annotate, booleanInput, exportVariable, input, listInput, runStep, saveState,
+  setOutput, state,
 };

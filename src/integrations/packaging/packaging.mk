@@ -60,7 +60,8 @@ uninstall:
 
 $(STATIC): $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -static -s $^ $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -static -s $^ $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) \
+		-lhttp_parser -o $@
 
 $(DEB): $(INSTALLED) $(addprefix $(PACKAGING)/,build-deb control copyright)
 	@$(DEPS) check deb

@@ -12,7 +12,7 @@ _HEAD = struct.Struct("=32xI3xB2x3H100xI16s")
 # The address, the port, and the listener's name and path, as in include/connect.h.
 _ENDPOINT_HEAD = struct.Struct("=16sH6x16s128s")
 (_SIGNAL, _BROADCAST, _EXEC, _FILE, _CGROUP_FILE, _CONNECT, _BUS_CALL, _ENV, _PIDS,
- _ENDPOINT) = range(10)
+ _ENDPOINT, _CONTAINER) = range(11)
 _SIGNAL_NAMES = {int(each): each.name for each in signal.Signals}
 
 
@@ -40,6 +40,7 @@ def describe(read: Callable[[int, int], bytes]) -> str:
         _BUS_CALL: f"the D-Bus call {' '.join(words[1:])}",
         _ENV: f"passing on the variable {words[0]}",
         _PIDS: f"a fork past the limit of {detail}",
+        _CONTAINER: f"{words[0]} of {' '.join(words[1:])}",
     }.get(kind, "")
 
 
