@@ -30,10 +30,10 @@ static void assert_story(struct text *wire, const char *expected)
 
 #define ASSERT_STARTUP(parameters, expected)                                                       \
     do {                                                                                           \
-        struct text wire = {0};                                                                    \
+        struct text sent = {0};                                                                    \
                                                                                                    \
-        ADD_STARTUP(&wire, parameters);                                                            \
-        assert_story(&wire, expected);                                                             \
+        ADD_STARTUP(&sent, parameters);                                                            \
+        assert_story(&sent, expected);                                                             \
     } while (0)
 
 TEST(test_the_database_is_the_one_that_the_server_opens)
