@@ -241,7 +241,9 @@ def test_leftovers_can_be_kept(docker):
 def test_leftovers_go_after_kill_9(docker, victims):
     job = docker.shell()
     job.must(LEAVE)
-    for pid in [job.pid, *(children(job.pid) if victims == "all" else [job.shell_pid])]:
+    # Stopped, the supervisor neither cleans up nor reaps before its own turn comes.
+    os.kill(job.pid, signal.SIGSTOP)
+    for pid in [*(children(job.pid) if victims == "all" else [job.shell_pid]), job.pid]:
         os.kill(pid, signal.SIGKILL)
     wait_for(lambda: job.name not in [guard["name"] for guard in status()["guards"]])
     assert leftovers(job.events()) == {("killed", *each) for each in LEFT}
