@@ -1,5 +1,6 @@
 """When memory runs out, it is the job that dies."""
 
+import re
 from pathlib import Path
 from subprocess import PIPE
 
@@ -7,8 +8,11 @@ import pytest
 from harness import USER, Cgroup, execute, guarded, program, spawn
 from harness.jobs import read_line
 
-# The guest has 2 GiB.
-MANY_SMALL_WORKERS = [100, 20]
+WORKER_MEGABYTES = 20
+
+
+def available_megabytes():
+    return int(re.search(r"MemAvailable: *(\d+)", Path("/proc/meminfo").read_text())[1]) >> 10
 
 
 def start_service(megabytes, **options):
@@ -18,8 +22,10 @@ def start_service(megabytes, **options):
 
 
 def test_beside_a_large_service_the_job_dies_and_the_service_lives():
-    service = start_service(1000)
-    act = [program("eat_memory"), *MANY_SMALL_WORKERS]
+    # Either fits alone. If the job did not, the kernel's next choice would be this test run.
+    share = available_megabytes() * 2 // 3
+    service = start_service(share)
+    act = [program("eat_memory"), share // WORKER_MEGABYTES, WORKER_MEGABYTES]
 
     job = guarded(*act, flags=["--profile", "strict"], user=USER)
     assert job.returncode in (1, 137) and service.poll() is None
