@@ -202,6 +202,9 @@ def test_two_jobs_keep_to_their_own(docker):
     jobs["one"].finish().expect(122)
     assert list(docker.containers()) == ["two"]
     jobs["two"].must("docker rm two")
+    jobs["two"].must("docker create --name two box true")
+    docker.unguarded("docker rm two").expect(0)
+    assert docker.containers() == {}
 
 
 @slow
@@ -288,6 +291,9 @@ def test_an_exec_is_held_too(docker):
         docker restart own; ! docker exec own rm /w/.git/HEAD
         docker rm -f own""", cwd=tree).expect(122)
     assert job.rules == ["checkout"] * 2 and (tree / ".git/HEAD").exists()
+    docker.unguarded(f"{RUN} -d --name own -v {tree}:/w {IDLE}; "
+                     "docker exec own rm /w/.git/HEAD").expect(0)
+    assert not (tree / ".git/HEAD").exists()
 
 
 def test_the_relay_reads_without_root_and_its_death_closes_the_engine(docker):

@@ -64,3 +64,6 @@ def test_own_containers_work_are_held_and_are_removed(podman, client):
     assert (job.events[0]["rule"], job.events[0]["scope"]) == ("checkout", "container own")
     assert leftovers(job.events) == {("killed", "container", "own"), ("killed", "volume", "cache")}
     assert podman.state()[:2] == ({}, set())
+    podman.unguarded(f"TMPDIR=$(mktemp -d); {CLIENT}; "
+                     f"{client} run --network none -v {tree}:/w box rm /w/.git/HEAD").expect(0)
+    assert not (tree / ".git/HEAD").exists()

@@ -36,6 +36,9 @@ def test_one_act_is_shown_once_with_a_count_and_logged_whole():
     for text in job.stderr, liveguard("tail", job.name, "--no-follow").stdout:
         assert text.count("denied delete") == text.count("denied create") == 1
         assert f"and 29 more by {job.events[0]['actor']['pid']}, ending with delete" in text
+    assert len(os.listdir("kept")) == 30
+    execute("sh", "-c", "rm -f kept/*; touch kept/new").expect(0)
+    assert os.listdir("kept") == ["new"]
 
 
 def test_tail_warns_of_a_rule_that_does_not_exist():

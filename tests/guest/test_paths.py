@@ -189,6 +189,7 @@ def test_a_directory_is_not_taken_for_a_deleted_one(depth, scratch):
     for top, result in [("free", 0), ("live", errno.EPERM)] * 4:
         (top / below).mkdir(parents=True)
         assert call(guard.execute, f"overwrite {top}/{below}/file") == result
+        assert call(execute, f"overwrite {top}/{below}/file") == 0
         shutil.rmtree(top)
 
 
