@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +20,7 @@ import workloads
 WORK = Path("/bench")
 TOOLS = Path("/bench-tools")
 CGROUPS = Path("/sys/fs/cgroup")
+BPF_STATS = Path("/proc/sys/kernel/bpf_stats_enabled")
 GUARD = str(TOOLS / "liveguard-bpf")
 OPERATIONS = str(TOOLS / "operations")
 RUN = [GUARD, "run", "--profile", "strict", "--"]
@@ -26,8 +28,10 @@ CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", 
          "tcp-send", "connect"]
 DEPTHS = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000"]
 ARGUMENTS = [f"spawn={kibibytes}" for kibibytes in (4, 16, 64)]
-PARTS = ["calls", "depth", "arguments", "startup", "survey", "memory", "suites", "scale"]
+PARTS = ["calls", "depth", "arguments", "startup", "survey", "memory", "suites", "service",
+         "scale"]
 PROCESSES = 5
+REQUESTS = 2000
 
 
 def output(*argv):
@@ -96,6 +100,12 @@ def busy_and_elapsed(argv):
     return busy() - before[0], time.monotonic_ns() - before[1]
 
 
+def in_cgroup(name):
+    """The prefix that starts a command in a cgroup with no guard."""
+    (CGROUPS / name).mkdir(exist_ok=True)
+    return ["sh", "-c", f'echo 0 >{CGROUPS}/{name}/cgroup.procs; exec "$@"', "sh"]
+
+
 def has_landlock_scopes():
     return subprocess.run([OPERATIONS, "--landlock"], capture_output=True).returncode == 0
 
@@ -105,9 +115,7 @@ def calls():
     peers = {"Landlock": "--landlock", "Landlock as a fence": "--landlock-fence"}
     peer = {title: costs([], flag, *CALLS) for title, flag in peers.items()
             if has_landlock_scopes()}
-    (CGROUPS / "bare").mkdir()
-    enter = ["sh", "-c", f'echo 0 >{CGROUPS}/bare/cgroup.procs; exec "$@"', "sh"]
-    peer["a cgroup alone"] = costs(enter, *CALLS)
+    peer["a cgroup alone"] = costs(in_cgroup("bare"), *CALLS)
     with loaded():
         print_costs("Call", base,
                     {"bystander": costs([], *CALLS), "in the job": costs(RUN, *CALLS), **peer})
@@ -131,13 +139,15 @@ def startup():
     command = [*RUN, OPERATIONS]
     output(*command)
     await_unloaded()
-    first = busy_and_elapsed(command)
+    rows = {"the first guard": busy_and_elapsed(command)}
+    hurried = [busy_and_elapsed(command) for _ in range(3)]
+    rows["first guards back to back, the slowest of 3"] = map(max, zip(*hurried))
     await_unloaded()
     with loaded():
-        beside = busy_and_elapsed(command)
+        rows["beside another"] = busy_and_elapsed(command)
     print_table("run, millions", ["instructions", "with the time asleep"],
                 [[title, *(round(figure / 1e6) for figure in figures)]
-                 for title, figures in [("the first guard", first), ("beside another", beside)]])
+                 for title, figures in rows.items()])
 
 
 def survey():
@@ -182,17 +192,84 @@ def memory():
                     [["one guard", one - before], ["each further", (kernel_kib() - one) // 8]])
 
 
+def suite_cost(prefix, name):
+    return int(output(*prefix, sys.executable, "-B", workloads.__file__, name))
+
+
 def suite_costs(prefix):
-    command = [*prefix, sys.executable, "-B", workloads.__file__]
-    return {name: statistics.median(int(output(*command, name)) for _ in range(PROCESSES))
+    return {name: statistics.median(suite_cost(prefix, name) for _ in range(PROCESSES))
             for name in workloads.COMMANDS}
+
+
+def program_use(argv):
+    """How often each of our programs runs during a command, and the instructions inside it."""
+    def totals():
+        runs, inside = Counter(), Counter()
+        for each in bpf_objects("prog"):
+            if each.get("name", "").startswith("lg_"):
+                runs[each["name"]] += each.get("run_cnt", 0)
+                inside[each["name"]] += each.get("run_time_ns", 0)
+        return runs, inside
+
+    before = totals()
+    BPF_STATS.write_text("1")
+    output(*argv)
+    BPF_STATS.write_text("0")
+    return [after - earlier for after, earlier in zip(totals(), before)]
+
+
+def print_program_use(name, base):
+    """What `run` and the measuring Python need themselves is taken off."""
+    command = [*RUN, sys.executable, "-B", workloads.__file__]
+    runs, inside = (use - idle for use, idle in zip(program_use([*command, name]),
+                                                    program_use(command)))
+    print_table(f"Programs under {name}", ["runs", "inside each", "of the suite"],
+                ([program, runs[program], total // runs[program], f"{total / base:.3%}"]
+                 for program, total in inside.most_common() if runs[program]))
 
 
 def suites():
     workloads.write_files()
     base = suite_costs([])
+    bare = suite_costs(in_cgroup("bare"))
     with loaded():
-        print_costs("Suite", base, {"in the job": suite_costs(RUN)})
+        print_costs("Suite", base, {"in the job": suite_costs(RUN), "a cgroup alone": bare})
+        for name, cost in base.items():
+            print_program_use(name, cost)
+
+
+def request_cost(server, address):
+    """The server's own instructions for each SET or GET of redis-benchmark's 50 clients."""
+    def busy():
+        return int(Path(f"/proc/{server.pid}/schedstat").read_text().split()[0])
+
+    before = busy()
+    output("redis-benchmark", *address, "-q", "-t", "set,get", "-n", REQUESTS)
+    return (busy() - before) // (2 * REQUESTS)
+
+
+def service():
+    """A live Redis as a bystander."""
+    socket = WORK / "redis.sock"
+    addresses = {"TCP": ["-h", "127.0.0.1", "-p", "6379"], "Unix socket": ["-s", socket]}
+    argv = ["redis-server", "--bind", "127.0.0.1", "--unixsocket", socket, "--save", ""]
+
+    def request_costs():
+        return {name: statistics.median(request_cost(server, address) for _ in range(PROCESSES))
+                for name, address in addresses.items()}
+
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            if not any("ready to accept" in line.lower() for line in server.stdout):
+                sys.exit("redis-server did not start")
+            base = request_costs()
+            with loaded():
+                beside = request_costs()
+        finally:
+            server.kill()
+    print_table("Redis, each request", ["no guard", "bystander"],
+                ([name, cost, f"{beside[name] - cost:+,} ({beside[name] / cost - 1:.2%})"]
+                 for name, cost in base.items()))
 
 
 def scale():

@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 UNITS = 8
@@ -46,6 +47,8 @@ def write_files():
 
 def cost(name):
     variables = {"PYTHONHASHSEED": "0", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    # As fresh as a job's own, or an unguarded pytest would also clear up after the earlier ones.
+    variables["TMPDIR"] = tempfile.mkdtemp()
     subprocess.run(COMMANDS[name], check=True, stdout=subprocess.DEVNULL,
                    env={**os.environ, **variables})
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -53,4 +56,5 @@ def cost(name):
 
 
 if __name__ == "__main__":
-    print(cost(sys.argv[1]))
+    for suite in sys.argv[1:]:
+        print(cost(suite))
