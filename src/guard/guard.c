@@ -11,6 +11,7 @@
 #include "kernel/marks.h"
 #include "kernel/record.h"
 #include "kernel/slot.h"
+#include "kernel/strangers.h"
 #include "sys/cgroup.h"
 #include "sys/errand.h"
 
@@ -57,6 +58,8 @@ int guards_open(struct engines *engines, bool create, struct error *error)
 
     if (r == 0)
         r = drain_events(engines, error);
+    if (r == 0)
+        r = strangers_put_back(engines, error);
     if (r == 0 && engines->lock >= 0)
         r = foreign_sweep(error);
     engines_for_each_guard(guard, engines)
@@ -110,6 +113,8 @@ int guard_end(struct engines *engines, struct guard guard, struct counters *coun
         return r;
     slot_write_off(guard);
     r = drain_events(engines, error);
+    if (r == 0)
+        r = strangers_put_back(engines, error);
     if (r == 0)
         r = marks_clear(guard, error);
     /* A helper that lives does that itself, and a job that lives still needs its files. */

@@ -12,6 +12,7 @@
 #include "kernel/pids.h"
 #include "kernel/record.h"
 #include "kernel/slot.h"
+#include "kernel/strangers.h"
 #include "spec/units.h"
 #include "sys/cgroup.h"
 #include "sys/process.h"
@@ -84,7 +85,10 @@ static int find(struct hunt *hunt, bool bars_forks, struct error *error)
     census_free(&hunt->found);
     if (r <= 0)
         return r;
-    r = census_take(guard.engine, &census, error);
+    /* A process of a protected unit is spared only where its cgroup names the unit. */
+    r = strangers_put_back(&engines, error);
+    if (r == 0)
+        r = census_take(guard.engine, &census, error);
     if (r == 0 && (bars_forks || !hunt->spec.name || census_next(&census, guard.slot->id, NULL)))
         r = record_read(guard, &hunt->spec, error);
     if (r < 0)
