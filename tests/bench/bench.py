@@ -230,6 +230,7 @@ def print_program_use(name, base):
 
 def suites():
     workloads.write_files()
+    suite_costs([])  # the first runs fill the kernel's caches, and differ by 1%
     base = suite_costs([])
     bare = suite_costs(in_cgroup("bare"))
     with loaded():
