@@ -14,6 +14,9 @@
 #define AUTO_CLOSEDIR CLEANUP(cleanup_closedir)
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* Points `item` at each in turn. The array may be NULL, and must not grow meanwhile. */
+#define array_for_each(item, items, count)                                                         \
+    for (__auto_type item = (items); item && item < (items) + (count); item++)
 
 /* Moves a pointer out of a variable that would free it. */
 #define TAKE(pointer)                                                                              \
@@ -22,6 +25,13 @@
         (pointer) = NULL;                                                                          \
         taken_;                                                                                    \
     })
+
+/* Frees the old string, after the new one was made. */
+static inline void replace_string(char **string, char *with)
+{
+    free(*string);
+    *string = with;
+}
 
 static inline int take_fd(int *fd)
 {

@@ -1,6 +1,8 @@
 /* A failure travels up as a negative errno, with its words in a struct error. */
 #pragma once
 
+#include <errno.h>
+
 /* Marks each function that returns such a failure, so that dropping one does not compile. */
 #define MUST_CHECK __attribute__((warn_unused_result))
 
@@ -13,14 +15,15 @@ int error_set(struct error *error, int code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* The same for the current errno, whose description follows after a colon. */
-int error_errno(struct error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define error_errno(error, format, ...) error_set(error, errno, format ": %m", ##__VA_ARGS__)
 
 /* Puts more words in front of the text, and returns `code` as a negative errno. */
-int error_prefix(struct error *error, int code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+#define error_prefix(error, code, format, ...)                                                     \
+    error_set(error, code, format "%s", ##__VA_ARGS__, (error)->text)
 
 /* Prints "liveguard-bpf: TEXT" to stderr, safe for a terminal, and returns `status`. */
-int error_print(const struct error *error, int status);
+int error_printf(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define error_print(error, status) error_printf(status, "%s", (error)->text)
 
 /* Prints "liveguard: TEXT" to stderr, safe for a terminal. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -14,6 +14,8 @@ json_object *json_text(const char *bytes)
 {
     AUTO_TEXT struct text text = {0};
 
+    if (!bytes)
+        return NULL;
     text_add_utf8(&text, bytes, strlen(bytes));
     return must_exist(json_object_new_string(text_string(&text)));
 }

@@ -16,7 +16,7 @@
 
 void json_cleanup(json_object **object);
 
-/* A string of valid UTF-8, whatever the bytes: see text_add_utf8(). */
+/* A string of valid UTF-8, whatever the bytes: see text_add_utf8(). NULL gives null. */
 json_object *json_text(const char *bytes);
 json_object *json_texts(const struct strlist *list);
 

@@ -17,12 +17,24 @@ void strlist_add(struct strlist *list, const char *item)
     strlist_push(list, xstrdup(item));
 }
 
+void strlist_split(struct strlist *list, const char *bytes, size_t count)
+{
+    for (size_t at = 0; at < count; at += strlen(list->items[list->count - 1]) + 1)
+        strlist_push(list, xstrndup(bytes + at, count - at));
+}
+
+size_t strlist_index(const struct strlist *list, const char *item)
+{
+    size_t at = 0;
+
+    while (at < list->count && strcmp(list->items[at], item) != 0)
+        at++;
+    return at;
+}
+
 bool strlist_has(const struct strlist *list, const char *item)
 {
-    strlist_for_each(other, list)
-        if (strcmp(other, item) == 0)
-            return true;
-    return false;
+    return strlist_index(list, item) < list->count;
 }
 
 static int compare(const void *a, const void *b)

@@ -21,6 +21,10 @@ void strlist_add(struct strlist *list, const char *item);
 void strlist_push(struct strlist *list, char *item);
 void strlist_add_once(struct strlist *list, const char *item);
 void strlist_add_all(struct strlist *list, const struct strlist *items);
+/* Adds the strings that NULs separate in `bytes`. The last may lack its NUL. */
+void strlist_split(struct strlist *list, const char *bytes, size_t count);
+/* The list's count if it is not there. */
+size_t strlist_index(const struct strlist *list, const char *item);
 /* Returns whether it was there. */
 bool strlist_remove(struct strlist *list, const char *item);
 bool strlist_has(const struct strlist *list, const char *item);

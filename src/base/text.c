@@ -1,10 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <string.h>
-
-#include "base/alloc.h"
 
 void text_free(struct text *text)
 {
@@ -50,14 +47,8 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-void text_addf(struct text *text, const char *format, ...)
+void text_push(struct text *text, char *string)
 {
-    va_list arguments;
-    char *string;
-
-    va_start(arguments, format);
-    string = xvasprintf(format, arguments);
-    va_end(arguments);
     text_add(text, string);
     free(string);
 }
@@ -120,6 +111,18 @@ void text_add_printable(struct text *text, const char *string)
     add_escaped(text, string, strlen(string), true);
 }
 
+char *printablef(const char *format, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    AUTO_FREE char *string = xvasprintf(format, arguments);
+    va_end(arguments);
+    text_add_printable(&text, string);
+    return text_take(&text);
+}
+
 void text_add_utf8(struct text *text, const char *bytes, size_t count)
 {
     add_escaped(text, bytes, count, false);
@@ -140,6 +143,18 @@ bool ends_with(const char *string, const char *suffix)
 bool same_string(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;
+}
+
+bool word_in(const char *word, const char *list)
+{
+    size_t wanted = strlen(word);
+
+    for (size_t length; *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, " ");
+        if (length == wanted && memcmp(list, word, length) == 0)
+            return true;
+    }
+    return false;
 }
 
 int parse_number(const char *string, uint64_t max, uint64_t *number)

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/alloc.h"
 #include "base/cleanup.h"
 #include "base/error.h"
 
@@ -25,7 +26,9 @@ void text_consume(struct text *text, size_t count);
 
 void text_add(struct text *text, const char *string);
 void text_add_bytes(struct text *text, const void *bytes, size_t count);
-void text_addf(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Adds an allocated string, and frees it. */
+void text_push(struct text *text, char *string);
+#define text_addf(text, ...) text_push(text, xasprintf(__VA_ARGS__))
 
 /*
  * Adds a string so that it stays one line of plain text in a terminal or a CI log: control and
@@ -33,6 +36,15 @@ void text_addf(struct text *text, const char *format, ...) __attribute__((format
  */
 void text_add_printable(struct text *text, const char *string);
 void text_add_printable_bytes(struct text *text, const char *bytes, size_t count);
+/* Formats a string, and escapes all of it in that way. The caller frees it. */
+char *printablef(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define text_add_printablef(text, ...) text_push(text, printablef(__VA_ARGS__))
+/* The same to stdout, as a line. */
+#define print_line(...)                                                                            \
+    ({                                                                                             \
+        AUTO_FREE char *line_ = printablef(__VA_ARGS__);                                           \
+        puts(line_);                                                                               \
+    })
 
 /* Adds bytes as valid UTF-8: a byte that is not part of a character becomes \xNN. */
 void text_add_utf8(struct text *text, const char *bytes, size_t count);
@@ -43,10 +55,11 @@ size_t utf8_decode(const char *bytes, size_t count, uint32_t *character);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 bool same_string(const char *a, const char *b);
+/* Whether `word` is one of the words in `list`, which single spaces separate. */
+bool word_in(const char *word, const char *list);
 
 /* Reads a whole decimal number in [0, max]. Returns -EINVAL or -ERANGE otherwise. */
 MUST_CHECK int parse_number(const char *string, uint64_t max, uint64_t *number);
-/* Reads a size such as 512M, 1.5GiB or "2 gb". Every unit is a power of 1024, and one is required.
- */
+/* Reads a size such as 512M, 1.5GiB or "2 gb". A unit is required, and is a power of 1024. */
 MUST_CHECK int parse_size(const char *string, int64_t *bytes);
 void text_add_size(struct text *text, int64_t bytes);

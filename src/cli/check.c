@@ -17,46 +17,24 @@ struct check_flags {
     "And check judges this one exec: it does not look inside `sh -c`, a script or a wrapper such " \
     "as env or sudo."
 
-static void print_line(const char *label, const char *foreign)
-{
-    AUTO_TEXT struct text line = {0};
-
-    text_add_printable(&line, foreign);
-    printf("%s%s\n", label, text_string(&line));
-}
-
-static void print_verdict_json(const struct policy *policy, const struct command *command,
-                               const struct policy_rule *rule)
+static void print_verdict_json(const struct cli_args *args, const struct policy *policy,
+                               const struct command *command, const struct policy_rule *rule)
 {
     AUTO_JSON json_object *verdict = json_object_new_object();
-    json_object *argv;
 
     json_set_text(verdict, "verdict", rule ? "denied" : "allowed");
     json_set_bool(verdict, "allowed", !rule);
-    json_set(verdict, "rule", rule ? json_text(rule->id) : NULL);
+    json_set_text(verdict, "rule", rule ? rule->id : NULL);
     if (rule) {
         json_set_text(verdict, "because", rule->because);
         json_set_bool(verdict, "waivable", rule->waivable);
         json_set_text(verdict, "origin", rule->origin);
     }
-    argv = json_set(verdict, "argv", json_object_new_array());
-    for (char *const *word = command->argv; *word; word++)
-        json_push(argv, json_text(*word));
-    json_set(verdict, "file", command->real_path ? json_text(command->real_path) : NULL);
-    json_set(verdict, "policy", policy->file ? json_text(policy->file) : NULL);
+    json_set(verdict, "argv", json_texts(&(struct strlist){args->operands, args->operand_count}));
+    json_set_text(verdict, "file", command->real_path);
+    json_set_text(verdict, "policy", policy->file);
     json_set_text(verdict, "note", INSIDE_NOTE);
     puts(json_line(verdict));
-}
-
-static void print_verdict(const struct policy_rule *rule)
-{
-    if (!rule) {
-        puts("allowed\n  " INSIDE_NOTE);
-        return;
-    }
-    printf("denied by rule %s", rule->id);
-    print_line(": ", rule->because);
-    print_line("  defined at ", rule->origin);
 }
 
 static int check_command(const struct cli_args *args, const struct policy *policy,
@@ -64,16 +42,20 @@ static int check_command(const struct cli_args *args, const struct policy *polic
 {
     const struct check_flags *flags = args->flags;
     CLEANUP(command_free) struct command command = {.argv = args->operands};
-    const struct policy_rule *rule;
-    int number;
 
     command_find(&command);
-    number = command_judge(&tables->commands, &command, NULL, NULL);
-    rule = number < 0 ? NULL : &policy->rules[number];
-    if (flags->json)
-        print_verdict_json(policy, &command, rule);
-    else
-        print_verdict(rule);
+
+    int number = command_judge(&tables->commands, &command, NULL, NULL);
+    const struct policy_rule *rule = number < 0 ? NULL : &policy->rules[number];
+
+    if (flags->json) {
+        print_verdict_json(args, policy, &command, rule);
+    } else if (rule) {
+        print_line("denied by rule %s: %s", rule->id, rule->because);
+        print_line("  defined at %s", rule->origin);
+    } else {
+        puts("allowed\n  " INSIDE_NOTE);
+    }
     return rule ? 1 : 0;
 }
 
@@ -104,7 +86,7 @@ static void describe_rules(const struct policy *policy, json_object *summary)
         json_set_text(entry, "id", rule->id);
         json_set_text(entry, "because", rule->because);
         json_set_bool(entry, "waivable", rule->waivable);
-        json_set(entry, "origin", rule->origin ? json_text(rule->origin) : NULL);
+        json_set_text(entry, "origin", rule->origin);
     }
 }
 
@@ -149,26 +131,21 @@ static void print_setting(const char *key, json_object *value)
 {
     AUTO_TEXT struct text items = {0};
 
-    if (!json_object_is_type(value, json_type_array)) {
-        printf("  %-22s%s\n", key, json_object_get_string(value));
-        return;
-    }
+    if (!json_object_is_type(value, json_type_array))
+        text_add(&items, json_object_get_string(value));
     json_for_each(item, value)
         text_addf(&items, "%s%s", items.length ? ", " : "", json_object_get_string(item));
-    if (items.length) {
-        printf("  %-22s", key);
-        print_line("", text_string(&items));
-    }
+    if (items.length)
+        print_line("  %-22s%s", key, items.data);
 }
 
 static void print_summary(json_object *summary)
 {
     puts("rules in force:");
-    json_for_each(rule, json_get(summary, "rules")) {
-        printf("  %-21s", json_get_text(rule, "id"));
-        print_line(json_get_bool(rule, "waivable") ? " " : " (not waivable) ",
+    json_for_each(rule, json_get(summary, "rules"))
+        print_line("  %-21s %s%s", json_get_text(rule, "id"),
+                   json_get_bool(rule, "waivable") ? "" : "(not waivable) ",
                    json_get_text(rule, "because"));
-    }
     puts("settings:");
     json_object_object_foreach(json_get(summary, "settings"), key, value)
         print_setting(key, value);
@@ -183,9 +160,8 @@ static int check_policy(const struct cli_args *args, const struct policy *policy
     const struct check_flags *flags = args->flags;
     AUTO_JSON json_object *summary = json_object_new_object();
     AUTO_STRLIST struct strlist failures = {0};
-    struct error error;
 
-    json_set(summary, "policy", policy->file ? json_text(policy->file) : NULL);
+    json_set_text(summary, "policy", policy->file);
     describe_rules(policy, summary);
     describe_settings(policy, json_set(summary, "settings", json_object_new_object()));
     json_set_number(summary, "examples", (int64_t)examples_run(policy, tables, &failures));
@@ -194,10 +170,8 @@ static int check_policy(const struct cli_args *args, const struct policy *policy
         puts(json_line(summary));
     else
         print_summary(summary);
-    strlist_for_each(failure, &failures) {
-        error_set(&error, EINVAL, "%s", failure);
-        error_print(&error, 1);
-    }
+    strlist_for_each(failure, &failures)
+        error_printf(1, "%s", failure);
     return failures.count ? 1 : 0;
 }
 
@@ -231,8 +205,7 @@ CLI_VERB(check_verb) = {
     .summary = "try a command against the policy, or validate the policy",
     .description =
         "Says whether the command rules allow a command, and if not, by which rule and why. It "
-        "runs "
-        "the kernel's own matcher, and needs no root. The command is not run.\n\n" INSIDE_NOTE
+        "runs the kernel's own matcher, and needs no root. The command is not run.\n\n" INSIDE_NOTE
         "\n\nWithout a command, it validates the policy, lists the rules in force and runs their "
         "examples.\n\nThe exit status is 0 if all is well, 1 if the command is denied or an "
         "example fails, and 2 for a bad policy.",

@@ -1,6 +1,5 @@
 #include "cli/cli.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -80,13 +79,9 @@ static int parse_option(char **words, struct cli_args *args, struct error *error
 int cli_parse(const struct cli_verb *verb, char **words, struct cli_args *args, struct error *error)
 {
     bool options_ended = false;
-    size_t count = 0;
 
-    while (words[count])
-        count++;
-    *args = (struct cli_args){.verb = verb,
-                              .flags = xcalloc(1, verb->flags_size + 1),
-                              .operands = xcalloc(count + 1, sizeof(char *))};
+    /* The operands gather at the front of `words`. */
+    *args = (struct cli_args){verb, xcalloc(1, verb->flags_size + 1), .operands = words};
     for (int taken; *words; words += taken) {
         taken = 1;
         if (options_ended || (*words)[0] != '-' || !(*words)[1]) {
@@ -102,6 +97,7 @@ int cli_parse(const struct cli_verb *verb, char **words, struct cli_args *args, 
                 return taken;
         }
     }
+    args->operands[args->operand_count] = NULL;
     if (!verb->takes_command && args->operand_count > verb->max_operands)
         return error_set(error, EINVAL, "unexpected argument \"%s\"",
                          args->operands[verb->max_operands]);
@@ -120,18 +116,4 @@ void cli_args_free(struct cli_args *args)
     free_lists(args->verb->options, args->flags);
     free_lists(args->verb->policy_options, &args->policy);
     free(args->flags);
-    free(args->operands);
-}
-
-int cli_usage_error(const struct cli_verb *verb, const char *format, ...)
-{
-    struct error error;
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(error.text, sizeof(error.text), format, arguments);
-    va_end(arguments);
-    error_set(&error, EINVAL, "%s: %s\n  `liveguard-bpf %s --help` shows the usage.", verb->name,
-              error.text, verb->name);
-    return error_print(&error, verb->usage_status ? verb->usage_status : EXIT_USAGE);
 }

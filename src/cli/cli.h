@@ -74,5 +74,7 @@ MUST_CHECK int cli_parse(const struct cli_verb *verb, char **words, struct cli_a
 void cli_args_free(struct cli_args *args);
 
 /* Prints a usage error and returns the verb's status for one. */
-int cli_usage_error(const struct cli_verb *verb, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+#define cli_usage_error(verb, format, ...)                                                         \
+    error_printf((verb)->usage_status ?: EXIT_USAGE,                                               \
+                 "%s: " format "\n  `liveguard-bpf %s --help` shows the usage.", (verb)->name,     \
+                 ##__VA_ARGS__, (verb)->name)

@@ -8,11 +8,11 @@ static int generate_main(const struct cli_args *args)
     const char *format = args->operand_count ? args->operands[0] : "";
 
     if (same_string(format, "man"))
-        generate_man(stdout);
+        generate_man();
     else if (same_string(format, "bash"))
-        generate_bash(stdout);
+        generate_bash();
     else if (same_string(format, "zsh"))
-        generate_zsh(stdout);
+        generate_zsh();
     else
         return cli_usage_error(args->verb, "name a format: man, bash or zsh");
     return 0;

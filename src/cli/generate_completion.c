@@ -5,77 +5,75 @@
 #include "cli/generate.h"
 
 /* Prints text for the inside of single quotes, with a backslash before each of `special`. */
-static void print_quoted(FILE *out, const char *text, const char *special)
+static void print_quoted(const char *text, const char *special)
 {
     for (; *text; text++) {
         if (*text == '\'')
-            fputs("'\\''", out);
+            printf("'\\''");
         else if (strchr(special, *text))
-            fprintf(out, "\\%c", *text);
+            printf("\\%c", *text);
         else
-            fputc(*text == '\n' ? ' ' : *text, out);
+            putchar(*text == '\n' ? ' ' : *text);
     }
 }
 
-static void print_bash_options(FILE *out, const struct cli_option *option)
+static void print_bash_options(const struct cli_option *option)
 {
     for (; option && option->name; option++) {
-        fprintf(out, "            [--%s]='", option->name);
-        print_quoted(out, option->value ? option->value : "", "");
-        fputs("'\n", out);
+        printf("            [--%s]='", option->name);
+        print_quoted(option->value ?: "", "");
+        printf("'\n");
     }
 }
 
-static void print_zsh_options(FILE *out, const struct cli_option *option)
+static void print_zsh_options(const struct cli_option *option)
 {
     for (; option && option->name; option++) {
-        fprintf(out, "            '%s--%s%s[", option->repeats ? "*" : "", option->name,
-                option->value ? "=" : "");
-        print_quoted(out, option->help, "\\[]:");
-        fputc(']', out);
+        printf("            '%s--%s%s[", option->repeats ? "*" : "", option->name,
+               option->value ? "=" : "");
+        print_quoted(option->help, "\\[]:");
+        putchar(']');
         if (option->value) {
-            fputs(": :_liveguard_bpf_value \"", out);
-            print_quoted(out, option->value, ":");
-            fputc('"', out);
+            printf(": :_liveguard_bpf_value \"");
+            print_quoted(option->value, ":");
+            putchar('"');
         }
-        fputs("'\n", out);
+        printf("'\n");
     }
 }
 
 /* Prints a function that sets `operands` and `flags` for the verb in $1. */
-static void print_describe(FILE *out, void (*print_options)(FILE *, const struct cli_option *))
+static void print_describe(void (*print_options)(const struct cli_option *))
 {
-    fputs("_liveguard_bpf_describe() {\n    case $1 in\n", out);
+    printf("_liveguard_bpf_describe() {\n    case $1 in\n");
     for (const struct cli_verb *verb = NULL; (verb = cli_next_verb(verb));) {
-        const char *operands = verb->operands ? verb->operands : "";
-
-        fprintf(out, "    %s)\n        operands='", verb->name);
-        print_quoted(out, verb->takes_command ? "COMMAND" : operands, "");
-        fputs("'\n        flags=(\n", out);
-        print_options(out, verb->options);
-        print_options(out, verb->policy_options);
-        fputs("        ) ;;\n", out);
+        printf("    %s)\n        operands='", verb->name);
+        print_quoted(verb->takes_command ? "COMMAND" : verb->operands ?: "", "");
+        printf("'\n        flags=(\n");
+        print_options(verb->options);
+        print_options(verb->policy_options);
+        printf("        ) ;;\n");
     }
-    fputs("    esac\n}\n", out);
+    printf("    esac\n}\n");
 }
 
-void generate_bash(FILE *out)
+void generate_bash(void)
 {
-    fputs("_liveguard_bpf_verbs=(", out);
+    printf("_liveguard_bpf_verbs=(");
     for (const struct cli_verb *verb = NULL; (verb = cli_next_verb(verb));)
-        fprintf(out, " %s", verb->name);
-    fputs(" )\n\n", out);
-    print_describe(out, print_bash_options);
+        printf(" %s", verb->name);
+    printf(" )\n\n");
+    print_describe(print_bash_options);
 }
 
-void generate_zsh(FILE *out)
+void generate_zsh(void)
 {
-    fputs("local -a verbs=(\n", out);
+    printf("local -a verbs=(\n");
     for (const struct cli_verb *verb = NULL; (verb = cli_next_verb(verb));) {
-        fprintf(out, "    '%s:", verb->name);
-        print_quoted(out, verb->summary, "");
-        fputs("'\n", out);
+        printf("    '%s:", verb->name);
+        print_quoted(verb->summary, "");
+        printf("'\n");
     }
-    fputs(")\n\n", out);
-    print_describe(out, print_zsh_options);
+    printf(")\n\n");
+    print_describe(print_zsh_options);
 }

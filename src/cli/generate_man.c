@@ -4,97 +4,71 @@
 #include "cli/generate.h"
 
 /* Left alone, roff may print these as typographic look-alikes, which a shell does not take. */
-static const char *roff_escape(char character)
+static void print_escaped(const char *text, size_t length)
 {
-    switch (character) {
-    case '\\':
-        return "\\e";
-    case '-':
-        return "\\-";
-    case '\'':
-        return "\\(aq";
-    case '`':
-        return "\\(ga";
-    case '~':
-        return "\\(ti";
-    case '^':
-        return "\\(ha";
-    default:
-        return NULL;
-    }
+    static const char *const escapes[256] = {
+        ['\\'] = "\\e",  ['-'] = "\\-",   ['\''] = "\\(aq",
+        ['`'] = "\\(ga", ['~'] = "\\(ti", ['^'] = "\\(ha",
+    };
+
+    array_for_each(at, (const unsigned char *)text, length)
+        fputs(escapes[*at] ?: (char[]){*at, '\0'}, stdout);
 }
 
-static void print_escaped(FILE *out, const char *text, size_t length)
+static void print_in_font(const char *before, char font, const char *text)
 {
-    for (size_t i = 0; i < length; i++) {
-        const char *escape = roff_escape(text[i]);
-
-        if (escape)
-            fputs(escape, out);
-        else
-            fputc(text[i], out);
-    }
-}
-
-static void print_in_font(FILE *out, const char *before, char font, const char *text)
-{
-    fprintf(out, "%s\\f%c", before, font);
-    print_escaped(out, text, strlen(text));
-    fputs("\\fR", out);
+    printf("%s\\f%c", before, font);
+    print_escaped(text, strlen(text));
+    printf("\\fR");
 }
 
 /* Prints each line that is not empty, with `between` between them. */
-static void print_lines(FILE *out, const char *text, const char *between)
+static void print_lines(const char *text, const char *between)
 {
     while (*text) {
         size_t length = strcspn(text, "\n");
 
-        fputs("\\&", out);
-        print_escaped(out, text, length);
+        printf("\\&");
+        print_escaped(text, length);
         text += length + strspn(text + length, "\n");
-        fprintf(out, "\n%s", *text ? between : "");
+        printf("\n%s", *text ? between : "");
     }
 }
 
-static void print_options(FILE *out, const struct cli_option *option)
+static void print_options(const struct cli_option *option)
 {
     for (; option && option->name; option++) {
-        print_in_font(out, ".TP\n\\fB\\-\\-", 'B', option->name);
+        print_in_font(".TP\n\\fB\\-\\-", 'B', option->name);
         if (option->value)
-            print_in_font(out, " ", 'I', option->value);
-        fputc('\n', out);
-        print_lines(out, option->help, ".br\n");
+            print_in_font(" ", 'I', option->value);
+        putchar('\n');
+        print_lines(option->help, ".br\n");
     }
 }
 
-static void print_verb(FILE *out, const struct cli_verb *verb)
+static void print_verb(const struct cli_verb *verb)
 {
-    print_in_font(out, ".SS ", 'B', verb->name);
-    print_in_font(out, "\n\\fBliveguard\\-bpf ", 'B', verb->name);
+    print_in_font(".SS ", 'B', verb->name);
+    print_in_font("\n\\fBliveguard\\-bpf ", 'B', verb->name);
     if (verb->options)
-        fputs(" [\\fIOPTION\\fR]...", out);
+        printf(" [\\fIOPTION\\fR]...");
     if (verb->policy_options)
-        fputs(" [\\fIPOLICY OPTION\\fR]...", out);
+        printf(" [\\fIPOLICY OPTION\\fR]...");
     if (verb->operands)
-        print_in_font(out, " ", 'I', verb->operands);
-    fputs("\n.PP\n", out);
-    print_lines(out, verb->description, ".PP\n");
-    print_options(out, verb->options);
-    fputs(".PP\nExample:\n.RS 4\n.EX\n", out);
-    print_lines(out, verb->example, "");
-    fputs(".EE\n.RE\n", out);
+        print_in_font(" ", 'I', verb->operands);
+    printf("\n.PP\n");
+    print_lines(verb->description, ".PP\n");
+    print_options(verb->options);
+    printf(".PP\nExample:\n.RS 4\n.EX\n");
+    print_lines(verb->example, "");
+    printf(".EE\n.RE\n");
 }
 
-void generate_man(FILE *out)
+void generate_man(void)
 {
-    const struct cli_option *shared = NULL;
-
-    fputs(".SH VERBS\n", out);
-    for (const struct cli_verb *verb = NULL; (verb = cli_next_verb(verb));) {
-        print_verb(out, verb);
-        if (verb->policy_options)
-            shared = verb->policy_options;
-    }
-    fputs(".SH POLICY OPTIONS\n", out);
-    print_options(out, shared);
+    puts(".SH VERBS");
+    for (const struct cli_verb *verb = NULL; (verb = cli_next_verb(verb));)
+        print_verb(verb);
+    puts(".SH POLICY OPTIONS");
+    print_options(policy_options);
 }

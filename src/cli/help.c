@@ -8,35 +8,35 @@ enum {
 };
 
 /* Prints from the current column, which is `indent`, and ends the line. */
-static void print_wrapped(FILE *out, const char *text, int indent)
+static void print_wrapped(const char *text, int indent)
 {
     for (int column = indent; *text;) {
         int length = (int)strcspn(text, " \n");
 
         if (column > indent && column + 1 + length > WIDTH)
-            column = fprintf(out, "\n%*s", indent, "") - 1;
-        column += fprintf(out, "%s%.*s", column > indent ? " " : "", length, text);
+            column = printf("\n%*s", indent, "") - 1;
+        column += printf("%s%.*s", column > indent ? " " : "", length, text);
         text += length;
         if (*text == '\n')
-            column = fprintf(out, "\n%*s", indent, "") - 1;
+            column = printf("\n%*s", indent, "") - 1;
         text += *text != '\0';
     }
-    fputc('\n', out);
+    putchar('\n');
 }
 
-static void print_options(FILE *out, const char *title, const struct cli_option *option)
+static void print_options(const char *title, const struct cli_option *option)
 {
     if (!option)
         return;
-    fprintf(out, "\n%s:\n", title);
+    printf("\n%s:\n", title);
     for (; option->name; option++) {
-        int column = fprintf(out, "  --%s%s%s", option->name, option->value ? " " : "",
-                             option->value ? option->value : "");
+        int column =
+            printf("  --%s%s%s", option->name, option->value ? " " : "", option->value ?: "");
 
         if (column + 2 > HELP_COLUMN)
-            column = fprintf(out, "\n") - 1;
-        fprintf(out, "%*s", HELP_COLUMN - column, "");
-        print_wrapped(out, option->help, HELP_COLUMN);
+            column = printf("\n") - 1;
+        printf("%*s", HELP_COLUMN - column, "");
+        print_wrapped(option->help, HELP_COLUMN);
     }
 }
 
@@ -52,19 +52,19 @@ void help_overview(FILE *out)
           out);
 }
 
-void help_verb(FILE *out, const struct cli_verb *verb)
+void help_verb(const struct cli_verb *verb)
 {
-    fprintf(out, "Usage: liveguard-bpf %s%s%s%s\n\n", verb->name,
-            verb->options || verb->policy_options ? " [OPTION]..." : "", verb->operands ? " " : "",
-            verb->operands ? verb->operands : "");
-    print_wrapped(out, verb->description, 0);
-    print_options(out, "Options", verb->options);
-    print_options(out, "Policy", verb->policy_options);
-    fputs("\nExample:\n", out);
+    printf("Usage: liveguard-bpf %s%s%s%s\n\n", verb->name,
+           verb->options || verb->policy_options ? " [OPTION]..." : "", verb->operands ? " " : "",
+           verb->operands ?: "");
+    print_wrapped(verb->description, 0);
+    print_options("Options", verb->options);
+    print_options("Policy", verb->policy_options);
+    puts("\nExample:");
     for (const char *line = verb->example; *line;) {
         int length = (int)strcspn(line, "\n");
 
-        fprintf(out, "  %.*s\n", length, line);
+        printf("  %.*s\n", length, line);
         line += length + (line[length] != '\0');
     }
 }

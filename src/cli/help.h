@@ -5,4 +5,4 @@
 #include "cli/cli.h"
 
 void help_overview(FILE *out);
-void help_verb(FILE *out, const struct cli_verb *verb);
+void help_verb(const struct cli_verb *verb);

@@ -1,56 +1,32 @@
 #include "cli/cli.h"
 #include "initlint/lint.h"
 
-struct init_lint_flags {
-    const char *service;
-    const char *entrypoint;
-    struct strlist probe_in;
-    bool json;
-};
-
-static void print_findings(const struct findings *findings, bool as_json)
-{
-    if (!as_json) {
-        findings_print(findings);
-        return;
-    }
-
-    AUTO_JSON json_object *report = findings_json(findings);
-
-    puts(json_line(report));
-}
-
 static int init_lint_main(const struct cli_args *args)
 {
-    const struct init_lint_flags *flags = args->flags;
+    const struct lint_options *flags = args->flags;
     AUTO_FINDINGS struct findings findings = {0};
     struct error error;
 
     if (args->operand_count == 0)
         return cli_usage_error(args->verb,
                                "name a Dockerfile, a Compose file or an ECS task definition");
-
-    const struct lint_request request = {
-        .files = args->operands,
-        .probe_files = flags->probe_in,
-        .service = flags->service,
-        .entrypoint = flags->entrypoint,
-    };
-
-    if (lint_run(&request, &findings, &error) < 0)
+    if (lint_run(args->operands, flags, &findings, &error) < 0)
         return error_print(&error, EXIT_USAGE);
-    print_findings(&findings, flags->json);
+    if (flags->json)
+        findings_print_json(&findings);
+    else
+        findings_print(&findings);
     return findings_any(&findings) ? EXIT_FAILURE : 0;
 }
 
 static const struct cli_option init_lint_options[] = {
     {"service", "NAME", "judge only this Compose service or ECS container", false,
-     CLI_INTO(init_lint_flags, service)},
+     CLI_INTO(lint_options, service)},
     {"entrypoint", "NAME", "a script that the container must still run at its start", false,
-     CLI_INTO(init_lint_flags, entrypoint)},
+     CLI_INTO(lint_options, entrypoint)},
     {"probe-in", "FILE", "a CI file or script that must run init-probe", true,
-     CLI_INTO(init_lint_flags, probe_in)},
-    {"json", NULL, "print the findings and notes as JSON", false, CLI_INTO(init_lint_flags, json)},
+     CLI_INTO(lint_options, probe_in)},
+    {"json", NULL, "print the findings and notes as JSON", false, CLI_INTO(lint_options, json)},
     {0},
 };
 
@@ -69,7 +45,7 @@ CLI_VERB(init_lint_verb) = {
     .example = "liveguard-bpf init-lint Dockerfile compose.yaml\n"
                "liveguard-bpf init-lint --service app Dockerfile task-definition.json",
     .options = init_lint_options,
-    .flags_size = sizeof(struct init_lint_flags),
+    .flags_size = sizeof(struct lint_options),
     .max_operands = SIZE_MAX,
     .main = init_lint_main,
 };

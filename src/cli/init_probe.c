@@ -1,9 +1,7 @@
-#include <string.h>
-
 #include "base/alloc.h"
-#include "base/file.h"
 #include "cli/cli.h"
 #include "initlint/probe.h"
+#include "sys/process.h"
 
 struct init_probe_flags {
     const char *timeout;
@@ -26,17 +24,9 @@ static bool proc_is_ours(void)
 
 static char *describe_process(pid_t pid)
 {
-    AUTO_FREE char *path = xasprintf("/proc/%d/comm", pid);
-    AUTO_TEXT struct text comm = {0};
-    struct text description = {0};
+    AUTO_FREE char *name = proc_is_ours() ? process_name(pid) : NULL;
 
-    text_addf(&description, "PID %d", pid);
-    if (proc_is_ours() && file_read(path, 64, &comm) == 0 && comm.length > 1) {
-        text_add(&description, " (");
-        text_add_printable_bytes(&description, comm.data, comm.length - 1);
-        text_add(&description, ")");
-    }
-    return text_take(&description);
+    return name && *name ? printablef("PID %d (%s)", pid, name) : xasprintf("PID %d", pid);
 }
 
 static int print_result(const struct probe_result *result, unsigned seconds)
@@ -72,13 +62,8 @@ static int init_probe_main(const struct cli_args *args)
     if (timeout && (parse_number(timeout, MAX_SECONDS, &seconds) < 0 || seconds == 0))
         return cli_usage_error(args->verb, "--timeout takes whole seconds from 1 to %d, not \"%s\"",
                                MAX_SECONDS, timeout);
-
-    int code = probe_run(seconds, &result, &error);
-
-    if (code < 0) {
-        error_prefix(&error, code, "the probe proved nothing: ");
-        return error_print(&error, EXIT_PROVED_NOTHING);
-    }
+    if (probe_run(seconds, &result, &error) < 0)
+        return error_printf(EXIT_PROVED_NOTHING, "the probe proved nothing: %s", error.text);
     return print_result(&result, seconds);
 }
 

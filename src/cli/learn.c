@@ -173,9 +173,8 @@ CLI_VERB(learn_verb) = {
     .summary = "draft the policy that a run needed",
     .description =
         "Reads the events of an enforced or audited run, and prints the smallest policy under "
-        "which "
-        "they would have passed. What looks like the accident itself comes out as a comment, for a "
-        "person to decide. With neither NAME nor --report, it reads the newest log.",
+        "which they would have passed. What looks like the accident itself comes out as a comment, "
+        "for a person to decide. With neither NAME nor --report, it reads the newest log.",
     .example = "liveguard-bpf run --profile strict --audit --report run.jsonl -- pytest\n"
                "liveguard-bpf learn --report run.jsonl --write",
     .options = learn_options,

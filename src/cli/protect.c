@@ -78,9 +78,10 @@ static int read_policy(const char *file, struct amendment *amendment, struct err
     return r;
 }
 
-static int amend(const struct cli_args *args, bool protects)
+static int amend_main(const struct cli_args *args)
 {
     const struct protect_flags *flags = args->flags;
+    bool protects = same_string(args->verb->name, "protect");
     AUTO_USER struct user caller = {0};
     AUTO_AMENDMENT struct amendment amendment = {args->operands[0], protects, .caller = &caller};
     struct error error;
@@ -105,16 +106,6 @@ static int amend(const struct cli_args *args, bool protects)
     return 0;
 }
 
-static int protect_main(const struct cli_args *args)
-{
-    return amend(args, true);
-}
-
-static int unprotect_main(const struct cli_args *args)
-{
-    return amend(args, false);
-}
-
 CLI_VERB(protect_verb) = {
     .name = "protect",
     .position = 40,
@@ -125,7 +116,7 @@ CLI_VERB(protect_verb) = {
     .options = protect_options,
     .flags_size = sizeof(struct protect_flags),
     .max_operands = 1,
-    .main = protect_main,
+    .main = amend_main,
 };
 
 CLI_VERB(unprotect_verb) = {
@@ -139,5 +130,5 @@ CLI_VERB(unprotect_verb) = {
     .options = protect_options,
     .flags_size = sizeof(struct protect_flags),
     .max_operands = 1,
-    .main = unprotect_main,
+    .main = amend_main,
 };

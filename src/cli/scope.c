@@ -54,10 +54,9 @@ static int add_binding(struct liveguard_scope *scope, const char *binding, struc
     return r < 0 ? error_set(error, r, "--bind takes NAME=VALUE") : 0;
 }
 
-static int read_scope(const struct cli_args *args, struct liveguard_scope *scope,
+static int read_scope(const struct scope_flags *flags, struct liveguard_scope *scope,
                       struct error *error)
 {
-    const struct scope_flags *flags = args->flags;
     int r = 0;
 
     if (flags->label)
@@ -79,22 +78,21 @@ static int scope_main(const struct cli_args *args)
 
     if (!args->operand_count)
         return cli_usage_error(args->verb, "no command is given");
-    if (read_scope(args, &scope, &error) < 0)
+    if (read_scope(flags, &scope, &error) < 0)
         return cli_usage_error(args->verb, "%s", error.text);
 
     int r = liveguard_state() == LIVEGUARD_NONE ? -ENOSYS : liveguard_enter(&scope);
 
-    if (r == -ENOSYS) {
+    if (r == -ENOSYS)
         notice("warning: no guard is active, so the command runs unguarded");
-    } else if (r < 0) {
-        error_set(&error, r,
-                  "cannot enter a scope: %s.\n  Scopes nest %d deep, and %d can exist at once.",
-                  r == -ELOOP    ? "too many are nested"
-                  : r == -ENOSPC ? "the table is full"
-                                 : strerror(-r),
-                  LG_SCOPE_DEPTH, LG_SCOPES_MAX);
-        return error_print(&error, EXIT_NOT_STARTED);
-    }
+    else if (r < 0)
+        return error_printf(
+            EXIT_NOT_STARTED,
+            "cannot enter a scope: %s.\n  Scopes nest %d deep, and %d can exist at once.",
+            r == -ELOOP    ? "too many are nested"
+            : r == -ENOSPC ? "the table is full"
+                           : strerror(-r),
+            LG_SCOPE_DEPTH, LG_SCOPES_MAX);
     command_bind_environment(&flags->bind);
     if (r == 0 && environ)
         liveguard_filter_env(environ, environ);

@@ -12,74 +12,64 @@ static const struct cli_option status_options[] = {
     {0},
 };
 
-static void add_list(struct text *text, const char *title, json_object *items)
+static void print_list(const char *title, json_object *items)
 {
-    if (!json_count(items))
-        return;
-    text_addf(text, "  %s:", title);
-    json_for_each(item, items) {
-        text_add(text, " ");
-        text_add_printable(text, json_object_get_string(item));
-    }
-    text_add(text, "\n");
+    AUTO_TEXT struct text words = {0};
+
+    json_for_each(item, items)
+        text_addf(&words, " %s", json_object_get_string(item));
+    if (words.length)
+        print_line("  %s:%s", title, words.data);
 }
 
-static void add_guard(struct text *text, json_object *guard)
+static void print_guard(json_object *guard)
 {
     json_object *protected = json_get(guard, "protected"), *allowed = json_get(guard, "allowed");
+    AUTO_TEXT struct text memory = {0};
 
-    text_add_printable(text, json_get_text(guard, "name"));
-    text_add(text, " on ");
-    text_add_printable(text, json_get_text(guard, "cgroup"));
-    text_add(text, json_get_bool(guard, "audit") ? " (audit only)\n" : "\n");
+    print_line("%s on %s%s", json_get_text(guard, "name"), json_get_text(guard, "cgroup"),
+               json_get_bool(guard, "audit") ? " (audit only)" : "");
     if (json_get(guard, "layout")) {
-        text_add(text, "  of another layout: it is enforced and can be detached, but its counters "
-                       "are unknown\n");
+        puts("  of another layout: it is enforced and can be detached, but its counters are "
+             "unknown");
         return;
     }
-    text_addf(text, "  since %s, processes: %s\n", json_get_text(guard, "since"),
-              json_get_text(guard, "processes"));
-    text_addf(text, "  %s denied, %s audited, %s waived, %s lost\n", json_get_text(guard, "denied"),
-              json_get_text(guard, "audited"), json_get_text(guard, "waived"),
-              json_get_text(guard, "lost"));
-    add_list(text, "rules on", json_get(guard, "rules_on"));
-    add_list(text, "rules off", json_get(guard, "rules_off"));
-    add_list(text, "protected PIDs", json_get(protected, "pids"));
-    add_list(text, "protected units", json_get(protected, "units"));
-    add_list(text, "protected checkouts", json_get(protected, "checkouts"));
-    add_list(text, "protected paths", json_get(protected, "paths"));
-    add_list(text, "of those, not verified, since the file system gave no answer",
-             json_get(guard, "unverified"));
-    add_list(text, "NO LONGER protected, after a mount or a changed symlink; `protect` them again",
-             json_get(guard, "lapsed"));
-    add_list(text, "may also write", json_get(allowed, "write"));
-    add_list(text, "may also talk to", json_get(allowed, "connect"));
-    add_list(text, "may open the databases", json_get(allowed, "databases"));
-    add_list(text, "may change the containers", json_get(allowed, "containers"));
-    if (json_get_number(guard, "memory_max")) {
-        text_add(text, "  memory limit: ");
-        text_add_size(text, json_get_number(guard, "memory_max"));
-        text_add(text, "\n");
-    }
+    printf("  since %s, processes: %s\n", json_get_text(guard, "since"),
+           json_get_text(guard, "processes"));
+    printf("  %s denied, %s audited, %s waived, %s lost\n", json_get_text(guard, "denied"),
+           json_get_text(guard, "audited"), json_get_text(guard, "waived"),
+           json_get_text(guard, "lost"));
+    print_list("rules on", json_get(guard, "rules_on"));
+    print_list("rules off", json_get(guard, "rules_off"));
+    print_list("protected PIDs", json_get(protected, "pids"));
+    print_list("protected units", json_get(protected, "units"));
+    print_list("protected checkouts", json_get(protected, "checkouts"));
+    print_list("protected paths", json_get(protected, "paths"));
+    print_list("of those, not verified, since the file system gave no answer",
+               json_get(guard, "unverified"));
+    print_list("NO LONGER protected, after a mount or a changed symlink; `protect` them again",
+               json_get(guard, "lapsed"));
+    print_list("may also write", json_get(allowed, "write"));
+    print_list("may also talk to", json_get(allowed, "connect"));
+    print_list("may open the databases", json_get(allowed, "databases"));
+    print_list("may change the containers", json_get(allowed, "containers"));
+    text_add_size(&memory, json_get_number(guard, "memory_max"));
+    if (json_get_number(guard, "memory_max"))
+        printf("  memory limit: %s\n", memory.data);
     if (json_get_bool(guard, "other_build"))
-        text_add(text,
-                 "  enforced by another build's programs; attach it again to get this one's\n");
+        puts("  enforced by another build's programs; attach it again to get this one's");
 }
 
 static void print_status(json_object *status)
 {
-    AUTO_TEXT struct text text = {0};
-
-    text_addf(&text, "backend: %s\n", json_get_text(status, "backend"));
+    printf("backend: %s\n", json_get_text(status, "backend"));
     if (json_get_bool(status, "best_effort"))
-        text_addf(&text,
-                  "  This back end is best effort under preemption (recursion_misses: %s).\n  %s\n",
-                  json_get_text(status, "recursion_misses"), ENGINE_LSM_ADVICE);
+        printf("  This back end is best effort under preemption (recursion_misses: %s).\n  %s\n",
+               json_get_text(status, "recursion_misses"), ENGINE_LSM_ADVICE);
     if (!json_count(json_get(status, "guards")))
-        text_add(&text, "no guards\n");
+        puts("no guards");
     json_for_each(guard, json_get(status, "guards"))
-        add_guard(&text, guard);
-    fputs(text.data, stdout);
+        print_guard(guard);
 }
 
 static int status_main(const struct cli_args *args)

@@ -120,17 +120,13 @@ static int prepare(struct tail *tail, struct error *error)
 
 static void print_event(struct tail *tail, json_object *event)
 {
-    AUTO_TEXT struct text prefix = {0};
+    AUTO_FREE char *prefix =
+        printablef("%s %s: ", json_get_text(event, "time"), json_get_text(event, "guard"));
 
-    if (tail->flags->json) {
+    if (tail->flags->json)
         jsonl_print(stdout, event);
-        return;
-    }
-    text_add_printable(&prefix, json_get_text(event, "time"));
-    text_add(&prefix, " ");
-    text_add_printable(&prefix, json_get_text(event, "guard"));
-    text_add(&prefix, ": ");
-    fold_print(&tail->fold, prefix.data, event);
+    else
+        fold_print(&tail->fold, prefix, event);
 }
 
 static int print_new_events(struct tail *tail, struct error *error)

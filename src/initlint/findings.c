@@ -55,36 +55,32 @@ static bool is_note(const struct finding *finding)
 
 bool findings_any(const struct findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++)
-        if (!is_note(&findings->items[i]))
+    array_for_each(finding, findings->items, findings->count)
+        if (!is_note(finding))
             return true;
     return false;
 }
 
 void findings_print(const struct findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = &findings->items[i];
-        AUTO_TEXT struct text line = {0};
+    array_for_each(finding, findings->items, findings->count) {
+        AUTO_FREE char *line = printablef("%s:%d: %s: %s", finding->file, finding->line,
+                                          finding->id, finding->message);
 
-        text_add_printable(&line, finding->file);
-        text_addf(&line, ":%d: %s: ", finding->line, finding->id);
-        text_add_printable(&line, finding->message);
         if (is_note(finding))
-            notice("%s", line.data);
+            notice("%s", line);
         else
-            puts(line.data);
+            puts(line);
     }
 }
 
-json_object *findings_json(const struct findings *findings)
+void findings_print_json(const struct findings *findings)
 {
-    json_object *report = json_object_new_object();
+    AUTO_JSON json_object *report = json_object_new_object();
     json_object *found = json_set(report, "findings", json_object_new_array());
     json_object *notes = json_set(report, "notes", json_object_new_array());
 
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = &findings->items[i];
+    array_for_each(finding, findings->items, findings->count) {
         json_object *entry = json_push(is_note(finding) ? notes : found, json_object_new_object());
 
         json_set_text(entry, "file", finding->file);
@@ -93,7 +89,7 @@ json_object *findings_json(const struct findings *findings)
             json_set_text(entry, "id", finding->id);
         json_set_text(entry, "message", finding->message);
     }
-    return report;
+    puts(json_line(report));
 }
 
 void findings_free(struct findings *findings)
@@ -101,5 +97,4 @@ void findings_free(struct findings *findings)
     for (size_t i = 0; i < findings->count; i++)
         finding_free(&findings->items[i]);
     free(findings->items);
-    *findings = (struct findings){0};
 }

@@ -29,5 +29,5 @@ bool findings_any(const struct findings *findings);
 
 /* Findings go to stdout, and notes to stderr. */
 void findings_print(const struct findings *findings);
-json_object *findings_json(const struct findings *findings);
+void findings_print_json(const struct findings *findings);
 void findings_free(struct findings *findings);

@@ -7,7 +7,7 @@
 #include "initlint/probe_use.h"
 
 struct lint {
-    const struct lint_request *request;
+    const struct lint_options *options;
     struct inputs *inputs;
     struct findings *findings;
     struct error *error;
@@ -27,7 +27,7 @@ static int lint_dockerfile(const struct lint *lint, const struct dockerfile *doc
             .stage = &build.stages[i],
             .context = context,
             .findings = lint->findings,
-            .required_script = lint->request->entrypoint,
+            .required_script = lint->options->entrypoint,
         };
 
         if (i + 1 == build.count)
@@ -57,7 +57,7 @@ static int lint_built(const struct lint *lint, const struct service *service,
                                   : &build.stages[build.count - 1],
         .context = builder ? settings->context : beside,
         .findings = lint->findings,
-        .required_script = lint->request->entrypoint,
+        .required_script = lint->options->entrypoint,
         .hides_words = service->uses_environment || (builder && builder->uses_environment),
     };
 
@@ -74,7 +74,7 @@ static void lint_unseen(const struct lint *lint, const struct service *service)
     const struct checks_subject subject = {
         .service = service,
         .findings = lint->findings,
-        .required_script = pairing_is_stock(service) ? NULL : lint->request->entrypoint,
+        .required_script = pairing_is_stock(service) ? NULL : lint->options->entrypoint,
         .hides_words = service->uses_environment,
     };
 
@@ -131,7 +131,7 @@ static int lint_service(const struct lint *lint, const struct service *service,
 static int check_chosen(const struct lint *lint)
 {
     const struct services *services = &lint->inputs->services;
-    const char *chosen = lint->request->service;
+    const char *chosen = lint->options->service;
     AUTO_TEXT struct text names = {0};
 
     for (size_t i = 0; i < services->count; i++) {
@@ -158,7 +158,7 @@ static int lint_containers(const struct lint *lint)
 {
     const struct inputs *inputs = lint->inputs;
     const struct services *services = &inputs->services;
-    const char *chosen = lint->request->service;
+    const char *chosen = lint->options->service;
     AUTO_FREE struct pairing *pairings = pairing_find(inputs, chosen);
     int code = chosen ? check_chosen(lint) : 0;
 
@@ -184,16 +184,17 @@ static int lint_probe_file(const struct lint *lint, const char *path)
     return code;
 }
 
-int lint_run(const struct lint_request *request, struct findings *findings, struct error *error)
+int lint_run(char *const *files, const struct lint_options *options, struct findings *findings,
+             struct error *error)
 {
     AUTO_INPUTS struct inputs inputs = {0};
-    const struct lint lint = {request, &inputs, findings, error};
-    int code = inputs_read(request->files, &inputs, error);
+    const struct lint lint = {options, &inputs, findings, error};
+    int code = inputs_read(files, &inputs, error);
 
     if (code == 0)
         code = lint_containers(&lint);
-    for (size_t i = 0; code == 0 && i < request->probe_files.count; i++)
-        code = lint_probe_file(&lint, request->probe_files.items[i]);
+    for (size_t i = 0; code == 0 && i < options->probe_in.count; i++)
+        code = lint_probe_file(&lint, options->probe_in.items[i]);
     findings_sort(findings);
     return code;
 }

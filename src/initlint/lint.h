@@ -3,12 +3,13 @@
 
 #include "initlint/findings.h"
 
-struct lint_request {
-    char *const *files;         /* NULL-terminated */
-    struct strlist probe_files; /* each must run the probe */
-    const char *service;        /* may be NULL */
-    const char *entrypoint;     /* may be NULL */
+struct lint_options {
+    const char *service;     /* may be NULL */
+    const char *entrypoint;  /* may be NULL */
+    struct strlist probe_in; /* each of these files must run the probe */
+    bool json;
 };
 
-MUST_CHECK int lint_run(const struct lint_request *request, struct findings *findings,
-                        struct error *error);
+/* `files` is NULL-terminated. */
+MUST_CHECK int lint_run(char *const *files, const struct lint_options *options,
+                        struct findings *findings, struct error *error);

@@ -110,18 +110,6 @@ void shell_split(const char *text, char escape, const struct variables *variable
         read_word(&lexer, words);
 }
 
-bool word_in(const char *word, const char *list)
-{
-    size_t wanted = strlen(word);
-
-    for (size_t length; *list; list += length + (list[length] != '\0')) {
-        length = strcspn(list, " ");
-        if (length == wanted && memcmp(list, word, length) == 0)
-            return true;
-    }
-    return false;
-}
-
 char *const *shell_program(const struct strlist *words)
 {
     static char *const nothing[] = {NULL};

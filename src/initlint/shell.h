@@ -25,5 +25,3 @@ void shell_split(const char *text, char escape, const struct variables *variable
 char *const *shell_program(const struct strlist *words);
 
 bool shell_is_shell(const char *program);
-/* Whether `word` is one of the words in `list`, which single spaces separate. */
-bool word_in(const char *word, const char *list);
