@@ -10,6 +10,12 @@ struct error {
     char text[2048];
 };
 
+/* Keeps the first failure, so that a reader of many things checks once. */
+struct failure {
+    int code;
+    struct error *error;
+};
+
 /* Words the failure, and returns `code` as a negative errno. */
 int error_set(struct error *error, int code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

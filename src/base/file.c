@@ -80,3 +80,17 @@ char *path_parent(const char *path)
 
     return xstrndup(path, slash && slash > path ? (size_t)(slash - path) : 1);
 }
+
+char *path_from(const char *dir, const char *path)
+{
+    return *path == '/' ? xstrdup(path) : path_join(dir, path);
+}
+
+char *path_future(const char *path)
+{
+    char *real = realpath(path, NULL);
+    AUTO_FREE char *parent = real ? NULL : path_parent(path);
+    AUTO_FREE char *real_parent = real ? NULL : path_future(parent);
+
+    return real ?: path_join(real_parent, basename(path));
+}

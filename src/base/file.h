@@ -24,3 +24,7 @@ bool path_within(const char *path, const char *root);
 char *path_join(const char *dir, const char *name);
 /* The absolute path without its last component; "/" stays "/". */
 char *path_parent(const char *path);
+/* `path` itself if it is absolute. */
+char *path_from(const char *dir, const char *path);
+/* Resolves as much of an absolute path as exists, since the rest may be made later. */
+char *path_future(const char *path);

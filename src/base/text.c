@@ -145,6 +145,11 @@ bool same_string(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+const char *skip_bom(const char *string)
+{
+    return starts_with(string, "\xef\xbb\xbf") ? string + 3 : string;
+}
+
 bool word_in(const char *word, const char *list)
 {
     size_t wanted = strlen(word);
@@ -159,7 +164,7 @@ bool word_in(const char *word, const char *list)
 
 int parse_number(const char *string, uint64_t max, uint64_t *number)
 {
-    if (!*string || string[strspn(string, "0123456789")])
+    if (!*string || string[strspn(string, DIGITS)])
         return -EINVAL;
     errno = 0;
     *number = strtoull(string, NULL, 10);
@@ -172,7 +177,7 @@ int parse_size(const char *string, int64_t *bytes)
 {
     char *end;
     double number = strtod(string, &end);
-    bool is_decimal = end > string && end == string + strspn(string, "0123456789.");
+    bool is_decimal = end > string && end == string + strspn(string, DIGITS ".");
 
     end += *end == ' ';
 

@@ -9,6 +9,10 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 
+#define DIGITS "0123456789"
+#define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ALNUM DIGITS UPPER_CASE "abcdefghijklmnopqrstuvwxyz"
+
 struct text {
     char *data; /* NUL-terminated once anything was added */
     size_t length;
@@ -55,6 +59,8 @@ size_t utf8_decode(const char *bytes, size_t count, uint32_t *character);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 bool same_string(const char *a, const char *b);
+/* What follows UTF-8's byte-order mark, if the string starts with one. */
+const char *skip_bom(const char *string);
 /* Whether `word` is one of the words in `list`, which single spaces separate. */
 bool word_in(const char *word, const char *list);
 

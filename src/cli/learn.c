@@ -45,15 +45,12 @@ static int read_report(const char *path, struct lessons *lessons, struct error *
     AUTO_FCLOSE FILE *file = fopen(path, "re");
     AUTO_FREE char *line = xcalloc(LINE_BYTES_MAX, 1);
 
-    for (size_t number = 1; file && fgets(line, LINE_BYTES_MAX, file); number++) {
-        const char *start = line + (number == 1 && starts_with(line, "\xef\xbb\xbf") ? 3 : 0);
-
-        if (!*line || !take_line(lessons, start))
+    for (size_t number = 1; file && fgets(line, LINE_BYTES_MAX, file); number++)
+        if (!*line || !take_line(lessons, number == 1 ? skip_bom(line) : line))
             return error_set(error, EINVAL,
                              "%s:%zu: this is not an event.\n  learn reads JSON lines, as `run "
                              "--report FILE.jsonl` writes them.",
                              path, number);
-    }
     return file && !ferror(file) ? 0 : error_errno(error, "cannot read the report %s", path);
 }
 

@@ -56,13 +56,13 @@ static int apply_flag(const struct policy_flags *flags, const struct policy_laye
     const struct cli_option *option = policy_options;
 
     strlist_for_each(value, &flags->settings[id]) {
-        int result = policy_settings[id].apply(layer, value, error);
+        int result = setting_apply(&policy_settings[id], layer, value, error);
 
-        while (result < 0 &&
-               (const char *)flags + option->offset != (const char *)&flags->settings[id])
+        if (result == 0)
+            continue;
+        while (option->offset != offsetof(struct policy_flags, settings[id]))
             option++;
-        if (result < 0)
-            return error_prefix(error, result, "--%s: ", option->name);
+        return error_prefix(error, result, "--%s: ", option->name);
     }
     return 0;
 }

@@ -1,6 +1,5 @@
 #include "formats/document.h"
 
-#include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
 #include <yaml.h>
@@ -26,18 +25,6 @@ struct parser {
     size_t nodes;
     size_t text;
 };
-
-int document_error(const struct document *document, unsigned line, struct error *error,
-                   const char *format, ...)
-{
-    struct error cause;
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(cause.text, sizeof(cause.text), format, arguments);
-    va_end(arguments);
-    return error_set(error, EINVAL, "%s:%u: %s", document->name, line, cause.text);
-}
 
 #define parser_error(parser, line, ...)                                                            \
     document_error((parser)->document, (line), (parser)->error, __VA_ARGS__)
@@ -112,16 +99,21 @@ static int place(struct parser *parser, const struct node *node)
     return 0;
 }
 
+struct node *document_add_node(struct document *document, enum node_kind kind, unsigned line)
+{
+    struct node *node = xcalloc(1, sizeof(*node));
+
+    *node = (struct node){document, kind, .line = line, .total_nodes = 1};
+    return *ARRAY_PUSH(document->nodes, document->node_count) = node;
+}
+
 static struct node *new_node(struct parser *parser, const yaml_event_t *event, enum node_kind kind,
                              yaml_char_t *anchor)
 {
-    struct document *document = parser->document;
-    struct node *node = xcalloc(1, sizeof(*node));
+    struct node *node = document_add_node(parser->document, kind, event->start_mark.line + 1);
 
-    *node = (struct node){.kind = kind, .line = event->start_mark.line + 1, .total_nodes = 1};
-    *ARRAY_PUSH(document->nodes, document->node_count) = node;
     if (anchor)
-        json_set_number(parser->anchors, (char *)anchor, (int64_t)document->node_count);
+        json_set_number(parser->anchors, (char *)anchor, (int64_t)parser->document->node_count);
     return node;
 }
 
@@ -156,10 +148,10 @@ static int add_scalar(struct parser *parser, const yaml_event_t *event)
 
 static int open_node(struct parser *parser, struct node *node, const yaml_char_t *tag)
 {
-    int result;
-
     node->height = 1;
-    result = check_tag(parser, node, tag);
+
+    int result = check_tag(parser, node, tag);
+
     if (result == 0)
         parser->open[parser->depth++] = node;
     return result;
@@ -187,18 +179,18 @@ static int add_alias(struct parser *parser, const yaml_event_t *event)
 
 static int start_document(struct parser *parser)
 {
-    const char *name = parser->document->name;
+    struct document *last = parser->document;
 
     json_cleanup(&parser->anchors);
     parser->anchors = must_exist(json_object_new_object());
     if (!parser->is_stream || parser->documents++ == 0)
         return 0;
     if (parser->documents > DOCUMENTS_MAX)
-        return error_set(parser->error, E2BIG, "%s: more documents than the limit of %d", name,
-                         DOCUMENTS_MAX);
+        return error_set(parser->error, E2BIG, "%s: more documents than the limit of %d",
+                         last->name, DOCUMENTS_MAX);
     parser->nodes = parser->text = 0;
-    parser->document = parser->document->next = xcalloc(1, sizeof(struct document));
-    parser->document->name = name;
+    parser->document = last->next = xcalloc(1, sizeof(*last));
+    *parser->document = (struct document){.name = last->name, .failure = last->failure};
     return 0;
 }
 
@@ -245,52 +237,35 @@ static int check_directives(struct parser *parser)
     return 0;
 }
 
-static void parser_free(struct parser *parser)
+int document_parse(struct document *document, const char *bytes, size_t count, bool is_stream,
+                   struct error *error)
 {
-    yaml_parser_delete(&parser->yaml);
-    json_cleanup(&parser->anchors);
-}
+    struct parser parser = {.bytes = bytes,
+                            .count = count,
+                            .document = document,
+                            .error = error,
+                            .is_stream = is_stream};
 
-static int parse(const char *name, struct parser settings)
-{
-    CLEANUP(parser_free) struct parser parser = settings;
-    int result;
-
-    *parser.document = (struct document){.name = name};
-    if (parser.count > DOCUMENT_BYTES_MAX)
+    if (count > DOCUMENT_BYTES_MAX)
         return parser_error(&parser, line_at(&parser, DOCUMENT_BYTES_MAX),
                             "the file is larger than the limit of %u MiB",
                             DOCUMENT_BYTES_MAX >> 20);
     if (!yaml_parser_initialize(&parser.yaml))
         must_exist(NULL);
-    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)parser.bytes, parser.count);
-    result = check_directives(&parser);
+    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)bytes, count);
+
+    int result = check_directives(&parser);
+
     for (bool ended = false; result == 0 && !ended;) {
         CLEANUP(yaml_event_delete) yaml_event_t event = {0};
 
-        if (!yaml_parser_parse(&parser.yaml, &event))
-            return syntax_error(&parser);
+        result = yaml_parser_parse(&parser.yaml, &event) ? take_event(&parser, &event)
+                                                         : syntax_error(&parser);
         ended = event.type == YAML_STREAM_END_EVENT;
-        result = take_event(&parser, &event);
     }
+    yaml_parser_delete(&parser.yaml);
+    json_cleanup(&parser.anchors);
     return result;
-}
-
-int document_parse(const char *name, const char *bytes, size_t count, struct document *document,
-                   struct error *error)
-{
-    return parse(name, (struct parser){
-                           .bytes = bytes, .count = count, .document = document, .error = error});
-}
-
-int document_parse_stream(const char *name, const char *text, struct document *first,
-                          struct error *error)
-{
-    return parse(name, (struct parser){.bytes = text,
-                                       .count = strlen(text),
-                                       .document = first,
-                                       .error = error,
-                                       .is_stream = true});
 }
 
 void document_free(struct document *document)
@@ -304,5 +279,4 @@ void document_free(struct document *document)
         free(document->nodes[i]);
     }
     free(document->nodes);
-    *document = (struct document){0};
 }

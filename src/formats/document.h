@@ -31,6 +31,7 @@ enum node_tag {
 };
 
 struct node {
+    const struct document *document;
     enum node_kind kind;
     enum node_tag tag;
     unsigned line;
@@ -44,23 +45,29 @@ struct node {
     unsigned height;
 };
 
+/* A key and its value, both NULL if the map does not have it. */
+struct field {
+    const struct node *key, *value;
+};
+
 struct document {
     const char *name;
+    struct failure *failure; /* for a reader that checks once, at its end; or NULL */
     const struct node *root; /* NULL in an empty file */
     struct node **nodes;
     size_t node_count;
     struct document *next; /* in the same file */
 };
 
-#define AUTO_DOCUMENT CLEANUP(document_free)
-
-MUST_CHECK int document_parse(const char *name, const char *bytes, size_t count,
-                              struct document *document, struct error *error);
-/* The same for a file that may hold tags and several documents. */
-MUST_CHECK int document_parse_stream(const char *name, const char *text, struct document *first,
-                                     struct error *error);
+/*
+ * Fills a document that has only its name and `failure` so far. Only in a stream may there be tags,
+ * and further documents.
+ */
+MUST_CHECK int document_parse(struct document *document, const char *bytes, size_t count,
+                              bool is_stream, struct error *error);
+struct node *document_add_node(struct document *document, enum node_kind kind, unsigned line);
 void document_free(struct document *document);
 
 /* Words a failure as "FILE:LINE: cause". */
-int document_error(const struct document *document, unsigned line, struct error *error,
-                   const char *format, ...) __attribute__((format(printf, 4, 5)));
+#define document_error(document, line, error, format, ...)                                         \
+    error_set(error, EINVAL, "%s:%u: " format, (document)->name, line, ##__VA_ARGS__)

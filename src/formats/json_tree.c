@@ -13,11 +13,6 @@ struct walker {
     struct document *document;
 };
 
-static void walker_free(struct walker *walker)
-{
-    json_tokener_free(walker->tokener);
-}
-
 static void advance(struct walker *walker, size_t count)
 {
     for (; count && *walker->at; count--)
@@ -35,24 +30,16 @@ static json_object *parse_here(struct walker *walker)
     return json_tokener_parse_ex(walker->tokener, walker->at, walker->end - walker->at + 1);
 }
 
-static void read_scalar(struct walker *walker, struct node *node)
-{
-    AUTO_JSON json_object *value = parse_here(walker);
-    size_t length = json_tokener_get_parse_end(walker->tokener);
-
-    node->plain = !json_object_is_type(value, json_type_string);
-    node->text = xstrdup(value ? json_object_get_string(value) : "null");
-    advance(walker, length ? length : 1);
-}
-
 static const struct node *read_value(struct walker *walker)
 {
-    struct node *node = xcalloc(1, sizeof(*node));
+    struct node *node = document_add_node(walker->document, NODE_SCALAR, walker->line);
 
-    *ARRAY_PUSH(walker->document->nodes, walker->document->node_count) = node;
-    *node = (struct node){.kind = NODE_SCALAR, .line = walker->line, .total_nodes = 1};
     if (*walker->at != '[' && *walker->at != '{') {
-        read_scalar(walker, node);
+        AUTO_JSON json_object *value = parse_here(walker);
+
+        node->plain = !json_object_is_type(value, json_type_string);
+        node->text = xstrdup(value ? json_object_get_string(value) : "null");
+        advance(walker, json_tokener_get_parse_end(walker->tokener) ?: 1);
         return node;
     }
     node->kind = *walker->at++ == '[' ? NODE_LIST : NODE_MAP;
@@ -85,25 +72,14 @@ static int validate(struct walker *walker, struct error *error)
                           json_tokener_error_desc(failure));
 }
 
-int json_tree_parse(const char *name, const char *text, struct document *document,
-                    struct error *error)
+int json_tree_parse(struct document *document, const char *text, struct error *error)
 {
-    CLEANUP(walker_free)
-    struct walker walker = {
-        .at = text,
-        .end = text + strlen(text),
-        .line = 1,
-        .tokener = must_exist(json_tokener_new_ex(DOCUMENT_DEPTH_MAX)),
-        .document = document,
-    };
-
-    *document = (struct document){.name = name};
-
+    json_tokener *tokener = must_exist(json_tokener_new_ex(DOCUMENT_DEPTH_MAX));
+    struct walker walker = {text, text + strlen(text), 1, tokener, document};
     int code = validate(&walker, error);
 
-    if (code < 0)
-        return code;
     skip_punctuation(&walker);
-    document->root = read_value(&walker);
-    return 0;
+    document->root = code < 0 ? NULL : read_value(&walker);
+    json_tokener_free(tokener);
+    return code;
 }

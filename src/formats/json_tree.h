@@ -3,5 +3,4 @@
 
 #include "formats/document.h"
 
-MUST_CHECK int json_tree_parse(const char *name, const char *text, struct document *document,
-                               struct error *error);
+MUST_CHECK int json_tree_parse(struct document *document, const char *text, struct error *error);

@@ -7,8 +7,6 @@
 
 #include "base/alloc.h"
 
-#define BOM "\xef\xbb\xbf"
-
 struct insertion {
     struct text *file;
     yaml_document_t document;
@@ -19,7 +17,7 @@ struct insertion {
 /* A mark counts characters, from after the byte order mark. */
 static size_t offset_of(const struct text *file, yaml_mark_t mark)
 {
-    const char *start = text_string(file), *at = start + starts_with(start, BOM) * strlen(BOM);
+    const char *start = text_string(file), *at = skip_bom(start);
 
     for (size_t line = 0; line < mark.line && *at; at++)
         line += *at == '\n';
@@ -100,8 +98,7 @@ static yaml_node_t *find(struct insertion *insertion, const yaml_node_t *map, co
     return NULL;
 }
 
-/* The start of the line after the last scalar or bracket of a block, and so before what follows it.
- */
+/* The start of the line after a block's last scalar or bracket, and so before what follows it. */
 static size_t line_after(struct insertion *insertion, const yaml_node_t *node)
 {
     const struct text *file = insertion->file;

@@ -1,10 +1,8 @@
 #include "initlint/build.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "initlint/install.h"
 #include "initlint/shell.h"
 #include "initlint/source.h"
@@ -25,28 +23,30 @@ const struct build_stage *build_find_stage(const struct build *build, const char
     return NULL;
 }
 
-static void split_arguments(const struct build *build, instruction_t *instruction,
-                            const struct variables *variables, struct strlist *words)
+static struct strlist words_of(const struct build *build, instruction_t *instruction,
+                               const struct variables *variables)
 {
+    struct strlist words = {0};
+
     if (!instruction->exec_form)
-        shell_split(instruction->arguments, build->dockerfile->escape, variables, words);
+        shell_split(instruction->arguments, build->dockerfile->escape, variables, &words);
     strlist_for_each(word, &instruction->argv)
-        strlist_push(words, variables_expand(variables, word));
+        strlist_push(&words, variables_expand(variables, word));
+    return words;
 }
 
 static void declare_arguments(struct build *build, instruction_t *instruction,
                               struct variables *scope)
 {
-    AUTO_STRLIST struct strlist words = {0};
+    AUTO_STRLIST struct strlist words = words_of(build, instruction, scope);
 
-    split_arguments(build, instruction, scope, &words);
     strlist_for_each(word, &words) {
         char *fallback = word;
         const char *name = strsep(&fallback, "=");
-        const char *value = variables_get(build->arguments, name);
+        const char *value = variables_get(build->arguments, name) ?: fallback;
 
         if (!value)
-            value = fallback ? fallback : variables_get(&build->globals, name);
+            value = variables_get(&build->globals, name);
         if (value && expansion_spend(scope->expansion, strlen(value)))
             variables_set(scope, name, value);
     }
@@ -55,10 +55,9 @@ static void declare_arguments(struct build *build, instruction_t *instruction,
 static void set_environment(struct build *build, struct build_stage *stage,
                             instruction_t *instruction)
 {
-    AUTO_STRLIST struct strlist words = {0};
+    AUTO_STRLIST struct strlist words = words_of(build, instruction, &stage->variables);
     AUTO_TEXT struct text value = {0};
 
-    split_arguments(build, instruction, &stage->variables, &words);
     if (words.count == 0 || strchr(words.items[0], '=')) {
         strlist_for_each(word, &words)
             variables_assign(&stage->variables, word);
@@ -72,43 +71,10 @@ static void set_environment(struct build *build, struct build_stage *stage,
 
 static void set_workdir(struct build *build, struct build_stage *stage, instruction_t *instruction)
 {
-    AUTO_STRLIST struct strlist words = {0};
-    AUTO_FREE char *previous = stage->workdir;
+    AUTO_STRLIST struct strlist words = words_of(build, instruction, &stage->variables);
 
-    split_arguments(build, instruction, &stage->variables, &words);
-    stage->workdir = source_resolve(previous, words.count ? words.items[0] : ".");
-}
-
-/* A heredoc is a script unless a program other than a shell reads it, as in "cat <<EOF". */
-static bool runs_heredocs(instruction_t *instruction)
-{
-    AUTO_STRLIST struct strlist words = {0};
-    const char *script = instruction->arguments;
-
-    while (shell_next_command(&script, NULL, &words)) {
-        const char *program = *shell_program(&words);
-
-        if (program && strlist_has(&words, "<") &&
-            (same_string(program, "<") || shell_is_shell(program)))
-            return !strlist_has(&words, ">");
-    }
-    return false;
-}
-
-static void run(struct build_stage *stage, instruction_t *instruction)
-{
-    const struct install_site site = {&stage->inventory, &stage->variables, stage->workdir};
-
-    if (instruction->exec_form) {
-        install_run_argv(&site, &instruction->argv);
-        return;
-    }
-    install_run_script(&site, instruction->arguments);
-    if (!runs_heredocs(instruction))
-        return;
-    strlist_for_each(script, &instruction->heredocs)
-        if (expansion_spend(stage->variables.expansion, strlen(script)))
-            install_run_script(&site, script);
+    replace_string(&stage->workdir,
+                   source_resolve(stage->workdir, words.count ? words.items[0] : "."));
 }
 
 static char *copy_origin(const struct build_stage *stage, instruction_t *instruction)
@@ -139,11 +105,10 @@ static void copy_from_image(struct build *build, struct build_stage *stage, cons
 
 static void copy(struct build *build, struct build_stage *stage, instruction_t *instruction)
 {
-    AUTO_STRLIST struct strlist words = {0};
     AUTO_FREE char *origin = copy_origin(stage, instruction);
+    AUTO_STRLIST struct strlist words = words_of(build, instruction, &stage->variables);
     size_t heredoc = 0;
 
-    split_arguments(build, instruction, &stage->variables, &words);
     if (words.count < 2)
         return;
 
@@ -186,7 +151,7 @@ static void apply(struct build *build, struct build_stage *stage, instruction_t 
         set_workdir(build, stage, instruction);
         break;
     case DOCKERFILE_RUN:
-        run(stage, instruction);
+        install_run(stage, instruction);
         break;
     case DOCKERFILE_ADD:
     case DOCKERFILE_COPY:
@@ -223,10 +188,7 @@ static void inherit(struct build *build, struct build_stage *stage)
 
 static int open_stage(struct build *build, instruction_t *from, struct error *error)
 {
-    AUTO_STRLIST struct strlist words = {0};
-
-    split_arguments(build, from, &build->globals, &words);
-
+    AUTO_STRLIST struct strlist words = words_of(build, from, &build->globals);
     bool is_named = words.count == 3 && strcasecmp(words.items[1], "AS") == 0;
 
     if (words.count != 1 && !is_named)
@@ -250,21 +212,6 @@ static int open_stage(struct build *build, instruction_t *from, struct error *er
     return 0;
 }
 
-static int evaluate(struct build *build, instruction_t *instruction, struct error *error)
-{
-    int code = 0;
-
-    if (instruction->keyword == DOCKERFILE_FROM)
-        code = open_stage(build, instruction, error);
-    else if (build->count == 0)
-        declare_arguments(build, instruction, &build->globals);
-    else if (!instruction->on_build)
-        apply(build, &build->stages[build->count - 1], instruction);
-    if (build->globals.expansion->failure)
-        return error_set(error, E2BIG, "%s", build->globals.expansion->failure);
-    return code;
-}
-
 int build_evaluate(const struct dockerfile *dockerfile, const struct variables *arguments,
                    struct build *build, struct error *error)
 {
@@ -276,35 +223,37 @@ int build_evaluate(const struct dockerfile *dockerfile, const struct variables *
     };
     for (size_t i = 0; i < ARRAY_SIZE(predefined_arguments); i++)
         variables_assign(&build->globals, predefined_arguments[i]);
-    for (size_t i = 0; i < dockerfile->count; i++) {
-        instruction_t *instruction = &dockerfile->instructions[i];
-        int code = evaluate(build, instruction, error);
+    array_for_each(instruction, dockerfile->instructions, dockerfile->count) {
+        int code = 0;
 
+        if (instruction->keyword == DOCKERFILE_FROM)
+            code = open_stage(build, instruction, error);
+        else if (build->count == 0)
+            declare_arguments(build, instruction, &build->globals);
+        else if (!instruction->on_build)
+            apply(build, &build->stages[build->count - 1], instruction);
+        if (arguments->expansion->failure)
+            code = error_set(error, E2BIG, "%s", arguments->expansion->failure);
         if (code < 0)
             return error_prefix(error, code, "%s:%d: ", dockerfile->path, instruction->line);
     }
     return 0;
 }
 
-static void stage_free(struct build_stage *stage)
-{
-    for (size_t i = 0; i < stage->copy_count; i++) {
-        free(stage->copies[i].source);
-        free(stage->copies[i].destination);
-    }
-    free(stage->copies);
-    free(stage->name);
-    free(stage->base);
-    free(stage->workdir);
-    variables_free(&stage->variables);
-    inventory_free(&stage->inventory);
-}
-
 void build_free(struct build *build)
 {
-    for (size_t i = 0; i < build->count; i++)
-        stage_free(&build->stages[i]);
+    array_for_each(stage, build->stages, build->count) {
+        array_for_each(each, stage->copies, stage->copy_count) {
+            free(each->source);
+            free(each->destination);
+        }
+        free(stage->copies);
+        free(stage->name);
+        free(stage->base);
+        free(stage->workdir);
+        variables_free(&stage->variables);
+        inventory_free(&stage->inventory);
+    }
     free(build->stages);
     variables_free(&build->globals);
-    *build = (struct build){0};
 }

@@ -18,16 +18,6 @@ struct entrypoint {
     struct startup startup;
 };
 
-static void entrypoint_free(struct entrypoint *entrypoint)
-{
-    startup_free(&entrypoint->startup);
-}
-
-static bool overrides_entrypoint(const struct checks_subject *subject)
-{
-    return subject->service && subject->service->entrypoint.place.line;
-}
-
 static bool overrides_command(const struct checks_subject *subject)
 {
     return subject->service && subject->service->command.place.line;
@@ -43,33 +33,27 @@ static bool is_shell_form(const struct dockerfile_instruction *instruction)
     return instruction && !instruction->exec_form;
 }
 
-static enum init_kind init_of_argv(const struct checks_subject *subject, const struct strlist *argv)
-{
-    AUTO_STARTUP struct startup startup = {0};
-
-    startup_follow(subject->stage, subject->context, argv, &startup);
-    return startup.init;
-}
-
 static enum init_kind init_of_instruction(const struct checks_subject *subject,
                                           const struct dockerfile_instruction *instruction)
 {
-    return instruction ? init_of_argv(subject, &instruction->argv) : INIT_NONE;
+    return instruction
+               ? startup_follow(subject->stage, subject->context, &instruction->argv, NULL).init
+               : INIT_NONE;
 }
 
 static struct entrypoint from_manifest(const struct service_words *setting)
 {
-    return (struct entrypoint){
-        .place = setting->place, .argv = &setting->words, .in_manifest = true};
+    return (struct entrypoint){setting->place, &setting->words, .in_manifest = true};
 }
 
-static struct entrypoint find_entrypoint(const struct checks_subject *subject)
+static struct entrypoint find_entrypoint(const struct checks_subject *subject,
+                                         struct strlist *started)
 {
     const struct dockerfile_instruction *own = image_entrypoint(subject);
     const struct service *service = subject->service;
     struct entrypoint found = {.argv = &no_words};
 
-    if (overrides_entrypoint(subject))
+    if (service && service->entrypoint.place.line)
         found = from_manifest(&service->entrypoint);
     else if (own)
         found = (struct entrypoint){.place = {subject->dockerfile, own->line}, .argv = &own->argv};
@@ -77,9 +61,10 @@ static struct entrypoint find_entrypoint(const struct checks_subject *subject)
         found.place = (struct place){subject->dockerfile, subject->stage->from->line};
     /* With no entrypoint in front of it, a manifest's command is the first process. */
     if (!found.argv->count && (found.in_manifest || !is_shell_form(own)) &&
-        overrides_command(subject) && init_of_argv(subject, &service->command.words))
+        overrides_command(subject) &&
+        startup_follow(subject->stage, subject->context, &service->command.words, NULL).init)
         found = from_manifest(&service->command);
-    startup_follow(subject->stage, subject->context, found.argv, &found.startup);
+    found.startup = startup_follow(subject->stage, subject->context, found.argv, started);
     return found;
 }
 
@@ -116,16 +101,6 @@ static void add_not_an_init(const struct checks_subject *subject, const char *se
     if (argv->count && !subject->hides_words)
         text_addf(message, " \"%.200s\"", argv->items[0]);
     text_add(message, argv->count ? " is not an init" : " is empty");
-}
-
-static void explain_manifest(const struct checks_subject *subject,
-                             const struct entrypoint *entrypoint, struct text *message)
-{
-    enum init_kind replaced = init_of_instruction(subject, image_entrypoint(subject));
-
-    add_not_an_init(subject, "the entrypoint", entrypoint->argv, message);
-    if (replaced)
-        text_addf(message, ", and replaces the image's %s", init_name(replaced));
 }
 
 static void explain_dockerfile(const struct checks_subject *subject, struct text *message)
@@ -172,10 +147,15 @@ static void report_missing(const struct checks_subject *subject,
 {
     AUTO_TEXT struct text message = {0};
 
-    if (entrypoint->in_manifest)
-        explain_manifest(subject, entrypoint, &message);
-    else
+    if (entrypoint->in_manifest) {
+        enum init_kind replaced = init_of_instruction(subject, image_entrypoint(subject));
+
+        add_not_an_init(subject, "the entrypoint", entrypoint->argv, &message);
+        if (replaced)
+            text_addf(&message, ", and replaces the image's %s", init_name(replaced));
+    } else {
         explain_dockerfile(subject, &message);
+    }
     text_add(&message, entrypoint->in_manifest ? ". Put an init first in it" : ". Use " EXAMPLE);
     if (subject->service)
         text_addf(&message, ", or set %s", subject->service->init_switch);
@@ -250,12 +230,10 @@ static bool script_runs(const char *commands, const char *script, int depth);
 
 static bool words_run(const struct strlist *words, const char *script, int depth)
 {
-    strlist_for_each(word, words) {
-        if (names_script(word, script))
+    strlist_for_each(word, words)
+        if (names_script(word, script) || (strpbrk(word, " \n") && depth < SHELL_MAX_DEPTH &&
+                                           script_runs(word, script, depth + 1)))
             return true;
-        if (strpbrk(word, " \n") && depth < SHELL_MAX_DEPTH && script_runs(word, script, depth + 1))
-            return true;
-    }
     return false;
 }
 
@@ -284,8 +262,7 @@ static bool chain_runs(const struct checks_subject *subject, const struct entryp
 
     if (!entrypoint->in_manifest && is_shell_form(own))
         return instruction_runs(own, script);
-    if (words_run(entrypoint->argv, script, 0) ||
-        words_run(&entrypoint->startup.started, script, 0))
+    if (words_run(entrypoint->argv, script, 0))
         return true;
     if (overrides_command(subject))
         return words_run(&subject->service->command.words, script, 0);
@@ -298,7 +275,7 @@ static void check_script(const struct checks_subject *subject, const struct entr
     const char *script = subject->required_script;
     AUTO_TEXT struct text caveat = {0};
 
-    if (!script || chain_runs(subject, entrypoint, script))
+    if (chain_runs(subject, entrypoint, script))
         return;
     if (!entrypoint->place.line) {
         note_unseen(subject, "whether it runs the entrypoint script");
@@ -310,23 +287,20 @@ static void check_script(const struct checks_subject *subject, const struct entr
            "neither the entrypoint nor the command runs %.200s%s", script, text_string(&caveat));
 }
 
-static void check_pids_limit(const struct checks_subject *subject)
-{
-    if (subject->service && subject->service->no_pids_limit.line)
-        report(subject, subject->service->no_pids_limit, "pids-limit",
-               "no positive pids_limit or deploy.resources.limits.pids, so a leak can use "
-               "up the host's pids");
-}
-
 void checks_container(const struct checks_subject *subject)
 {
-    CLEANUP(entrypoint_free) struct entrypoint entrypoint = find_entrypoint(subject);
+    AUTO_STRLIST struct strlist started = {0};
+    struct entrypoint entrypoint = find_entrypoint(subject, &started);
 
     check_missing(subject, &entrypoint);
     check_installed(subject, &entrypoint);
     check_double(subject, &entrypoint);
-    check_script(subject, &entrypoint);
-    check_pids_limit(subject);
+    if (subject->required_script && !words_run(&started, subject->required_script, 0))
+        check_script(subject, &entrypoint);
+    if (subject->service && subject->service->no_pids_limit.line)
+        report(subject, subject->service->no_pids_limit, "pids-limit",
+               "no positive pids_limit or deploy.resources.limits.pids, so a leak can use "
+               "up the host's pids");
 }
 
 void checks_side_stage(const struct checks_subject *subject)
@@ -336,7 +310,7 @@ void checks_side_stage(const struct checks_subject *subject)
     if (!stage->parent || stage->entrypoint == stage->parent->entrypoint || !replaced_init(subject))
         return;
 
-    CLEANUP(entrypoint_free) struct entrypoint entrypoint = find_entrypoint(subject);
+    struct entrypoint entrypoint = find_entrypoint(subject, NULL);
 
     check_missing(subject, &entrypoint);
 }

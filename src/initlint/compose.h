@@ -8,16 +8,25 @@ enum {
     COMPOSE_MAX_DEPTH = 16,  /* of include, and of extends */
 };
 
-struct compose;
+struct compose {
+    struct services *services;
+    struct expansion *expansion;
+    struct failure *failure;
+    /* Of the current project: */
+    struct compose_layer root;   /* without a directory if there is none */
+    const struct document *last; /* of the files that were added */
+    struct compose_draft *drafts;
+    size_t draft_count;
+    struct document **files;
+    size_t file_count;
+    struct variables **environments;
+    size_t environment_count;
+};
 
-#define AUTO_COMPOSE CLEANUP(compose_free)
+bool compose_recognize(const struct document *manifest);
 
-bool compose_recognize(const struct manifest *manifest);
-
-struct compose *compose_new(struct services *services, struct expansion *expansion,
-                            struct manifest_failure *failure);
 /* Merges a file over the ones before it, unless it starts another project. Takes the manifest. */
-void compose_add(struct compose *compose, struct manifest *manifest);
-/* Adds the services of the current project to the list. */
+void compose_add(struct compose *compose, struct document *manifest);
+/* Frees the current project. Unless something has failed, it first adds its services to the list.
+ */
 void compose_finish(struct compose *compose);
-void compose_free(struct compose **compose);

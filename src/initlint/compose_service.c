@@ -22,13 +22,12 @@ static const char *const field_paths[COMPOSE_FIELDS][5] = {
     [COMPOSE_PROVIDER] = {"provider"},
 };
 
-struct manifest_entry compose_key(const struct manifest *manifest, const struct node *map,
-                                  const char *key)
+struct field compose_key(const struct node *map, const char *key)
 {
-    struct manifest_entry entry = manifest_get_any_case(manifest, map, key);
+    struct field entry = manifest_get_any_case(map, key);
 
     if (entry.key && !same_string(entry.key->text, key))
-        manifest_fail(manifest, entry.key, "Compose spells this key \"%s\"", key);
+        manifest_fail(entry.key, "Compose spells this key \"%s\"", key);
     return entry;
 }
 
@@ -37,7 +36,7 @@ static char *interpolate(const struct compose_layer *layer, const struct node *s
     struct variables variables = *layer->environment;
 
     if (scalar->kind != NODE_SCALAR) {
-        manifest_fail(layer->manifest, scalar, "expected a single value here");
+        manifest_fail(scalar, "expected a single value here");
         return xstrdup("");
     }
     variables.strict = strict;
@@ -45,7 +44,7 @@ static char *interpolate(const struct compose_layer *layer, const struct node *s
     char *text = variables_expand(&variables, scalar->text);
 
     if (variables.expansion->failure)
-        manifest_fail(layer->manifest, scalar, "%s", variables.expansion->failure);
+        manifest_fail(scalar, "%s", variables.expansion->failure);
     return text;
 }
 
@@ -63,22 +62,21 @@ static char *interpolate_leniently(struct compose_draft *draft, const struct com
 }
 
 /* Finds a field in one definition. Sets `*clears` if a tag discards what earlier layers said. */
-static struct manifest_entry find_field(const struct manifest *manifest, const struct node *map,
-                                        enum compose_field field, bool *clears)
+static struct field find_field(const struct node *map, enum compose_field field, bool *clears)
 {
     for (const char *const *key = field_paths[field];; key++) {
-        struct manifest_entry entry = compose_key(manifest, map, *key);
+        struct field entry = compose_key(map, *key);
 
         *clears |= entry.key && entry.value->tag != NODE_UNTAGGED;
         if (!entry.key || entry.value->tag == NODE_RESET)
-            return (struct manifest_entry){0};
+            return (struct field){0};
         if (!key[1])
             return entry;
         /* "build: DIR" is short for its context. */
         if (same_string(*key, "build") && entry.value->kind == NODE_SCALAR)
-            return field == COMPOSE_CONTEXT ? entry : (struct manifest_entry){0};
-        if (!manifest_expect(manifest, entry, NODE_MAP))
-            return (struct manifest_entry){0};
+            return field == COMPOSE_CONTEXT ? entry : (struct field){0};
+        if (!manifest_expect(entry, NODE_MAP))
+            return (struct field){0};
         map = entry.value;
     }
 }
@@ -92,31 +90,28 @@ static void set_argument(struct compose_draft *draft, const struct compose_layer
                   value ? value : variables_get(layer->environment, name));
 }
 
-static void merge_argument_list(struct compose_draft *draft, const struct compose_layer *layer,
-                                const struct node *list)
+static void merge_arguments(struct compose_draft *draft, const struct compose_layer *layer,
+                            struct field args)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        AUTO_FREE char *word = interpolate_leniently(draft, layer, list->items[i]);
+    const struct node *given = args.value;
+    AUTO_STRLIST struct strlist names = {0};
+
+    for (size_t i = 0; given->kind == NODE_LIST && i < given->count; i++) {
+        AUTO_FREE char *word = interpolate_leniently(draft, layer, given->items[i]);
         char *value = word;
         const char *name = strsep(&value, "=");
 
         set_argument(draft, layer, name, value);
     }
-}
-
-static void merge_argument_map(struct compose_draft *draft, const struct compose_layer *layer,
-                               const struct node *map)
-{
-    AUTO_STRLIST struct strlist names = {0};
-
-    manifest_keys(map, &names);
+    if (given->kind != NODE_LIST && manifest_expect(args, NODE_MAP))
+        manifest_keys(given, &names);
     strlist_for_each(name, &names) {
-        if (!expansion_spend(layer->environment->expansion, map->total_nodes)) {
-            manifest_fail(layer->manifest, map, "%s", layer->environment->expansion->failure);
+        if (!expansion_spend(layer->environment->expansion, given->total_nodes)) {
+            manifest_fail(given, "%s", layer->environment->expansion->failure);
             return;
         }
 
-        const struct node *node = manifest_get(layer->manifest, map, name).value;
+        const struct node *node = manifest_get(given, name).value;
         bool is_unset = manifest_is_null(node) || node->tag == NODE_RESET;
         AUTO_FREE char *value = is_unset ? NULL : interpolate_leniently(draft, layer, node);
 
@@ -124,33 +119,26 @@ static void merge_argument_map(struct compose_draft *draft, const struct compose
     }
 }
 
-static void merge_field(struct compose_draft *draft, const struct compose_layer *layer,
-                        const struct node *definition, enum compose_field field)
-{
-    struct compose_setting *setting = &draft->settings[field];
-    bool clears = false;
-    struct manifest_entry entry = find_field(layer->manifest, definition, field, &clears);
-
-    /* For these two, null means the image's own. Elsewhere it changes nothing. */
-    if (clears || (entry.key && (field == COMPOSE_ENTRYPOINT || field == COMPOSE_COMMAND)))
-        *setting = (struct compose_setting){0};
-    if (clears && field == COMPOSE_ARGS)
-        variables_free(&draft->build_arguments);
-    if (manifest_is_null(entry.value))
-        return;
-    if (field == COMPOSE_ARGS && entry.value->kind == NODE_LIST)
-        merge_argument_list(draft, layer, entry.value);
-    else if (field == COMPOSE_ARGS && manifest_expect(layer->manifest, entry, NODE_MAP))
-        merge_argument_map(draft, layer, entry.value);
-    else if (field != COMPOSE_BUILD || !setting->entry.key)
-        *setting = (struct compose_setting){*layer, entry};
-}
-
 void compose_draft_merge(struct compose_draft *draft, const struct compose_layer *layer,
                          const struct node *definition)
 {
-    for (enum compose_field field = 0; field < COMPOSE_FIELDS; field++)
-        merge_field(draft, layer, definition, field);
+    for (enum compose_field field = 0; field < COMPOSE_FIELDS; field++) {
+        struct compose_setting *setting = &draft->settings[field];
+        bool clears = false;
+        struct field entry = find_field(definition, field, &clears);
+
+        /* For these two, null means the image's own. Elsewhere it changes nothing. */
+        if (clears || (entry.key && (field == COMPOSE_ENTRYPOINT || field == COMPOSE_COMMAND)))
+            *setting = (struct compose_setting){0};
+        if (clears && field == COMPOSE_ARGS)
+            variables_free(&draft->build_arguments);
+        if (manifest_is_null(entry.value))
+            continue;
+        if (field == COMPOSE_ARGS)
+            merge_arguments(draft, layer, entry);
+        else if (field != COMPOSE_BUILD || !setting->entry.key)
+            *setting = (struct compose_setting){*layer, entry};
+    }
 }
 
 void compose_draft_clear(struct compose_draft *draft)
@@ -159,23 +147,12 @@ void compose_draft_clear(struct compose_draft *draft)
     *draft = (struct compose_draft){.name = draft->name, .place = draft->place};
 }
 
-static struct place place_of(const struct compose_setting *setting)
-{
-    if (!setting->entry.key)
-        return (struct place){0};
-    return manifest_place(setting->layer.manifest, setting->entry.key);
-}
-
-static bool is_scalar(const struct compose_setting *setting)
-{
-    return manifest_expect(setting->layer.manifest, setting->entry, NODE_SCALAR);
-}
-
 /* NULL if the setting is absent or empty. */
 static char *text_of(const struct compose_setting *setting)
 {
-    AUTO_FREE char *text =
-        is_scalar(setting) ? compose_interpolate(&setting->layer, setting->entry.value) : NULL;
+    AUTO_FREE char *text = manifest_expect(setting->entry, NODE_SCALAR)
+                               ? compose_interpolate(&setting->layer, setting->entry.value)
+                               : NULL;
 
     return text && *text ? TAKE(text) : NULL;
 }
@@ -186,7 +163,7 @@ static void read_words(struct compose_draft *draft, enum compose_field field,
     const struct compose_setting *setting = &draft->settings[field];
     const struct node *value = setting->entry.value;
 
-    words->place = place_of(setting);
+    words->place = manifest_place(setting->entry.key);
     for (size_t i = 0; value && value->kind == NODE_LIST && i < value->count; i++)
         strlist_push(&words->words, interpolate_leniently(draft, &setting->layer, value->items[i]));
     if (value && value->kind != NODE_LIST) {
@@ -200,7 +177,7 @@ static void read_words(struct compose_draft *draft, enum compose_field field,
 /* The tag of an image is often a variable; the text as written still tells images apart. */
 static char *read_image(const struct compose_setting *setting)
 {
-    if (!is_scalar(setting))
+    if (!manifest_expect(setting->entry, NODE_SCALAR))
         return NULL;
 
     AUTO_FREE char *image = interpolate(&setting->layer, setting->entry.value, false);
@@ -208,21 +185,9 @@ static char *read_image(const struct compose_setting *setting)
     return xstrndup(*image ? image : setting->entry.value->text, SOURCE_MAX_NAME_BYTES);
 }
 
-static void read_inline(struct compose_draft *draft, struct service_build *build)
-{
-    const struct compose_setting *setting = &draft->settings[COMPOSE_INLINE];
-
-    if (!is_scalar(setting))
-        return;
-    build->inline_text = interpolate_leniently(draft, &setting->layer, setting->entry.value);
-    build->inline_place = manifest_place(setting->layer.manifest, setting->entry.value);
-    /* A block's text starts below its "|". */
-    build->inline_place.line += strchr(build->inline_text, '\n') != NULL;
-}
-
 static void read_build(struct compose_draft *draft, struct service_build *build)
 {
-    const struct compose_setting *settings = draft->settings;
+    const struct compose_setting *settings = draft->settings, *held = &settings[COMPOSE_INLINE];
 
     if (!settings[COMPOSE_BUILD].entry.key)
         return;
@@ -231,12 +196,17 @@ static void read_build(struct compose_draft *draft, struct service_build *build)
     AUTO_FREE char *dockerfile = text_of(&settings[COMPOSE_DOCKERFILE]);
     const struct compose_layer *layer = &settings[context ? COMPOSE_CONTEXT : COMPOSE_BUILD].layer;
 
-    build->place = place_of(&settings[COMPOSE_BUILD]);
+    build->place = manifest_place(settings[COMPOSE_BUILD].entry.key);
     build->target = text_of(&settings[COMPOSE_TARGET]);
-    build->target_place = place_of(&settings[COMPOSE_TARGET]);
+    build->target_place = manifest_place(settings[COMPOSE_TARGET].entry.key);
     build->arguments.values = TAKE(draft->build_arguments.values);
     build->arguments.expansion = layer->environment->expansion;
-    read_inline(draft, build);
+    if (manifest_expect(held->entry, NODE_SCALAR)) {
+        build->inline_text = interpolate_leniently(draft, &held->layer, held->entry.value);
+        build->inline_place = manifest_place(held->entry.value);
+        /* A block's text starts below its "|". */
+        build->inline_place.line += strchr(build->inline_text, '\n') != NULL;
+    }
     if (context && (strstr(context, "://") || starts_with(context, "git@")))
         return;
     build->context = source_resolve(layer->dir, context ? context : ".");
@@ -259,8 +229,7 @@ static bool is_positive(const struct compose_setting *setting)
     double number = strtod(text, &end);
 
     if (end == text || *end)
-        manifest_fail(setting->layer.manifest, setting->entry.key, "%s must be a number",
-                      setting->entry.key->text);
+        manifest_fail(setting->entry.key, "%s must be a number", setting->entry.key->text);
     return number >= 1;
 }
 
@@ -268,12 +237,11 @@ static struct place find_missing_limit(const struct compose_draft *draft)
 {
     const struct compose_setting *plain = &draft->settings[COMPOSE_PIDS_LIMIT];
     const struct compose_setting *deployed = &draft->settings[COMPOSE_DEPLOY_PIDS];
+    const struct node *limit = plain->entry.key ?: deployed->entry.key;
 
     if (is_positive(plain) || is_positive(deployed))
         return (struct place){0};
-    if (plain->entry.key)
-        return place_of(plain);
-    return deployed->entry.key ? place_of(deployed) : draft->place;
+    return limit ? manifest_place(limit) : draft->place;
 }
 
 void compose_draft_finish(struct compose_draft *draft, struct services *services)
@@ -299,9 +267,9 @@ void compose_draft_finish(struct compose_draft *draft, struct services *services
     read_build(draft, &service->build);
     read_words(draft, COMPOSE_ENTRYPOINT, &service->entrypoint);
     read_words(draft, COMPOSE_COMMAND, &service->command);
-    if (init_text && manifest_boolean(init->layer.manifest, init->entry, init_text))
-        service->init = place_of(init);
+    if (init_text && manifest_boolean(init->entry, init_text))
+        service->init = manifest_place(init->entry.key);
     if (pid_mode && !same_string(pid_mode, "private"))
-        service->shared_pids = place_of(&settings[COMPOSE_PID]);
+        service->shared_pids = manifest_place(settings[COMPOSE_PID].entry.key);
     service->uses_environment = draft->uses_environment;
 }

@@ -4,10 +4,8 @@
 #include "initlint/manifest.h"
 #include "initlint/service.h"
 
-/* The file that a definition stands in, and what its paths and variables refer to. */
+/* What a definition's paths and variables refer to. */
 struct compose_layer {
-    const struct manifest *manifest;
-    const struct node *root; /* of one of its documents */
     const char *dir;
     const struct variables *environment;
 };
@@ -32,7 +30,7 @@ enum compose_field {
 
 struct compose_setting {
     struct compose_layer layer;
-    struct manifest_entry entry;
+    struct field entry;
 };
 
 struct compose_draft {
@@ -44,8 +42,7 @@ struct compose_draft {
 };
 
 /* Looks up one of Compose's own keys. Another letter case is a failure, as it is in Compose. */
-struct manifest_entry compose_key(const struct manifest *manifest, const struct node *map,
-                                  const char *key);
+struct field compose_key(const struct node *map, const char *key);
 /* The scalar, with its variables replaced. */
 char *compose_interpolate(const struct compose_layer *layer, const struct node *scalar);
 

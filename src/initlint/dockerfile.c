@@ -1,7 +1,7 @@
 #include "initlint/dockerfile.h"
 
 #include <string.h>
-#include <strings.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/json.h"
@@ -80,10 +80,9 @@ static int read_directives(struct reader *reader)
 
         bool escape = take_word(&at, "escape", BLANKS "=");
 
-        if (!escape && !take_word(&at, "syntax", BLANKS "=") &&
-            !take_word(&at, "check", BLANKS "="))
-            return 0;
-        if (*at != '=')
+        if (!(escape || take_word(&at, "syntax", BLANKS "=") ||
+              take_word(&at, "check", BLANKS "=")) ||
+            *at != '=')
             return 0;
         at = skip_blanks(at + 1);
         if (escape && (trimmed_length(at) != 1 || !strchr("\\`", *at)))
@@ -184,7 +183,7 @@ static int read_heredoc_body(struct reader *reader, const char *name, bool strip
 static int read_heredoc(struct reader *reader, const char *word,
                         struct dockerfile_instruction *instruction)
 {
-    word += strspn(word, "0123456789");
+    word += strspn(word, DIGITS);
     if (!starts_with(word, "<<"))
         return 0;
 
@@ -202,14 +201,12 @@ static int read_heredoc(struct reader *reader, const char *word,
 static int read_heredocs(struct reader *reader, struct dockerfile_instruction *instruction)
 {
     enum dockerfile_keyword keyword = instruction->keyword;
+    bool in_arithmetic = false; /* where << is a shift */
+    int code = 0;
 
     if (instruction->exec_form ||
         (keyword != DOCKERFILE_RUN && keyword != DOCKERFILE_COPY && keyword != DOCKERFILE_ADD))
         return 0;
-
-    bool in_arithmetic = false; /* where << is a shift */
-    int code = 0;
-
     for (const char *at = instruction->arguments; *at && code == 0;) {
         size_t length = raw_word_length(at);
 
@@ -236,11 +233,9 @@ static int parse_instruction(struct reader *reader, const char *at,
                              struct dockerfile_instruction *instruction)
 {
     instruction->on_build = take_word(&at, "ONBUILD", BLANKS);
-    if (!take_keyword(&at, &instruction->keyword)) {
-        AUTO_FREE char *word = xstrndup(at, strcspn(at, BLANKS));
-
-        return error_set(reader->error, EINVAL, "unknown instruction \"%.60s\"", word);
-    }
+    if (!take_keyword(&at, &instruction->keyword))
+        return error_set(reader->error, EINVAL, "unknown instruction \"%.*s\"",
+                         (int)MIN(strcspn(at, BLANKS), 60), at);
     for (size_t length; starts_with(at, "--"); at = skip_blanks(at + length)) {
         length = raw_word_length(at);
         strlist_push(&instruction->flags, xstrndup(at, length));
@@ -305,9 +300,7 @@ int dockerfile_parse(const char *path, const char *text, int first_line,
 
 void dockerfile_free(struct dockerfile *dockerfile)
 {
-    for (size_t i = 0; i < dockerfile->count; i++) {
-        struct dockerfile_instruction *instruction = &dockerfile->instructions[i];
-
+    array_for_each(instruction, dockerfile->instructions, dockerfile->count) {
         strlist_free(&instruction->flags);
         free(instruction->arguments);
         strlist_free(&instruction->argv);
@@ -315,5 +308,4 @@ void dockerfile_free(struct dockerfile *dockerfile)
     }
     free(dockerfile->instructions);
     free(dockerfile->path);
-    *dockerfile = (struct dockerfile){0};
 }

@@ -5,5 +5,5 @@
 #include "initlint/service.h"
 
 /* Knows a task definition, describe-task-definition's output, and a bare list of containers. */
-bool ecs_recognize(const struct manifest *manifest);
-void ecs_read(const struct manifest *manifest, struct services *services);
+bool ecs_recognize(const struct document *manifest);
+void ecs_read(const struct document *manifest, struct services *services);

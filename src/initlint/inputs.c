@@ -13,32 +13,12 @@ static bool is_dockerfile(const char *path, const char *text)
 
     if (dockerfile_recognize(text))
         return true;
-    if (ends_with(name, ".yml") || ends_with(name, ".yaml") || ends_with(name, ".json"))
-        return false;
-    return strcasestr(name, "dockerfile") || strcasestr(name, "containerfile");
-}
-
-static int add_dockerfile(struct inputs *inputs, const char *path, const char *text,
-                          struct error *error)
-{
-    for (size_t i = 0; i < inputs->dockerfile_count; i++)
-        if (source_same_file(inputs->dockerfiles[i].path, path))
-            return 0;
-    return dockerfile_parse(path, text, 1,
-                            ARRAY_PUSH(inputs->dockerfiles, inputs->dockerfile_count), error);
-}
-
-/* An override file may be empty, or hold only networks or volumes. */
-static bool is_override(const struct manifest *manifest)
-{
-    const char *path = manifest->document.name;
-    const struct node *root = manifest->document.root;
-
-    return (!root || root->kind == NODE_MAP) && strcasestr(basename(path), "compose");
+    return !word_in(strrchr(name, '.') ?: "", MANIFEST_ENDINGS) &&
+           (strcasestr(name, "dockerfile") || strcasestr(name, "containerfile"));
 }
 
 static int add_file(struct inputs *inputs, struct compose *compose, const char *path,
-                    struct manifest_failure *failure)
+                    struct failure *failure)
 {
     AUTO_TEXT struct text text = {0};
     int code = source_read(path, &text, failure->error);
@@ -46,15 +26,24 @@ static int add_file(struct inputs *inputs, struct compose *compose, const char *
     if (code < 0)
         return code;
     if (is_dockerfile(path, text.data))
-        return add_dockerfile(inputs, path, text.data, failure->error);
+        return inputs_find_dockerfile(inputs, path)
+                   ? 0
+                   : dockerfile_parse(path, text.data, 1,
+                                      ARRAY_PUSH(inputs->dockerfiles, inputs->dockerfile_count),
+                                      failure->error);
 
-    AUTO_MANIFEST struct manifest *manifest = manifest_parse(path, text.data, failure);
+    AUTO_MANIFEST struct document *manifest = manifest_parse(path, text.data, failure);
 
     if (!manifest)
         return failure->code;
+
+    /* An override file may be empty, or hold only networks or volumes. */
+    bool is_override = (!manifest->root || manifest->root->kind == NODE_MAP) &&
+                       strcasestr(basename(path), "compose");
+
     if (ecs_recognize(manifest))
         ecs_read(manifest, &inputs->services);
-    else if (compose_recognize(manifest) || is_override(manifest))
+    else if (compose_recognize(manifest) || is_override)
         compose_add(compose, TAKE(manifest));
     else
         return error_set(failure->error, EINVAL,
@@ -66,24 +55,39 @@ static int add_file(struct inputs *inputs, struct compose *compose, const char *
 
 int inputs_read(char *const *paths, struct inputs *inputs, struct error *error)
 {
-    struct manifest_failure failure = {.error = error};
-    AUTO_COMPOSE struct compose *compose =
-        compose_new(&inputs->services, &inputs->expansion, &failure);
+    struct failure failure = {.error = error};
+    struct compose compose = {&inputs->services, &inputs->expansion, .failure = &failure};
 
-    for (; *paths; paths++) {
-        int code = add_file(inputs, compose, *paths, &failure);
-
-        if (code < 0)
-            return code;
-    }
-    compose_finish(compose);
+    for (; *paths && failure.code == 0; paths++)
+        failure.code = add_file(inputs, &compose, *paths, &failure);
+    compose_finish(&compose);
     return failure.code;
+}
+
+const struct dockerfile *inputs_find_dockerfile(const struct inputs *inputs, const char *path)
+{
+    array_for_each(dockerfile, inputs->dockerfiles, inputs->dockerfile_count)
+        if (path && source_same_file(dockerfile->path, path))
+            return dockerfile;
+    return NULL;
 }
 
 void inputs_free(struct inputs *inputs)
 {
-    for (size_t i = 0; i < inputs->dockerfile_count; i++)
-        dockerfile_free(&inputs->dockerfiles[i]);
+    array_for_each(dockerfile, inputs->dockerfiles, inputs->dockerfile_count)
+        dockerfile_free(dockerfile);
+    array_for_each(service, inputs->services.items, inputs->services.count) {
+        free(service->name);
+        free(service->image);
+        free(service->build.context);
+        free(service->build.dockerfile);
+        free(service->build.inline_text);
+        free(service->build.target);
+        variables_free(&service->build.arguments);
+        strlist_free(&service->entrypoint.words);
+        strlist_free(&service->command.words);
+    }
     free(inputs->dockerfiles);
-    services_free(&inputs->services);
+    free(inputs->services.items);
+    strlist_free(&inputs->services.paths);
 }

@@ -15,4 +15,6 @@ struct inputs {
 
 /* `paths` is NULL-terminated, and outlives `inputs`. */
 MUST_CHECK int inputs_read(char *const *paths, struct inputs *inputs, struct error *error);
+/* The given one that is this file, or NULL. `path` may be NULL. */
+const struct dockerfile *inputs_find_dockerfile(const struct inputs *inputs, const char *path);
 void inputs_free(struct inputs *inputs);

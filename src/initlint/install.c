@@ -23,7 +23,7 @@ struct run {
     int depth;
 };
 
-static void run_script(const struct install_site *site, const char *script, int depth);
+static void run_shell(const struct run *parent, const char *script, const struct strlist *argv);
 
 static bool has_word(char *const *argv, const char *list)
 {
@@ -157,22 +157,6 @@ static void run_remove(struct run *run, char *const *argv)
             inventory_remove(run->inventory, *argv);
 }
 
-static void change_directory(struct run *run, const char *path)
-{
-    AUTO_FREE char *previous = run->directory;
-
-    run->directory = source_resolve(previous, path ? path : "/root");
-}
-
-static void run_nested_shell(struct run *run, char *const *argv)
-{
-    const struct install_site site = {run->inventory, &run->variables, run->directory};
-    const char *script = option_value(argv, 'c', "-c");
-
-    if (script && run->depth < SHELL_MAX_DEPTH)
-        run_script(&site, script, run->depth + 1);
-}
-
 /* A bare name is looked up on PATH, but an interpreter's script in the current directory. */
 static void note_scripts(struct run *run, char *const *argv)
 {
@@ -199,9 +183,9 @@ static void run_command(struct run *run, char *const *argv)
         return;
     note_scripts(run, argv);
     if (same_string(program, "cd"))
-        change_directory(run, argv[1]);
+        replace_string(&run->directory, source_resolve(run->directory, argv[1] ?: "/root"));
     else if (shell_is_shell(program))
-        run_nested_shell(run, argv);
+        run_shell(run, option_value(argv, 'c', "-c"), NULL);
     else if (word_in(program, "curl wget"))
         run_download(run, argv);
     else if (word_in(program, "tar unzip"))
@@ -233,39 +217,52 @@ static void run_words(struct run *run, const struct strlist *words)
         variables_assign(&run->variables, word);
 }
 
-static struct run run_start(const struct install_site *site, int depth)
+/* Runs a script or the words of one command, in a shell of its own. Either may be NULL. */
+static void run_shell(const struct run *parent, const char *script, const struct strlist *argv)
 {
-    return (struct run){
-        .inventory = site->inventory,
-        .variables = {.outer = site->variables, .expansion = site->variables->expansion},
-        .directory = xstrdup(site->workdir),
-        .depth = depth,
+    AUTO_STRLIST struct strlist words = {0};
+    struct run run = {
+        .inventory = parent->inventory,
+        .variables = {.outer = &parent->variables, .expansion = parent->variables.expansion},
+        .directory = xstrdup(parent->directory),
+        .depth = parent->depth + 1,
     };
+
+    if (argv)
+        run_words(&run, argv);
+    while (script && parent->depth <= SHELL_MAX_DEPTH &&
+           shell_next_command(&script, &run.variables, &words))
+        run_words(&run, &words);
+    variables_free(&run.variables);
+    free(run.directory);
 }
 
-static void run_free(struct run *run)
+/* A heredoc is a script unless a program other than a shell reads it, as in "cat <<EOF". */
+static bool runs_heredocs(const char *script)
 {
-    variables_free(&run->variables);
-    free(run->directory);
-}
-
-static void run_script(const struct install_site *site, const char *script, int depth)
-{
-    CLEANUP(run_free) struct run run = run_start(site, depth);
     AUTO_STRLIST struct strlist words = {0};
 
-    while (shell_next_command(&script, &run.variables, &words))
-        run_words(&run, &words);
+    while (shell_next_command(&script, NULL, &words)) {
+        const char *program = *shell_program(&words);
+
+        if (program && strlist_has(&words, "<") &&
+            (same_string(program, "<") || shell_is_shell(program)))
+            return !strlist_has(&words, ">");
+    }
+    return false;
 }
 
-void install_run_script(const struct install_site *site, const char *script)
+void install_run(struct build_stage *stage, const struct dockerfile_instruction *instruction)
 {
-    run_script(site, script, 0);
-}
+    const struct run builder = {&stage->inventory, stage->variables, .directory = stage->workdir};
 
-void install_run_argv(const struct install_site *site, const struct strlist *argv)
-{
-    CLEANUP(run_free) struct run run = run_start(site, 0);
-
-    run_words(&run, argv);
+    if (instruction->exec_form) {
+        run_shell(&builder, NULL, &instruction->argv);
+        return;
+    }
+    run_shell(&builder, instruction->arguments, NULL);
+    if (runs_heredocs(instruction->arguments))
+        strlist_for_each(script, &instruction->heredocs)
+            if (expansion_spend(stage->variables.expansion, strlen(script)))
+                run_shell(&builder, script, NULL);
 }

@@ -32,8 +32,8 @@ void inventory_add(struct inventory *inventory, enum init_kind kind, const char 
     /* What goes to /etc/s6 or /etc/s6-overlay is configuration. */
     if (kind == INIT_NONE || path_within(path, "/etc"))
         return;
-    if (paths->count < MAX_PATHS && strlen(path) < MAX_PATH_BYTES && !strlist_has(paths, path))
-        strlist_add(paths, path);
+    if (paths->count < MAX_PATHS && strlen(path) < MAX_PATH_BYTES)
+        strlist_add_once(paths, path);
 }
 
 /* Where a copy puts the init at `path`, or NULL if it leaves it behind. */
@@ -64,15 +64,10 @@ void inventory_copy(struct inventory *inventory, const struct inventory *from, c
 
 void inventory_remove(struct inventory *inventory, const char *path)
 {
-    for (enum init_kind kind = INIT_TINI; kind < INIT_KINDS; kind++) {
-        struct strlist kept = {0};
-
-        strlist_for_each(known, &inventory->paths[kind])
-            if (!path_within(known, path))
-                strlist_add(&kept, known);
-        strlist_free(&inventory->paths[kind]);
-        inventory->paths[kind] = kept;
-    }
+    array_for_each(paths, inventory->paths, INIT_KINDS)
+        for (size_t i = paths->count; i-- > 0;)
+            if (path_within(paths->items[i], path))
+                strlist_remove(paths, paths->items[i]);
 }
 
 void inventory_free(struct inventory *inventory)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "initlint/shell.h"
+#include "base/text.h"
 
 #define BUILD_WORDS                                                                                \
     "static muslc musl linux amd64 x86 i386 i686 arm arm64 armel armhf armv7 aarch64 ppc64el "     \

@@ -13,31 +13,8 @@ struct lint {
     struct error *error;
 };
 
-/* Any stage can be built with --target, so here each must keep an init that it inherits. */
-static int lint_dockerfile(const struct lint *lint, const struct dockerfile *dockerfile)
-{
-    const struct variables no_arguments = {.expansion = &lint->inputs->expansion};
-    AUTO_FREE char *context = source_dir(dockerfile->path);
-    AUTO_BUILD struct build build = {0};
-    int code = build_evaluate(dockerfile, &no_arguments, &build, lint->error);
-
-    for (size_t i = 0; code == 0 && i < build.count; i++) {
-        const struct checks_subject subject = {
-            .dockerfile = dockerfile->path,
-            .stage = &build.stages[i],
-            .context = context,
-            .findings = lint->findings,
-            .required_script = lint->options->entrypoint,
-        };
-
-        if (i + 1 == build.count)
-            checks_container(&subject);
-        else
-            checks_side_stage(&subject);
-    }
-    return code;
-}
-
+/* Without a service, any stage can be built with --target, so each must keep an init it inherits.
+ */
 static int lint_built(const struct lint *lint, const struct service *service,
                       const struct service *builder, const struct dockerfile *dockerfile)
 {
@@ -45,40 +22,31 @@ static int lint_built(const struct lint *lint, const struct service *service,
     const struct service_build *settings = builder ? &builder->build : &plain;
     AUTO_FREE char *beside = source_dir(dockerfile->path);
     AUTO_BUILD struct build build = {0};
+    struct checks_subject subject = {
+        .service = service,
+        .dockerfile = dockerfile->path,
+        .context = builder ? settings->context : beside,
+        .findings = lint->findings,
+        .required_script = lint->options->entrypoint,
+        .hides_words =
+            (service && service->uses_environment) || (builder && builder->uses_environment),
+    };
     int code = build_evaluate(dockerfile, &settings->arguments, &build, lint->error);
 
     if (code < 0)
         return code;
 
-    const struct checks_subject subject = {
-        .service = service,
-        .dockerfile = dockerfile->path,
-        .stage = settings->target ? build_find_stage(&build, settings->target)
-                                  : &build.stages[build.count - 1],
-        .context = builder ? settings->context : beside,
-        .findings = lint->findings,
-        .required_script = lint->options->entrypoint,
-        .hides_words = service->uses_environment || (builder && builder->uses_environment),
-    };
+    const struct build_stage *last = &build.stages[build.count - 1];
 
+    for (subject.stage = build.stages; !service && subject.stage < last; subject.stage++)
+        checks_side_stage(&subject);
+    subject.stage = settings->target ? build_find_stage(&build, settings->target) : last;
     if (!subject.stage)
         return error_set(lint->error, EINVAL, "%s:%d: build.target names no stage of %s",
                          settings->target_place.file, settings->target_place.line,
                          dockerfile->path);
     checks_container(&subject);
     return 0;
-}
-
-static void lint_unseen(const struct lint *lint, const struct service *service)
-{
-    const struct checks_subject subject = {
-        .service = service,
-        .findings = lint->findings,
-        .required_script = pairing_is_stock(service) ? NULL : lint->options->entrypoint,
-        .hides_words = service->uses_environment,
-    };
-
-    checks_container(&subject);
 }
 
 /* Reads a Dockerfile that was not given, but that a build section names or holds. */
@@ -92,7 +60,7 @@ static int load_dockerfile(const struct lint *lint, const struct service_build *
                                 build->inline_place.line, dockerfile, lint->error);
     if (!build->dockerfile)
         return 0;
-    if (!source_exists(build->dockerfile)) {
+    if (access(build->dockerfile, F_OK) < 0) {
         findings_add(lint->findings, build->place, FINDING_NOTE, "%s does not exist",
                      build->dockerfile);
         return 0;
@@ -124,7 +92,12 @@ static int lint_service(const struct lint *lint, const struct service *service,
         return code;
     if (loaded.path)
         return lint_built(lint, service, pairing->builder, &loaded);
-    lint_unseen(lint, service);
+    checks_container(&(struct checks_subject){
+        .service = service,
+        .findings = lint->findings,
+        .required_script = pairing_is_stock(service) ? NULL : lint->options->entrypoint,
+        .hides_words = service->uses_environment,
+    });
     return 0;
 }
 
@@ -145,15 +118,6 @@ static int check_chosen(const struct lint *lint)
                      text_string(&names));
 }
 
-static bool is_paired(const struct dockerfile *dockerfile, const struct pairing *pairings,
-                      size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (pairings[i].dockerfile == dockerfile)
-            return true;
-    return false;
-}
-
 static int lint_containers(const struct lint *lint)
 {
     const struct inputs *inputs = lint->inputs;
@@ -166,21 +130,10 @@ static int lint_containers(const struct lint *lint)
         if (!chosen || same_string(chosen, services->items[i].name))
             code = lint_service(lint, &services->items[i], &pairings[i]);
     for (size_t i = 0; code == 0 && !chosen && i < inputs->dockerfile_count; i++)
-        if (!is_paired(&inputs->dockerfiles[i], pairings, services->count))
-            code = lint_dockerfile(lint, &inputs->dockerfiles[i]);
+        if (!pairing_uses(pairings, services->count, &inputs->dockerfiles[i]))
+            code = lint_built(lint, NULL, NULL, &inputs->dockerfiles[i]);
     if (code == 0 && inputs->expansion.failure)
         return error_set(lint->error, E2BIG, "%s", inputs->expansion.failure);
-    return code;
-}
-
-static int lint_probe_file(const struct lint *lint, const char *path)
-{
-    AUTO_TEXT struct text text = {0};
-    int code = source_read(path, &text, lint->error);
-
-    if (code == 0 && !probe_use_found(path, text.data))
-        findings_add(lint->findings, (struct place){path, 1}, "probe-not-run",
-                     "this file never runs `liveguard-bpf init-probe`");
     return code;
 }
 
@@ -193,8 +146,14 @@ int lint_run(char *const *files, const struct lint_options *options, struct find
 
     if (code == 0)
         code = lint_containers(&lint);
-    for (size_t i = 0; code == 0 && i < options->probe_in.count; i++)
-        code = lint_probe_file(&lint, options->probe_in.items[i]);
+    strlist_for_each(path, &options->probe_in) {
+        AUTO_TEXT struct text text = {0};
+
+        code = code < 0 ? code : source_read(path, &text, error);
+        if (code == 0 && !probe_use_found(path, text.data))
+            findings_add(findings, (struct place){path, 1}, "probe-not-run",
+                         "this file never runs `liveguard-bpf init-probe`");
+    }
     findings_sort(findings);
     return code;
 }

@@ -1,61 +1,49 @@
 #include "initlint/manifest.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/alloc.h"
 #include "formats/json_tree.h"
-#include "initlint/shell.h"
 
-typedef int compare_keys_t(const char *, const char *);
-
-static bool is_json(const char *path, const char *text)
+struct document *manifest_parse(const char *path, const char *text, struct failure *failure)
 {
-    text += strspn(text, " \t\n");
-    return ends_with(path, ".json") || ((*text == '{' || *text == '[') &&
-                                        !ends_with(path, ".yml") && !ends_with(path, ".yaml"));
-}
+    AUTO_MANIFEST struct document *manifest = xcalloc(1, sizeof(*manifest));
+    const char *suffix = strrchr(path, '.') ?: "";
+    char first = text[strspn(text, " \t\n")];
+    bool is_json = same_string(suffix, ".json") ||
+                   ((first == '{' || first == '[') && !word_in(suffix, ".yml .yaml"));
 
-struct manifest *manifest_parse(const char *path, const char *text,
-                                struct manifest_failure *failure)
-{
-    AUTO_MANIFEST struct manifest *manifest = xcalloc(1, sizeof(*manifest));
-
-    manifest->failure = failure;
+    *manifest = (struct document){.name = path, .failure = failure};
     if (failure->code == 0)
-        failure->code = (is_json(path, text) ? json_tree_parse : document_parse_stream)(
-            path, text, &manifest->document, failure->error);
+        failure->code = is_json
+                            ? json_tree_parse(manifest, text, failure->error)
+                            : document_parse(manifest, text, strlen(text), true, failure->error);
     return failure->code < 0 ? NULL : TAKE(manifest);
 }
 
-void manifest_free(struct manifest **manifest)
+void manifest_free(struct document **manifest)
 {
     if (*manifest)
-        document_free(&(*manifest)->document);
+        document_free(*manifest);
     free(TAKE(*manifest));
 }
 
-void manifest_fail(const struct manifest *manifest, const struct node *node, const char *format,
-                   ...)
+void manifest_fail(const struct node *node, const char *format, ...)
 {
-    struct manifest_failure *failure = manifest->failure;
-    struct error cause;
+    struct failure *failure = node->document->failure;
     va_list arguments;
 
-    if (failure->code < 0)
-        return;
     va_start(arguments, format);
-    vsnprintf(cause.text, sizeof(cause.text), format, arguments);
+    AUTO_FREE char *cause = xvasprintf(format, arguments);
     va_end(arguments);
-    failure->code =
-        document_error(&manifest->document, node->line, failure->error, "%s", cause.text);
+    if (failure->code == 0)
+        failure->code = document_error(node->document, node->line, failure->error, "%s", cause);
 }
 
-struct place manifest_place(const struct manifest *manifest, const struct node *node)
+struct place manifest_place(const struct node *node)
 {
-    return (struct place){manifest->document.name, (int)node->line};
+    return node ? (struct place){node->document->name, (int)node->line} : (struct place){0};
 }
 
 static bool is_merge_key(const struct node *key)
@@ -63,26 +51,10 @@ static bool is_merge_key(const struct node *key)
     return key->plain && same_string(key->text, "<<");
 }
 
-static struct manifest_entry find(const struct manifest *manifest, const struct node *map,
-                                  const char *key, compare_keys_t *compare);
-
-/* Of several merged mappings, the first that has the key wins. */
-static struct manifest_entry find_merged(const struct manifest *manifest, const struct node *merged,
-                                         const char *key, compare_keys_t *compare)
+static struct field find(const struct node *map,
+                                  const char *key, int (*compare)(const char *, const char *))
 {
-    struct manifest_entry found = find(manifest, merged, key, compare);
-
-    if (merged->kind == NODE_SCALAR)
-        manifest_fail(manifest, merged, "this is merged with <<, so it must be a mapping");
-    for (size_t i = 0; merged->kind == NODE_LIST && i < merged->count && !found.key; i++)
-        found = find(manifest, merged->items[i], key, compare);
-    return found;
-}
-
-static struct manifest_entry find(const struct manifest *manifest, const struct node *map,
-                                  const char *key, compare_keys_t *compare)
-{
-    struct manifest_entry found = {0};
+    struct field found = {0};
 
     if (!map || map->kind != NODE_MAP)
         return found;
@@ -90,26 +62,35 @@ static struct manifest_entry find(const struct manifest *manifest, const struct 
         if (map->items[i]->kind != NODE_SCALAR || compare(map->items[i]->text, key) != 0)
             continue;
         if (found.key)
-            manifest_fail(manifest, map->items[i], "\"%.100s\" is already set on line %u", key,
+            manifest_fail(map->items[i], "\"%.100s\" is already set on line %u", key,
                           found.key->line);
-        found = (struct manifest_entry){map->items[i], map->items[i + 1]};
+        found = (struct field){map->items[i], map->items[i + 1]};
     }
-    for (size_t i = 0; i + 1 < map->count && !found.key; i += 2)
-        if (is_merge_key(map->items[i]))
-            found = find_merged(manifest, map->items[i + 1], key, compare);
+    /* Of several merged mappings, the first that has the key wins. */
+    for (size_t i = 0; i + 1 < map->count && !found.key; i += 2) {
+        const struct node *merged = map->items[i + 1];
+
+        if (!is_merge_key(map->items[i]))
+            continue;
+        if (merged->kind == NODE_SCALAR)
+            manifest_fail(merged, "this is merged with <<, so it must be a mapping");
+        found = find(merged, key, compare);
+        for (size_t j = 0; merged->kind == NODE_LIST && j < merged->count && !found.key; j++)
+            found = find(merged->items[j], key, compare);
+    }
     return found;
 }
 
-struct manifest_entry manifest_get(const struct manifest *manifest, const struct node *map,
+struct field manifest_get(const struct node *map,
                                    const char *key)
 {
-    return find(manifest, map, key, strcmp);
+    return find(map, key, strcmp);
 }
 
-struct manifest_entry manifest_get_any_case(const struct manifest *manifest, const struct node *map,
+struct field manifest_get_any_case(const struct node *map,
                                             const char *key)
 {
-    return find(manifest, map, key, strcasecmp);
+    return find(map, key, strcasecmp);
 }
 
 void manifest_keys(const struct node *map, struct strlist *keys)
@@ -129,7 +110,7 @@ bool manifest_is_null(const struct node *node)
     return !node || (node->plain && (!*node->text || word_in(node->text, "~ null Null NULL")));
 }
 
-bool manifest_expect(const struct manifest *manifest, struct manifest_entry entry,
+bool manifest_expect(struct field entry,
                      enum node_kind kind)
 {
     static const char *const names[] = {
@@ -141,11 +122,11 @@ bool manifest_expect(const struct manifest *manifest, struct manifest_entry entr
     if (manifest_is_null(entry.value))
         return false;
     if (entry.value->kind != kind)
-        manifest_fail(manifest, entry.key, "%.100s must be %s", entry.key->text, names[kind]);
+        manifest_fail(entry.key, "%.100s must be %s", entry.key->text, names[kind]);
     return entry.value->kind == kind;
 }
 
-bool manifest_boolean(const struct manifest *manifest, struct manifest_entry entry,
+bool manifest_boolean(struct field entry,
                       const char *text)
 {
     AUTO_FREE char *word = xstrdup(text);
@@ -155,6 +136,6 @@ bool manifest_boolean(const struct manifest *manifest, struct manifest_entry ent
     if (word_in(word, "true yes y on"))
         return true;
     if (*word && !word_in(word, "false no n off"))
-        manifest_fail(manifest, entry.key, "%s must be true or false", entry.key->text);
+        manifest_fail(entry.key, "%s must be true or false", entry.key->text);
     return false;
 }

@@ -1,10 +1,8 @@
 #include "initlint/pairing.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/alloc.h"
-#include "initlint/shell.h"
 
 #define STOCK_IMAGES                                                                               \
     "postgres postgresql postgis pgvector mysql mariadb mongo mongodb redis valkey memcached "     \
@@ -44,12 +42,9 @@ static char *dockerfile_label(const struct dockerfile *dockerfile)
     return xstrndup(file, dot - file);
 }
 
-static const struct dockerfile *find_given(const struct inputs *input, const char *path)
+static bool same_image(const struct service *a, const struct service *b)
 {
-    for (size_t i = 0; path && i < input->dockerfile_count; i++)
-        if (source_same_file(input->dockerfiles[i].path, path))
-            return &input->dockerfiles[i];
-    return NULL;
+    return a->image && b->image && same_string(a->image, b->image);
 }
 
 static const struct service *find_builder(const struct services *services,
@@ -57,12 +52,9 @@ static const struct service *find_builder(const struct services *services,
 {
     if (service->build.place.line)
         return service;
-    for (size_t i = 0; service->image && i < services->count; i++) {
-        const struct service *other = &services->items[i];
-
-        if (other->build.place.line && other->image && same_string(other->image, service->image))
+    array_for_each(other, services->items, services->count)
+        if (other->build.place.line && same_image(other, service))
             return other;
-    }
     return NULL;
 }
 
@@ -71,129 +63,114 @@ static bool is_open(const struct pairing *pairing)
 {
     const char *path = pairing->builder ? pairing->builder->build.dockerfile : NULL;
 
-    return !pairing->dockerfile && (!pairing->builder || (path && !source_exists(path)));
+    return !pairing->dockerfile && (!pairing->builder || (path && access(path, F_OK) < 0));
 }
 
 /* The pairing of one project's services. */
 struct round {
     const struct inputs *input;
     const char *chosen;
+    const struct service *services;
     struct pairing *pairings;
-    size_t first, end;
-    bool *taken; /* for each Dockerfile */
+    size_t count;
 };
 
-static void pair_by_name(struct round *round, size_t file)
+/* Returns whether any service took it. */
+static bool pair_by_name(const struct round *round, const struct dockerfile *dockerfile)
 {
-    const struct dockerfile *dockerfile = &round->input->dockerfiles[file];
     AUTO_FREE char *label = dockerfile_label(dockerfile);
+    bool is_taken = false;
 
-    for (size_t i = round->first; i < round->end; i++) {
-        const struct service *service = &round->input->services.items[i];
-        AUTO_FREE char *image = image_name(service);
+    for (size_t i = 0; i < round->count; i++) {
+        AUTO_FREE char *image = image_name(&round->services[i]);
 
-        if ((same_string(label, service->name) || same_string(label, image)) &&
+        if ((same_string(label, round->services[i].name) || same_string(label, image)) &&
             is_open(&round->pairings[i])) {
             round->pairings[i].dockerfile = dockerfile;
-            round->taken[file] = true;
+            is_taken = true;
         }
     }
-}
-
-static const struct dockerfile *only_free_dockerfile(const struct round *round)
-{
-    const struct dockerfile *found = NULL;
-
-    for (size_t i = 0; i < round->input->dockerfile_count; i++) {
-        if (!round->taken[i] && found)
-            return NULL;
-        if (!round->taken[i])
-            found = &round->input->dockerfiles[i];
-    }
-    return found;
-}
-
-static bool same_image(const struct service *a, const struct service *b)
-{
-    return a->image && b->image && same_string(a->image, b->image);
+    return is_taken;
 }
 
 /* A worker runs the same image as the service that the Dockerfile is named after. */
-static void pair_by_image(struct round *round)
+static void pair_by_image(const struct round *round)
 {
-    const struct service *services = round->input->services.items;
-
-    for (size_t i = round->first; i < round->end; i++)
-        for (size_t j = round->first; j < round->end; j++)
+    for (size_t i = 0; i < round->count; i++)
+        for (size_t j = 0; j < round->count; j++)
             if (!round->pairings[i].builder && !round->pairings[i].dockerfile &&
-                same_image(&services[i], &services[j]))
+                same_image(&round->services[i], &round->services[j]))
                 round->pairings[i].dockerfile = round->pairings[j].dockerfile;
 }
 
 static bool may_run_own_image(const struct round *round, size_t index)
 {
-    const struct service *service = &round->input->services.items[index];
-    const char *chosen = round->chosen;
+    const struct service *service = &round->services[index];
 
     if (!is_open(&round->pairings[index]) || pairing_is_stock(service))
         return false;
-    return chosen ? same_string(chosen, service->name) : !service->is_sidecar;
+    return round->chosen ? same_string(round->chosen, service->name) : !service->is_sidecar;
 }
 
-static void pair_the_rest(struct round *round)
+static void pair_the_rest(const struct round *round, const struct dockerfile *dockerfile)
 {
-    const struct dockerfile *dockerfile = only_free_dockerfile(round);
-    const struct service *services = round->input->services.items, *first = NULL;
+    const struct service *first = NULL;
     bool images_differ = false;
 
-    for (size_t i = round->first; dockerfile && i < round->end; i++) {
-        if (!may_run_own_image(round, i))
-            continue;
-        images_differ |= first && !same_image(first, &services[i]);
-        first = first ? first : &services[i];
-    }
-    for (size_t i = round->first; dockerfile && i < round->end; i++) {
-        if (!may_run_own_image(round, i))
-            continue;
-        round->pairings[i].dockerfile = dockerfile;
-        round->pairings[i].is_guess = images_differ || round->pairings[i].builder;
-    }
+    for (size_t i = 0; i < round->count; i++)
+        if (may_run_own_image(round, i)) {
+            images_differ |= first && !same_image(first, &round->services[i]);
+            first = first ?: &round->services[i];
+        }
+    for (size_t i = 0; i < round->count; i++)
+        if (may_run_own_image(round, i)) {
+            round->pairings[i].dockerfile = dockerfile;
+            round->pairings[i].is_guess = images_differ || round->pairings[i].builder;
+        }
 }
 
-static void pair_project(struct round *round)
+bool pairing_uses(const struct pairing *pairings, size_t count, const struct dockerfile *dockerfile)
+{
+    array_for_each(pairing, pairings, count)
+        if (pairing->dockerfile == dockerfile)
+            return true;
+    return false;
+}
+
+static void pair_project(const struct round *round)
 {
     const struct inputs *input = round->input;
-    AUTO_FREE bool *taken = xcalloc(input->dockerfile_count, sizeof(*taken));
+    const struct dockerfile *spare = NULL;
+    size_t spare_count = 0;
 
-    round->taken = taken;
-    for (size_t i = round->first; i < round->end; i++) {
+    for (size_t i = 0; i < round->count; i++) {
         struct pairing *pairing = &round->pairings[i];
 
-        pairing->builder = find_builder(&input->services, &input->services.items[i]);
+        pairing->builder = find_builder(&input->services, &round->services[i]);
         if (pairing->builder)
-            pairing->dockerfile = find_given(input, pairing->builder->build.dockerfile);
-        if (pairing->dockerfile)
-            taken[pairing->dockerfile - input->dockerfiles] = true;
+            pairing->dockerfile = inputs_find_dockerfile(input, pairing->builder->build.dockerfile);
     }
-    for (size_t file = 0; file < input->dockerfile_count; file++)
-        if (!taken[file])
-            pair_by_name(round, file);
+    array_for_each(dockerfile, input->dockerfiles, input->dockerfile_count)
+        if (!pairing_uses(round->pairings, round->count, dockerfile) &&
+            !pair_by_name(round, dockerfile)) {
+            spare = dockerfile;
+            spare_count++;
+        }
     pair_by_image(round);
-    pair_the_rest(round);
-    round->taken = NULL;
+    if (spare_count == 1)
+        pair_the_rest(round, spare);
 }
 
 struct pairing *pairing_find(const struct inputs *input, const char *chosen)
 {
-    const struct services *services = &input->services;
-    struct round round = {input, chosen, xcalloc(services->count, sizeof(struct pairing)),
-                          0,     0,      NULL};
+    const struct service *services = input->services.items;
+    struct pairing *pairings = xcalloc(input->services.count, sizeof(*pairings));
 
-    for (; round.first < services->count; round.first = round.end) {
-        while (round.end < services->count &&
-               services->items[round.end].project == services->items[round.first].project)
-            round.end++;
-        pair_project(&round);
+    for (size_t first = 0, end = 0; first < input->services.count; first = end) {
+        while (end < input->services.count && services[end].project == services[first].project)
+            end++;
+        pair_project(
+            &(struct round){input, chosen, services + first, pairings + first, end - first});
     }
-    return round.pairings;
+    return pairings;
 }

@@ -11,6 +11,8 @@ struct pairing {
 
 /* Returns one pairing for each service. `chosen` is the name given with --service, or NULL. */
 struct pairing *pairing_find(const struct inputs *input, const char *chosen);
+bool pairing_uses(const struct pairing *pairings, size_t count,
+                  const struct dockerfile *dockerfile);
 
 /* Whether the service runs a well-known outside image, such as a database or a log router. */
 bool pairing_is_stock(const struct service *service);

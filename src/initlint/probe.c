@@ -1,28 +1,21 @@
 #include "initlint/probe.h"
 
 #include <signal.h>
-#include <stdbool.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/cleanup.h"
 #include "base/clock.h"
+#include "sys/process.h"
 
-enum {
-    POLL_MICROSECONDS = 2000
-};
+#define POLL_MICROSECONDS 2000
 
 struct orphan_report {
     pid_t pid;
     pid_t parent;
     int fork_errno;
 };
-
-static int64_t deadline_after(unsigned seconds)
-{
-    return clock_ms() + (int64_t)seconds * 1000;
-}
 
 static void wait_for_hangup(int channel)
 {
@@ -35,7 +28,7 @@ static void wait_for_hangup(int channel)
 /* The orphan lives until the probe hangs up, so that the probe cannot open a reused pid. */
 static void be_orphan(int channel, unsigned seconds)
 {
-    int64_t deadline = deadline_after(seconds);
+    int64_t deadline = clock_ms() + seconds * 1000LL;
 
     while (getppid() != 1 && clock_ms() < deadline)
         usleep(POLL_MICROSECONDS);
@@ -46,7 +39,7 @@ static void be_orphan(int channel, unsigned seconds)
     wait_for_hangup(channel);
 }
 
-static void abandon_a_child(int channel, unsigned seconds)
+static _Noreturn void abandon_a_child(int channel, unsigned seconds)
 {
     pid_t child = fork();
     struct orphan_report failure = {.fork_errno = errno};
@@ -55,6 +48,7 @@ static void abandon_a_child(int channel, unsigned seconds)
         send(channel, &failure, sizeof(failure), MSG_NOSIGNAL);
     if (child == 0)
         be_orphan(channel, seconds);
+    _exit(0);
 }
 
 /* Returns a socket to the orphan. */
@@ -74,7 +68,6 @@ static int make_orphan(unsigned seconds, struct error *error)
     if (parent == 0) {
         close(ours);
         abandon_a_child(theirs, seconds);
-        _exit(0);
     }
     TEMP_FAILURE_RETRY(waitpid(parent, NULL, 0));
     return take_fd(&ours);
@@ -91,13 +84,13 @@ static bool is_gone(pid_t pid, int pidfd)
 static enum probe_verdict watch_exit(int channel, const struct orphan_report *orphan,
                                      unsigned seconds)
 {
-    AUTO_CLOSE int pidfd = (int)syscall(SYS_pidfd_open, orphan->pid, 0);
+    AUTO_CLOSE int pidfd = process_open(orphan->pid);
 
     shutdown(channel, SHUT_WR);
     wait_for_hangup(channel);
     if (orphan->parent != 1)
         return PROBE_NOT_ADOPTED;
-    for (int64_t deadline = deadline_after(seconds); !is_gone(orphan->pid, pidfd);) {
+    for (int64_t deadline = clock_ms() + seconds * 1000LL; !is_gone(orphan->pid, pidfd);) {
         if (clock_ms() >= deadline)
             return PROBE_ZOMBIE;
         usleep(POLL_MICROSECONDS);
@@ -118,15 +111,10 @@ int probe_run(unsigned seconds, struct probe_result *result, struct error *error
         return channel;
     if (TEMP_FAILURE_RETRY(recv(channel, &orphan, sizeof(orphan), MSG_WAITALL)) != sizeof(orphan))
         return error_set(error, ESRCH, "something killed the orphan before it was adopted");
-    if (orphan.fork_errno) {
-        errno = orphan.fork_errno;
-        return error_errno(error, "cannot fork");
-    }
-    *result = (struct probe_result){
-        .verdict = watch_exit(channel, &orphan, seconds),
-        .orphan = orphan.pid,
-        .adopter = orphan.parent,
-    };
+    if (orphan.fork_errno)
+        return error_set(error, orphan.fork_errno, "cannot fork: %s", strerror(orphan.fork_errno));
+    *result =
+        (struct probe_result){watch_exit(channel, &orphan, seconds), orphan.pid, orphan.parent};
     if (orphan.parent == getpid())
         TEMP_FAILURE_RETRY(waitpid(orphan.pid, NULL, 0));
     return 0;

@@ -52,9 +52,9 @@ static bool script_runs_probe(const char *script, int depth)
     return false;
 }
 
-static bool is_switched_off(const struct manifest *manifest, const struct node *map)
+static bool is_switched_off(const struct node *map)
 {
-    const struct node *condition = manifest_get(manifest, map, "if").value;
+    const struct node *condition = manifest_get(map, "if").value;
 
     return condition && condition->text &&
            (same_string(condition->text, "false") || same_string(condition->text, "${{ false }}"));
@@ -71,20 +71,20 @@ static bool list_runs_probe(const struct node *list)
     return command_runs_probe(&words, 0);
 }
 
-static bool node_runs_probe(const struct manifest *manifest, const struct node *node)
+static bool node_runs_probe(const struct node *node)
 {
     if (node->kind == NODE_SCALAR)
         return script_runs_probe(node->text, 0);
     if (node->kind == NODE_LIST && list_runs_probe(node))
         return true;
-    if (is_switched_off(manifest, node))
+    if (is_switched_off(node))
         return false;
     for (size_t i = 0; i < node->count; i++) {
         const struct node *key = node->kind == NODE_MAP ? node->items[i++] : NULL;
 
         if (key && key->text && word_in(key->text, LABEL_KEYS))
             continue;
-        if (node_runs_probe(manifest, node->items[i]))
+        if (node_runs_probe(node->items[i]))
             return true;
     }
     return false;
@@ -104,14 +104,14 @@ static bool text_runs_probe(const char *text)
 bool probe_use_found(const char *path, const char *text)
 {
     struct error ignored;
-    struct manifest_failure failure = {.error = &ignored};
-    bool is_tree = ends_with(path, ".yml") || ends_with(path, ".yaml") || ends_with(path, ".json");
-    AUTO_MANIFEST struct manifest *manifest = is_tree ? manifest_parse(path, text, &failure) : NULL;
+    struct failure failure = {.error = &ignored};
+    bool is_tree = word_in(strrchr(path, '.') ?: "", MANIFEST_ENDINGS);
+    AUTO_MANIFEST struct document *manifest = is_tree ? manifest_parse(path, text, &failure) : NULL;
 
     if (!manifest)
         return text_runs_probe(text);
-    for (const struct document *each = &manifest->document; each; each = each->next)
-        if (each->root && node_runs_probe(manifest, each->root))
+    for (const struct document *each = manifest; each; each = each->next)
+        if (each->root && node_runs_probe(each->root))
             return true;
     return false;
 }

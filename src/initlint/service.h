@@ -5,9 +5,7 @@
 #include "initlint/source.h"
 #include "initlint/variables.h"
 
-enum {
-    SERVICES_MAX = 1000
-};
+#define SERVICES_MAX 1000
 
 struct service_words {
     struct place place; /* nowhere if the image's own value applies */
@@ -48,9 +46,3 @@ struct services {
     size_t project_count;
     struct strlist paths; /* what the places point into */
 };
-
-#define AUTO_SERVICES CLEANUP(services_free)
-
-/* Takes `path`, which then lives as long as the services. */
-const char *services_keep_path(struct services *services, char *path);
-void services_free(struct services *services);

@@ -72,7 +72,7 @@ static void read_word(struct lexer *lexer, struct strlist *words)
 
 static bool read_redirection(struct lexer *lexer, struct strlist *words)
 {
-    const char *sign = lexer->at + strspn(lexer->at, "0123456789");
+    const char *sign = lexer->at + strspn(lexer->at, DIGITS);
 
     if (*sign != '<' && *sign != '>')
         return false;

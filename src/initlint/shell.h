@@ -5,9 +5,7 @@
 #include "initlint/variables.h"
 
 /* How often a caller looks for commands inside a word, as in sh -c '...'. */
-enum {
-    SHELL_MAX_DEPTH = 4
-};
+#define SHELL_MAX_DEPTH 4
 
 /*
  * Replaces `words` with the next simple command of `*script`, and returns false after the last.

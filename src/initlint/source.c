@@ -17,7 +17,7 @@ static void add_character(struct text *text, uint32_t character)
     text_add_bytes(text, bytes, following + 1);
 }
 
-/* PowerShell's ">" writes UTF-16. A static binary cannot rely on iconv. */
+/* PowerShell's ">" writes UTF-16, after a byte-order mark. A static binary cannot use iconv. */
 static void convert_utf16(struct text *text)
 {
     const unsigned char *bytes = (const unsigned char *)text->data;
@@ -42,9 +42,6 @@ static void convert_utf16(struct text *text)
 /* A lone CR ends a line only in a file without LF. Elsewhere, Docker takes it for a blank. */
 static void normalize_line_ends(struct text *text)
 {
-    if (!text->data)
-        return;
-
     bool has_line_feeds = strchr(text->data, '\n');
     char *kept = text->data;
 
@@ -68,13 +65,11 @@ int source_read(const char *path, struct text *text, struct error *error)
         return error_set(error, code, "cannot read %s: %s", path, strerror(-code));
     if (starts_with(content.data, "\xff\xfe") || starts_with(content.data, "\xfe\xff"))
         convert_utf16(&content);
-    if (strlen(text_string(&content)) != content.length)
+    if (strlen(content.data) != content.length)
         return error_set(error, EINVAL, "%s: the file holds a NUL byte; save it as UTF-8 text",
                          path);
     normalize_line_ends(&content);
-    if (starts_with(text_string(&content), "\xef\xbb\xbf"))
-        text_consume(&content, 3);
-    text_add(text, text_string(&content));
+    text_add(text, skip_bom(content.data));
     return 0;
 }
 
@@ -87,11 +82,6 @@ int source_read_regular(const char *path, struct text *text, struct error *error
     return source_read(path, text, error);
 }
 
-bool source_exists(const char *path)
-{
-    return access(path, F_OK) == 0;
-}
-
 bool source_same_file(const char *a, const char *b)
 {
     struct stat first, second;
@@ -102,7 +92,7 @@ bool source_same_file(const char *a, const char *b)
 
 char *source_resolve(const char *dir, const char *path)
 {
-    AUTO_FREE char *joined = *path == '/' ? xstrdup(path) : path_join(dir, path);
+    AUTO_FREE char *joined = path_from(dir, path);
     AUTO_FREE const char **kept = xcalloc(strlen(joined) + 1, sizeof(*kept));
     bool is_absolute = *joined == '/';
     AUTO_TEXT struct text resolved = {0};

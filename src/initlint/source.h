@@ -19,7 +19,6 @@ MUST_CHECK int source_read(const char *path, struct text *text, struct error *er
 /* The same for a file that another one names, which must not be a pipe or a device. */
 MUST_CHECK int source_read_regular(const char *path, struct text *text, struct error *error);
 
-bool source_exists(const char *path);
 bool source_same_file(const char *a, const char *b);
 
 /* `path` as seen from `dir`, without "." and needless ".." components. */

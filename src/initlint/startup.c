@@ -56,7 +56,6 @@ static bool read_copy(const struct build_copy *copy, const char *context, const 
                       struct text *script)
 {
     AUTO_FREE char *source = copied_from(copy, path);
-    struct error ignored;
 
     if (source && copy->content && same_string(source, copy->source)) {
         text_add(script, copy->content);
@@ -68,13 +67,18 @@ static bool read_copy(const struct build_copy *copy, const char *context, const 
     AUTO_FREE char *inside = source_resolve("/", source);
     AUTO_FREE char *file = path_join(context, inside);
 
-    return source_read_regular(file, script, &ignored) == 0;
+    return source_read_regular(file, script, &(struct error){0}) == 0;
 }
 
-static bool read_script(const struct build_stage *stage, const char *context, const char *path,
-                        struct text *script)
+static bool read_wrapper(const struct build_stage *stage, const char *context, char *const *argv,
+                         struct text *script)
 {
     struct expansion *expansion = stage->variables.expansion;
+    bool through_shell = shell_is_shell(argv[0]) && argv[1];
+    const char *program = argv[through_shell];
+    AUTO_FREE char *path = through_shell || strchr(program, '/')
+                               ? source_resolve(stage->workdir, program)
+                               : xstrdup(program);
 
     for (; stage; stage = stage->parent)
         for (size_t i = stage->copy_count; i > 0 && expansion_spend(expansion, EXPANSION_STEP); i--)
@@ -113,21 +117,9 @@ bool startup_ran_copied_script(const struct build_stage *stage)
     return false;
 }
 
-static bool read_wrapper(const struct build_stage *stage, const char *context, char *const *argv,
-                         struct text *script)
-{
-    bool through_shell = shell_is_shell(argv[0]) && argv[1];
-    const char *program = argv[through_shell];
-    AUTO_FREE char *path = through_shell || strchr(program, '/')
-                               ? source_resolve(stage->workdir, program)
-                               : xstrdup(program);
-
-    return read_script(stage, context, path, script);
-}
-
 /* A wrapper counts if every exec leads to an init, or if it asks whether it is PID 1. */
-static void follow_wrapper(const struct build_stage *stage, const char *script,
-                           struct startup *startup)
+static struct startup follow_wrapper(const struct build_stage *stage, const char *script,
+                                     struct strlist *started)
 {
     AUTO_STRLIST struct strlist words = {0};
     enum init_kind found = INIT_NONE, in_arguments = INIT_NONE;
@@ -150,56 +142,47 @@ static void follow_wrapper(const struct build_stage *stage, const char *script,
 
         has_other_exec |= kind == INIT_NONE && !word_in(program, "$0 $BASH_SOURCE");
         found = kind ? kind : found;
-        while (*++argv)
-            strlist_add(&startup->started, *argv);
+        while (started && *++argv)
+            strlist_add(started, *argv);
     }
-    startup->init = !has_other_exec || tests_pid ? found : INIT_NONE;
-    startup->only_as_pid_1 = tests_pid;
+    return (struct startup){!has_other_exec || tests_pid ? found : INIT_NONE, tests_pid};
 }
 
 /* As in "#!/usr/bin/dumb-init /bin/sh". The kernel starts it first, whatever the script does. */
-static void follow_shebang(const struct build_stage *stage, const char *script,
-                           struct startup *startup)
+static enum init_kind init_of_shebang(const struct build_stage *stage, const char *script)
 {
-    AUTO_FREE char *line = xstrndup(script + 2, strcspn(script + 2, "\n"));
+    AUTO_FREE char *line = xstrndup(script, strcspn(script, "\n"));
     AUTO_STRLIST struct strlist words = {0};
 
-    shell_split(line, '\\', NULL, &words);
+    if (starts_with(line, "#!"))
+        shell_split(line + 2, '\\', NULL, &words);
     if (!words.count)
-        return;
+        return INIT_NONE;
 
     bool splits = words.count > 2 && same_string(words.items[1], "-S") &&
                   same_string(basename(words.items[0]), "env");
-    const char *program = *skip_launchers(words.items + (splits ? 2 : 0));
-    enum init_kind init = program ? init_in_stage(stage, program) : INIT_NONE;
 
-    if (init) {
-        startup->init = init;
-        startup->only_as_pid_1 = false;
-    }
+    return init_in_stage(stage, *skip_launchers(words.items + (splits ? 2 : 0)));
 }
 
-void startup_follow(const struct build_stage *stage, const char *context,
-                    const struct strlist *argv, struct startup *startup)
+struct startup startup_follow(const struct build_stage *stage, const char *context,
+                              const struct strlist *argv, struct strlist *started)
 {
     AUTO_TEXT struct text script = {0};
 
-    *startup = (struct startup){0};
     if (argv->count == 0 || (stage && stage->variables.expansion->failure))
-        return;
+        return (struct startup){0};
     for (size_t i = 0; stage && i < argv->count; i++)
         expansion_spend(stage->variables.expansion, strlen(argv->items[i]) + 1);
 
     char *const *command = skip_launchers(argv->items);
+    struct startup startup = {.init = init_in_stage(stage, command[0])};
 
-    startup->init = init_in_stage(stage, command[0]);
-    if (stage && !startup->init && read_wrapper(stage, context, command, &script))
-        follow_wrapper(stage, text_string(&script), startup);
-    if (starts_with(text_string(&script), "#!") && !shell_is_shell(command[0]))
-        follow_shebang(stage, text_string(&script), startup);
-}
+    if (stage && !startup.init && read_wrapper(stage, context, command, &script))
+        startup = follow_wrapper(stage, text_string(&script), started);
 
-void startup_free(struct startup *startup)
-{
-    strlist_free(&startup->started);
+    enum init_kind first =
+        shell_is_shell(command[0]) ? INIT_NONE : init_of_shebang(stage, text_string(&script));
+
+    return first ? (struct startup){.init = first} : startup;
 }

@@ -22,13 +22,7 @@ void variables_set(struct variables *variables, const char *name, const char *va
 
 static size_t name_length(const char *text)
 {
-    size_t length = 0;
-
-    if (isdigit((unsigned char)*text))
-        return 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
-    return length;
+    return isdigit((unsigned char)*text) ? 0 : strspn(text, ALNUM "_");
 }
 
 bool variables_is_assignment(const char *word)
@@ -38,15 +32,12 @@ bool variables_is_assignment(const char *word)
     return length > 0 && word[length] == '=';
 }
 
-bool variables_assign(struct variables *variables, const char *word)
+void variables_assign(struct variables *variables, const char *word)
 {
-    if (!variables_is_assignment(word))
-        return false;
-
     AUTO_FREE char *name = xstrndup(word, name_length(word));
 
-    variables_set(variables, name, word + strlen(name) + 1);
-    return true;
+    if (variables_is_assignment(word))
+        variables_set(variables, name, word + strlen(name) + 1);
 }
 
 const char *variables_get(const struct variables *variables, const char *name)

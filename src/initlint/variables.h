@@ -31,8 +31,8 @@ bool expansion_spend(struct expansion *expansion, size_t bytes);
 
 /* A NULL value unsets the variable. */
 void variables_set(struct variables *variables, const char *name, const char *value);
-/* Sets a variable from "NAME=VALUE". Returns false if the word has another form. */
-bool variables_assign(struct variables *variables, const char *word);
+/* Sets a variable from "NAME=VALUE", and passes over a word of another form. */
+void variables_assign(struct variables *variables, const char *word);
 const char *variables_get(const struct variables *variables, const char *name);
 void variables_free(struct variables *variables);
 

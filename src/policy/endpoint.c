@@ -10,7 +10,6 @@
 #include "policy/glob.h"
 
 #define PROGRAM_PREFIX "program:"
-#define DIGITS "0123456789"
 #define IPV4_BITS 32
 
 /* HOST[/PREFIX][:PORT], taken apart. */
@@ -152,20 +151,11 @@ char *endpoint_entry(const char *address, unsigned port)
                                 : xasprintf("%s:%u", address, port);
 }
 
-static void cleanup_addresses(struct addrinfo **addresses)
-{
-    if (*addresses)
-        freeaddrinfo(*addresses);
-}
-
 static int resolve_name(const struct host *host, struct strlist *resolved, struct error *error)
 {
-    CLEANUP(cleanup_addresses) struct addrinfo *addresses = NULL;
-    bool is_name = *host->name;
+    struct addrinfo *addresses;
 
-    for (const char *at = host->name; *at; at++)
-        is_name &= isalnum((unsigned char)*at) || strchr("-_.", *at);
-    if (!is_name || host->prefix)
+    if (!*host->name || !consists_of(host->name, ALNUM "-_.") || host->prefix)
         return error_set(error, EINVAL, "\"%.200s\" is not the name of a host", host->name);
 
     int r =
@@ -179,29 +169,14 @@ static int resolve_name(const struct host *host, struct strlist *resolved, struc
 
         r = getnameinfo(at->ai_addr, at->ai_addrlen, text, sizeof(text), NULL, 0, NI_NUMERICHOST);
         if (r != 0)
-            return error_set(error, EINVAL, "cannot use an address of \"%.200s\": %s", host->name,
-                             gai_strerror(r));
+            break;
         text[strcspn(text, "%")] = '\0';
         strlist_push(resolved, endpoint_entry(text, host->port));
     }
-    return 0;
-}
-
-/* Resolves as much of the path as exists, since the server may start later. */
-static char *without_links(const char *path)
-{
-    AUTO_FREE char *head = xstrdup(path);
-
-    for (;;) {
-        AUTO_FREE char *real = realpath(head, NULL);
-        char *slash = strrchr(head, '/');
-
-        if (real)
-            return xasprintf("%s%s", real, path + strlen(head));
-        if (slash == head)
-            return xstrdup(path);
-        *slash = '\0';
-    }
+    freeaddrinfo(addresses);
+    return r == 0 ? 0
+                  : error_set(error, EINVAL, "cannot use an address of \"%.200s\": %s", host->name,
+                              gai_strerror(r));
 }
 
 int endpoint_resolve(const char *entry, struct strlist *resolved, struct error *error)
@@ -220,12 +195,10 @@ int endpoint_resolve(const char *entry, struct strlist *resolved, struct error *
     if (r < 0)
         return r;
     strlist_add(resolved, entry);
-    if (*entry == '/') {
-        AUTO_FREE char *real = without_links(entry);
-        struct error ignored;
 
-        if (!same_string(real, entry) && glob_check(real, &ignored) == 0)
-            strlist_add(resolved, real);
-    }
+    AUTO_FREE char *real = *entry == '/' ? path_future(entry) : NULL;
+
+    if (real && !same_string(real, entry) && glob_check(real, &(struct error){0}) == 0)
+        strlist_add(resolved, real);
     return 0;
 }

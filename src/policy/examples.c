@@ -23,32 +23,25 @@ static bool is_beside_the_point(size_t rule, const void *context)
     return rules[rule].layer > rules[trial->example->rule].layer;
 }
 
-static void run_example(const struct trial *trial, const struct policy_tables *tables,
-                        struct strlist *failures)
-{
-    const struct policy_example *example = trial->example;
-    struct command command = {.argv = example->argv.items};
-    int rule = command_judge(&tables->commands, &command, is_beside_the_point, trial);
-    bool denied = rule >= 0 && !is_beside_the_point(rule, trial);
-
-    if (denied == example->denied)
-        return;
-    strlist_push(failures, xasprintf("%s: the rule %s %s the example `%s`", example->origin,
-                                     trial->policy->rules[denied ? (size_t)rule : example->rule].id,
-                                     denied ? "denies" : "does not deny", example->line));
-}
-
 size_t examples_run(const struct policy *policy, const struct policy_tables *tables,
                     struct strlist *failures)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < policy->example_count; i++) {
-        struct trial trial = {policy, &policy->examples[i]};
-
-        if (policy->rules[trial.example->rule].state != RULE_ON)
+    array_for_each(example, policy->examples, policy->example_count) {
+        if (policy->rules[example->rule].state != RULE_ON)
             continue;
-        run_example(&trial, tables, failures);
+
+        const struct trial trial = {policy, example};
+        const struct command command = {.argv = example->argv.items};
+        int rule = command_judge(&tables->commands, &command, is_beside_the_point, &trial);
+        bool denied = rule >= 0 && !is_beside_the_point(rule, &trial);
+
+        if (denied != example->denied)
+            strlist_push(failures,
+                         xasprintf("%s: the rule %s %s the example `%s`", example->origin,
+                                   policy->rules[denied ? (size_t)rule : example->rule].id,
+                                   denied ? "denies" : "does not deny", example->line));
         count++;
     }
     return count;

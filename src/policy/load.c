@@ -32,11 +32,10 @@ struct section {
 
 /* A file or a profile. Each but the last extends the next. */
 struct link {
-    char *name;
     char *dir;
     const struct profile *profile;
     struct stat status;
-    struct document document;
+    struct document document; /* whose name is ours to free */
     struct section top;
 };
 
@@ -52,7 +51,7 @@ struct chain {
 static void chain_free(struct chain *chain)
 {
     for (size_t i = 0; i < chain->count; i++) {
-        free(chain->links[i].name);
+        free((char *)chain->links[i].document.name);
         free(chain->links[i].dir);
         document_free(&chain->links[i].document);
     }
@@ -78,8 +77,7 @@ static int read_section(const struct reader *reader, const struct node *map, con
 {
     AUTO_FREE char *what = name ? xasprintf("\"%s\"", name) : xstrdup("a policy");
 
-    for (const struct setting *setting = policy_settings; setting < policy_settings + SETTINGS;
-         setting++) {
+    array_for_each(setting, policy_settings, SETTINGS) {
         const char *key = name || !setting->section ? setting->key : setting->section;
 
         if (name && (!setting->section || !same_string(setting->section, name)))
@@ -121,7 +119,7 @@ static struct field find_version(const struct node *root)
 static int parse_link(struct chain *chain, struct link *link, const char *bytes, size_t count)
 {
     struct reader reader = reader_of(chain, link);
-    int result = document_parse(link->name, bytes, count, &link->document, chain->error);
+    int result = document_parse(&link->document, bytes, count, false, chain->error);
 
     link->top = (struct section){
         .keys = {"version", "extends", "commands", "interpreters", "$schema"},
@@ -138,7 +136,7 @@ static int add_profile(struct chain *chain, const struct profile *profile)
 {
     struct link *link = &chain->links[chain->count++];
 
-    link->name = xasprintf("profile %s", profile->name);
+    link->document.name = xasprintf("profile %s", profile->name);
     link->profile = profile;
     return parse_link(chain, link, profile->text, strlen(profile->text));
 }
@@ -148,7 +146,8 @@ static int check_no_loop(const struct chain *chain, const struct link *link)
     for (const struct link *other = chain->links; other < link; other++)
         if (other->status.st_dev == link->status.st_dev &&
             other->status.st_ino == link->status.st_ino)
-            return error_set(chain->error, ELOOP, "extends makes a loop back to %s", other->name);
+            return error_set(chain->error, ELOOP, "extends makes a loop back to %s",
+                             other->document.name);
     if (chain->count > POLICY_EXTENDS_MAX)
         return error_set(chain->error, ELOOP, "extends goes deeper than the limit of %d files",
                          POLICY_EXTENDS_MAX);
@@ -163,7 +162,7 @@ static int read_file(struct chain *chain, const char *path, struct text *content
     AUTO_CLOSE int fd = -1;
     int result = policy_path(path, NULL, chain->source->owner.home, &absolute, chain->error);
 
-    link->name = xstrdup(path);
+    link->document.name = xstrdup(path);
     if (result < 0)
         return result;
     fd = open(path[0] == '~' ? absolute : path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -199,27 +198,10 @@ static int unknown_profile(const char *name, struct error *error)
 
 static int add_base_profile(struct chain *chain, const char *named)
 {
-    const char *name = chain->source->profile ? chain->source->profile : named;
+    const char *name = chain->source->profile ?: named;
     const struct profile *profile = profile_find(name);
 
     return profile ? add_profile(chain, profile) : unknown_profile(name, chain->error);
-}
-
-static int add_extended_file(struct chain *chain, const struct link *link, const char *name)
-{
-    struct reader reader = reader_of(chain, link);
-    AUTO_TEXT struct text content = {0};
-    AUTO_FREE char *path = NULL;
-    int result = policy_path(name, link->dir, chain->source->owner.home, &path, chain->error);
-
-    if (result == 0)
-        result = read_file(chain, path, &content);
-    if (result == -ENOENT && !strpbrk(name, "./"))
-        unknown_profile(name, chain->error);
-    if (result < 0)
-        return reader_locate(&reader, link->top.fields[KEY_EXTENDS].value, result);
-    return parse_link(chain, &chain->links[chain->count - 1], text_string(&content),
-                      content.length);
 }
 
 /* Adds what the link extends, if anything. */
@@ -227,6 +209,8 @@ static int extend(struct chain *chain, const struct link *link)
 {
     struct reader reader = reader_of(chain, link);
     const char *name = link->profile ? NULL : "default";
+    AUTO_TEXT struct text content = {0};
+    AUTO_FREE char *path = NULL;
     int result = reader_text(&reader, link->top.fields[KEY_EXTENDS], &name);
 
     if (result < 0 || !name)
@@ -235,10 +219,17 @@ static int extend(struct chain *chain, const struct link *link)
         return add_profile(chain, must_exist((void *)profile_find(name)));
     if (profile_find(name))
         return add_base_profile(chain, name);
-    if (chain->source->content)
-        return reader_locate(&reader, link->top.fields[KEY_EXTENDS].value,
-                             unknown_profile(name, chain->error));
-    return add_extended_file(chain, link, name);
+    result = chain->source->content
+                 ? unknown_profile(name, chain->error)
+                 : policy_path(name, link->dir, chain->source->owner.home, &path, chain->error);
+    if (result == 0)
+        result = read_file(chain, path, &content);
+    if (result == -ENOENT && !strpbrk(name, "./"))
+        unknown_profile(name, chain->error);
+    if (result < 0)
+        return reader_locate(&reader, link->top.fields[KEY_EXTENDS].value, result);
+    return parse_link(chain, &chain->links[chain->count - 1], text_string(&content),
+                      content.length);
 }
 
 static int add_first(struct chain *chain)
@@ -250,7 +241,7 @@ static int add_first(struct chain *chain)
     if (!source->file)
         return add_base_profile(chain, "default");
     if (source->content) {
-        chain->links[chain->count++].name = xstrdup(source->file);
+        chain->links[chain->count++].document.name = xstrdup(source->file);
         return parse_link(chain, chain->links, source->content, source->length);
     }
     result = read_file(chain, source->file, &content);
@@ -261,7 +252,7 @@ static int add_first(struct chain *chain)
 static int apply_value(const struct reader *reader, const struct policy_layer *layer,
                        const struct setting *setting, const struct node *at, const char *value)
 {
-    if (setting->apply(layer, value, reader->error) == 0)
+    if (setting_apply(setting, layer, value, reader->error) == 0)
         return 0;
     return reader_error(reader, at, "%s: %s", setting->key, reader->error->text);
 }
@@ -320,16 +311,17 @@ static int apply_field(const struct reader *reader, const struct policy_layer *l
 static int apply_setting(const struct reader *reader, const struct policy_layer *layer,
                          const struct setting *setting, const struct section *top)
 {
+    const struct field *field = &top->fields[key_index(top, setting->section ?: setting->key)];
     struct section section = {0};
-    int result;
 
     if (!setting->section)
-        return apply_field(reader, layer, setting, &top->fields[key_index(top, setting->key)]);
-    result = read_section(reader, top->fields[key_index(top, setting->section)].value,
-                          setting->section, &section);
-    if (result < 0)
-        return result;
-    return apply_field(reader, layer, setting, &section.fields[key_index(&section, setting->key)]);
+        return apply_field(reader, layer, setting, field);
+
+    int result = read_section(reader, field->value, setting->section, &section);
+
+    return result < 0 ? result
+                      : apply_field(reader, layer, setting,
+                                    &section.fields[key_index(&section, setting->key)]);
 }
 
 static int apply_link(struct chain *chain, size_t index, struct policy *policy)
@@ -343,9 +335,8 @@ static int apply_link(struct chain *chain, size_t index, struct policy *policy)
     policy->extends_strict |= link->profile && link->profile == profile_find("strict");
     if (result == 0)
         result = commands_read_interpreters(&reader, &layer, &link->top.fields[KEY_INTERPRETERS]);
-    for (const struct setting *setting = policy_settings;
-         result == 0 && setting < policy_settings + SETTINGS; setting++)
-        result = apply_setting(&reader, &layer, setting, &link->top);
+    for (size_t i = 0; result == 0 && i < SETTINGS; i++)
+        result = apply_setting(&reader, &layer, &policy_settings[i], &link->top);
     return result;
 }
 

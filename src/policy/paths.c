@@ -7,32 +7,21 @@
 #include "base/alloc.h"
 #include "base/file.h"
 
-static void replace(char **path, char *with)
-{
-    free(*path);
-    *path = with;
-}
-
-static void go_up(char **path)
-{
-    struct stat status;
-    char *target;
-
-    if (lstat(*path, &status) == 0 && S_ISLNK(status.st_mode) && (target = realpath(*path, NULL)))
-        replace(path, target);
-    replace(path, path_parent(*path));
-}
-
+/* ".." leads out of where a symlink points, as it does for the kernel. */
 static char *normal_path(const char *absolute)
 {
     AUTO_FREE char *copy = xstrdup(absolute);
-    char *path = xstrdup("/");
+    char *path = xstrdup("/"), *target;
+    struct stat status;
 
     for (char *rest = copy, *name; (name = strsep(&rest, "/"));) {
-        if (same_string(name, ".."))
-            go_up(&path);
-        else if (*name && !same_string(name, "."))
-            replace(&path, path_join(path, name));
+        bool goes_up = same_string(name, "..");
+
+        if (goes_up && lstat(path, &status) == 0 && S_ISLNK(status.st_mode) &&
+            (target = realpath(path, NULL)))
+            replace_string(&path, target);
+        if (*name && !same_string(name, "."))
+            replace_string(&path, goes_up ? path_parent(path) : path_join(path, name));
     }
     return path;
 }
@@ -40,9 +29,6 @@ static char *normal_path(const char *absolute)
 int policy_path(const char *path, const char *dir, const char *home, char **absolute,
                 struct error *error)
 {
-    AUTO_FREE char *current = NULL;
-    AUTO_FREE char *joined = NULL;
-
     if (!*path)
         return error_set(error, EINVAL, "a path is empty");
     if (path[0] == '~' && path[1] && path[1] != '/')
@@ -51,11 +37,12 @@ int policy_path(const char *path, const char *dir, const char *home, char **abso
         return error_set(error, EINVAL, "%.200s: the home directory is not known; set HOME", path);
     if (path[0] == '~' || path[0] == '/')
         dir = *path++ == '~' ? home : "/";
-    if (!dir)
-        current = getcwd(NULL, 0);
-    if (!dir && !current)
+
+    AUTO_FREE char *joined = dir ? xstrdup(dir) : getcwd(NULL, 0);
+
+    if (!joined)
         return error_errno(error, "cannot find the current directory");
-    joined = path_join(dir ? dir : current, path);
+    replace_string(&joined, path_join(joined, path));
     if (strlen(joined) >= PATH_MAX)
         return error_set(error, ENAMETOOLONG, "a path is longer than the limit of %d bytes",
                          PATH_MAX - 1);
@@ -63,18 +50,12 @@ int policy_path(const char *path, const char *dir, const char *home, char **abso
     return 0;
 }
 
-/* Replaces ${UID} anywhere. */
-static char *with_uid(const char *path, uid_t uid)
-{
-    const char *at = strstr(path, "${UID}");
-
-    return at ? xasprintf("%.*s%u%s", (int)(at - path), path, uid, at + strlen("${UID}"))
-              : xstrdup(path);
-}
-
 char *policy_expand(const char *path, uid_t uid)
 {
-    AUTO_FREE char *text = with_uid(path, uid);
+    const char *at = strstr(path, "${UID}");
+    AUTO_FREE char *text =
+        at ? xasprintf("%.*s%u%s", (int)(at - path), path, uid, at + strlen("${UID}"))
+           : xstrdup(path);
     char *end = strchr(text, '}');
 
     if (!starts_with(text, "${") || !end)
@@ -107,7 +88,7 @@ int policy_current_directory(char **dir, struct error *error)
         return error_errno(error, "cannot find the current directory");
     for (*dir = xstrndup(former, strlen(former) - strlen(mark));
          access(*dir, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR);)
-        replace(dir, path_parent(*dir));
+        replace_string(dir, path_parent(*dir));
     return 0;
 }
 
@@ -130,7 +111,7 @@ int policy_checkout_root(const char *dir, char **root, struct error *error)
     *root = NULL;
     if (!at)
         return errno == ENOENT || errno == ENOTDIR ? 0 : error_errno(error, "cannot find %s", dir);
-    for (; (found = holds(at, ".git", error)) == 0; replace(&at, path_parent(at)))
+    for (; (found = holds(at, ".git", error)) == 0; replace_string(&at, path_parent(at)))
         if (same_string(at, "/"))
             return 0;
     if (found < 0)
@@ -148,7 +129,8 @@ int policy_discover(char **file, struct error *error)
     *file = NULL;
     if (r == 0)
         r = policy_checkout_root(dir, &root, error);
-    for (; r == 0 && (r = holds(dir, POLICY_FILE, error)) == 0; replace(&dir, path_parent(dir))) {
+    for (; r == 0 && (r = holds(dir, POLICY_FILE, error)) == 0;
+         replace_string(&dir, path_parent(dir))) {
         if (holds(dir, ".liveguard.yml", error) > 0)
             return error_set(error, EINVAL,
                              "%s/.liveguard.yml would be ignored; rename it to " POLICY_FILE, dir);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "policy/glob.h"
+#include "policy/settings.h"
 
 #define UNIT_NAME_MAX 255
 #define ORPHAN_GRACE_MS 2000
@@ -59,81 +60,46 @@ void policy_init(struct policy *policy)
     }
 }
 
-static void free_commands(struct policy *policy)
-{
-    for (size_t i = 0; i < policy->pattern_count; i++) {
-        free(policy->patterns[i].origin);
-        for (size_t list = 0; list < PATTERN_LISTS; list++)
-            strlist_free(&policy->patterns[i].lists[list]);
-    }
-    for (size_t i = 0; i < policy->example_count; i++) {
-        free(policy->examples[i].origin);
-        free(policy->examples[i].line);
-        strlist_free(&policy->examples[i].argv);
-    }
-    free(policy->patterns);
-    free(policy->examples);
-}
-
 void policy_free(struct policy *policy)
 {
-    struct strlist *lists[] = {
-        &policy->units,
-        &policy->checkouts,
-        &policy->paths,
-        &policy->git_writable,
-        &policy->deputy_programs,
-        &policy->deputy_sockets,
-        &policy->strip_env,
-        &policy->session_env,
-        &policy->bindings,
-        &policy->write_allow,
-        &policy->connect_allow,
-        &policy->databases_allow,
-        &policy->containers_allow,
-        &policy->remote_ports,
-    };
-
-    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-        strlist_free(lists[i]);
-    strlist_free(&policy->label_variables);
-    strlist_free(&policy->label_operands);
-    for (size_t i = 0; i < policy->rule_count; i++) {
-        free(policy->rules[i].id);
-        free(policy->rules[i].because);
-        free(policy->rules[i].origin);
+    array_for_each(rule, policy->rules, policy->rule_count) {
+        free(rule->id);
+        free(rule->because);
+        free(rule->origin);
     }
-    free_commands(policy);
+    array_for_each(pattern, policy->patterns, policy->pattern_count) {
+        free(pattern->origin);
+        array_for_each(list, pattern->lists, PATTERN_LISTS)
+            strlist_free(list);
+    }
+    array_for_each(example, policy->examples, policy->example_count) {
+        free(example->origin);
+        free(example->line);
+        strlist_free(&example->argv);
+    }
+    array_for_each(setting, policy_settings, SETTINGS)
+        if (setting->list)
+            strlist_free(setting_list(setting, policy));
     tdestroy(policy->rule_index, free);
     free(policy->rules);
+    free(policy->patterns);
+    free(policy->examples);
     free(policy->pids);
     free(policy->file);
     free(policy->home);
     *policy = (struct policy){0};
 }
 
-static bool ends_with_any(const char *name, const char *const *suffixes)
-{
-    while (*suffixes && !ends_with(name, *suffixes))
-        suffixes++;
-    return *suffixes;
-}
-
 int policy_unit_name(const char *name, char **unit, struct error *error)
 {
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-                                  "0123456789:-_.\\@*?[]!";
-    static const char *const with_processes[] = {".service", ".scope", ".slice", ".socket",
-                                                 ".mount",   ".swap",  ".*",     NULL};
-    static const char *const without[] = {".target",    ".timer",  ".path",
-                                          ".automount", ".device", NULL};
-    AUTO_FREE char *full =
-        xasprintf("%s%s", name, ends_with_any(name, with_processes) ? "" : ".service");
+    const char *suffix = strrchr(name, '.') ?: "";
+    bool has_processes = word_in(suffix, ".service .scope .slice .socket .mount .swap .*");
+    AUTO_FREE char *full = xasprintf("%s%s", name, has_processes ? "" : ".service");
 
-    if (!*name || name[strspn(name, letters)] || strchr(".@", *name) ||
+    if (!*name || name[strspn(name, ALNUM ":-_.\\@*?[]!")] || strchr(".@", *name) ||
         strlen(full) > UNIT_NAME_MAX)
         return error_set(error, EINVAL, "\"%.300s\" is not the name of a unit", name);
-    if (ends_with_any(name, without))
+    if (word_in(suffix, ".target .timer .path .automount .device"))
         return error_set(error, EINVAL, "the unit %s has no processes; name its service", name);
     if (strrchr(full, '.')[-1] == '@')
         return error_set(error, EINVAL,

@@ -77,7 +77,6 @@ static int take_field(const struct reader *reader, struct field given,
 }
 
 /* The map's own keys win, then those of the earlier merged map. */
-// NOLINTNEXTLINE(misc-no-recursion): the document's depth is limited.
 static int merge_maps(const struct reader *reader, const struct field *merge,
                       const struct map_shape *shape, struct field *fields)
 {
@@ -94,7 +93,6 @@ static int merge_maps(const struct reader *reader, const struct field *merge,
     return result;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as above.
 int reader_map(const struct reader *reader, const struct node *map, const struct map_shape *shape,
                struct field *fields)
 {

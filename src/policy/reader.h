@@ -17,12 +17,6 @@ struct reader {
     struct reader_totals *totals;
 };
 
-/* A key and its value, both NULL if the map does not have it. */
-struct field {
-    const struct node *key;
-    const struct node *value;
-};
-
 #define reader_error(reader, node, ...)                                                            \
     document_error((reader)->document, (node)->line, (reader)->error, __VA_ARGS__)
 

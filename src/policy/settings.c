@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "policy/endpoint.h"
 #include "policy/glob.h"
-#include "policy/labels.h"
 #include "policy/paths.h"
 #include "policy/reader.h"
 #include "policy/suggest.h"
@@ -19,6 +18,7 @@
 #define PID_LIMIT 4194304 /* the kernel's PID_MAX_LIMIT */
 #define MEMORY_MIN (1 << 20)
 #define ORPHAN_GRACE_MAX 3600
+#define LABEL_OPERAND_MAX 64
 #define SOCKET_PATH_MAX sizeof(((struct sockaddr_un *)NULL)->sun_path)
 
 static int turn_on(const struct policy_layer *layer, enum lg_rule rule)
@@ -76,9 +76,8 @@ static int set_pids_max(const struct policy_layer *layer, const char *text, stru
 
     if (strcasecmp(text, "max") != 0 && parse_number(text, PID_LIMIT, &limit) < 0)
         return error_set(error, EINVAL,
-                         "expected a number up to %d, or 0 for no limit, not "
-                         "\"%.100s\"",
-                         PID_LIMIT, text);
+                         "expected a number up to %d, or 0 for no limit, not \"%.100s\"", PID_LIMIT,
+                         text);
     layer->policy->pids_max = (int64_t)limit;
     return 0;
 }
@@ -144,12 +143,13 @@ static int set_no_checkout(const struct policy_layer *layer, const char *text, s
 
 static int add_pid(const struct policy_layer *layer, const char *text, struct error *error)
 {
-    AUTO_FREE char *path = NULL;
     uint64_t pid;
 
     if (parse_number(text, INT_MAX, &pid) < 0 || pid == 0)
         return error_set(error, EINVAL, "\"%.100s\" is not a PID", text);
-    path = xasprintf("/proc/%d", (int)pid);
+
+    AUTO_FREE char *path = xasprintf("/proc/%d", (int)pid);
+
     if (access(path, F_OK) < 0)
         return error_set(error, ESRCH, "no such process: PID %d does not exist", (int)pid);
     *ARRAY_PUSH(layer->policy->pids, layer->policy->pid_count) = (pid_t)pid;
@@ -183,7 +183,7 @@ static int add_checkout(const struct policy_layer *layer, const char *text, stru
     if (!root || !S_ISDIR(status.st_mode))
         return error_set(error, ENOENT, "%s is not a directory in a git checkout", path);
     strlist_push(&layer->policy->checkouts, TAKE(path));
-    return turn_on(layer, LG_RULE_CHECKOUT);
+    return 0;
 }
 
 static int add_expanded(const struct policy_layer *layer, const char *text, const char *home,
@@ -228,9 +228,7 @@ static int add_to_paths(const struct policy_layer *layer, const char *typed, boo
 
 static int add_path(const struct policy_layer *layer, const char *text, struct error *error)
 {
-    int result = add_to_paths(layer, text, false, &layer->policy->paths, error);
-
-    return result < 0 ? result : turn_on(layer, LG_RULE_PATH);
+    return add_to_paths(layer, text, false, &layer->policy->paths, error);
 }
 
 static int add_writable(const struct policy_layer *layer, const char *text, struct error *error)
@@ -260,41 +258,14 @@ static int add_writable(const struct policy_layer *layer, const char *text, stru
 
 static int add_endpoint(const struct policy_layer *layer, const char *text, struct error *error)
 {
-    AUTO_STRLIST struct strlist entries = {0};
-    int result = endpoint_is_path(text) ? add_to_paths(layer, text, true, &entries, error) : 0;
-
     if (!endpoint_is_path(text))
-        strlist_add(&entries, text);
-    for (size_t i = 0; result == 0 && i < entries.count; i++)
-        result = endpoint_resolve(entries.items[i], &layer->policy->connect_allow, error);
-    return result;
-}
+        return endpoint_resolve(text, &layer->policy->connect_allow, error);
 
-static int add_remote_port(const struct policy_layer *layer, const char *text, struct error *error)
-{
-    uint64_t port;
+    AUTO_STRLIST struct strlist paths = {0};
+    int result = add_to_paths(layer, text, true, &paths, error);
 
-    if (parse_number(text, UINT16_MAX, &port) < 0 || port == 0)
-        return error_set(error, EINVAL, "\"%.100s\" is not a port", text);
-    strlist_add(&layer->policy->remote_ports, text);
-    return 0;
-}
-
-static int add_database(const struct policy_layer *layer, const char *glob, struct error *error)
-{
-    int result = *glob ? glob_check(glob, error) : error_set(error, EINVAL, "a name is empty");
-
-    if (result == 0)
-        strlist_add(&layer->policy->databases_allow, glob);
-    return result;
-}
-
-static int add_container(const struct policy_layer *layer, const char *glob, struct error *error)
-{
-    int result = *glob ? glob_check(glob, error) : error_set(error, EINVAL, "a name is empty");
-
-    if (result == 0)
-        strlist_add(&layer->policy->containers_allow, glob);
+    for (size_t i = 0; result == 0 && i < paths.count; i++)
+        result = endpoint_resolve(paths.items[i], &layer->policy->connect_allow, error);
     return result;
 }
 
@@ -316,15 +287,6 @@ static int add_git_writable(const struct policy_layer *layer, const char *text, 
     return 0;
 }
 
-static int add_deputy_program(const struct policy_layer *layer, const char *name,
-                              struct error *error)
-{
-    if (!*name || strpbrk(name, "/*?") || strlen(name) > NAME_MAX)
-        return error_set(error, EINVAL, "expected a program's exact name, not \"%.300s\"", name);
-    strlist_add(&layer->policy->deputy_programs, name);
-    return turn_on(layer, LG_RULE_DEPUTY);
-}
-
 static int add_deputy_socket(const struct policy_layer *layer, const char *text,
                              struct error *error)
 {
@@ -343,36 +305,40 @@ static int add_deputy_socket(const struct policy_layer *layer, const char *text,
     } else if (!text[1] || strlen(text) > SOCKET_PATH_MAX) {
         return error_set(error, EINVAL, "\"%.200s\" is not the name of an abstract socket", text);
     }
-    strlist_push(&layer->policy->deputy_sockets, path ? path : xstrdup(text));
-    return turn_on(layer, LG_RULE_DEPUTY);
+    strlist_push(&layer->policy->deputy_sockets, path ?: xstrdup(text));
+    return 0;
 }
 
-static int add_env_glob(struct strlist *globs, const char *glob, struct error *error)
+static int check_port(const char *text, struct error *error)
 {
-    int result;
+    uint64_t port;
 
+    if (parse_number(text, UINT16_MAX, &port) < 0 || port == 0)
+        return error_set(error, EINVAL, "\"%.100s\" is not a port", text);
+    return 0;
+}
+
+static int check_name_glob(const char *glob, struct error *error)
+{
+    return *glob ? glob_check(glob, error) : error_set(error, EINVAL, "a name is empty");
+}
+
+static int check_program(const char *name, struct error *error)
+{
+    if (!*name || strpbrk(name, "/*?") || strlen(name) > NAME_MAX)
+        return error_set(error, EINVAL, "expected a program's exact name, not \"%.300s\"", name);
+    return 0;
+}
+
+static int check_env_glob(const char *glob, struct error *error)
+{
     if (!*glob || strchr(glob, '='))
         return error_set(error, EINVAL, "expected a glob for the names of variables, without =");
-    result = glob_check(glob, error);
-    if (result == 0)
-        strlist_add(globs, glob);
-    return result;
-}
-
-static int add_strip(const struct policy_layer *layer, const char *glob, struct error *error)
-{
-    return add_env_glob(&layer->policy->strip_env, glob, error);
-}
-
-static int add_session(const struct policy_layer *layer, const char *glob, struct error *error)
-{
-    int result = add_env_glob(&layer->policy->session_env, glob, error);
-
-    return result < 0 ? result : turn_on(layer, LG_RULE_SESSION_ENV);
+    return glob_check(glob, error);
 }
 
 /* A word without = may be a value that lost its name, so no message repeats it. */
-static int add_binding(const struct policy_layer *layer, const char *binding, struct error *error)
+static int check_binding(const char *binding, struct error *error)
 {
     size_t length = strcspn(binding, "=");
 
@@ -380,39 +346,92 @@ static int add_binding(const struct policy_layer *layer, const char *binding, st
         return error_set(error, EINVAL, "expected NAME=VALUE");
     if (length > NAME_MAX)
         return error_set(error, EINVAL, "the name is longer than the limit of %d bytes", NAME_MAX);
-    strlist_add(&layer->policy->bindings, binding);
-    return turn_on(layer, LG_RULE_SESSION_ENV);
+    return 0;
 }
 
+/* A word with = may hold a value, so no message repeats it. */
+static int check_label_variable(const char *name, struct error *error)
+{
+    if (!*name || strpbrk(name, "=*?[$ "))
+        return error_set(error, EINVAL, "expected the exact name of a variable");
+    return 0;
+}
+
+static int check_label_operand(const char *pair, struct error *error)
+{
+    size_t length = strcspn(pair, "=/*?[");
+    uint64_t number = 0;
+
+    if (!length || pair[length] != '=' ||
+        parse_number(pair + length + 1, LABEL_OPERAND_MAX, &number) < 0 || !number)
+        return error_set(error, EINVAL,
+                         "expected a script's exact name, and a number from 1 to %d, not "
+                         "\"%.200s\"",
+                         LABEL_OPERAND_MAX, pair);
+    return 0;
+}
+
+#define LIST(member) SETTING_LIST, .list = offsetof(struct policy, member)
+#define PAIRS(member) SETTING_PAIRS, .list = offsetof(struct policy, member)
+#define TURNS_ON(rule) .turns_on = LG_RULE_##rule
+
 const struct setting policy_settings[SETTINGS] = {
-    [SETTING_SIGNALS] = {NULL, "signals", SETTING_ONE, set_signals},
-    [SETTING_PIDS_MAX] = {NULL, "pids-max", SETTING_ONE, set_pids_max},
-    [SETTING_ORPHAN_GRACE] = {NULL, "orphan-grace", SETTING_ONE, set_orphan_grace},
-    [SETTING_MEMORY_MAX] = {NULL, "memory-max", SETTING_ONE, set_memory_max},
-    [SETTING_OOM_VICTIM] = {NULL, "oom-victim", SETTING_ONE, set_oom_victim},
-    [SETTING_TEMP] = {NULL, "temp", SETTING_ONE, set_temp},
-    [SETTING_NO_CHECKOUT] = {NULL, "no-checkout", SETTING_ONE, set_no_checkout},
-    [SETTING_PIDS] = {"protect", "pids", SETTING_LIST, add_pid},
-    [SETTING_UNITS] = {"protect", "units", SETTING_LIST, add_unit},
-    [SETTING_CHECKOUTS] = {"protect", "checkouts", SETTING_LIST, add_checkout},
-    [SETTING_PATHS] = {"protect", "paths", SETTING_LIST, add_path},
-    [SETTING_GIT_WRITABLE] = {"protect", "git-writable", SETTING_LIST, add_git_writable},
-    [SETTING_DEPUTY_PROGRAMS] = {"deputy", "programs", SETTING_LIST, add_deputy_program},
-    [SETTING_DEPUTY_SOCKETS] = {"deputy", "sockets", SETTING_LIST, add_deputy_socket},
-    [SETTING_WRITE_ALLOW] = {"write", "allow", SETTING_LIST, add_writable},
-    [SETTING_CONNECT_ALLOW] = {"connect", "allow", SETTING_LIST, add_endpoint},
-    [SETTING_REMOTE_PORTS] = {"connect", "remote-ports", SETTING_LIST, add_remote_port},
-    [SETTING_OFFLINE] = {"connect", "offline", SETTING_ONE, set_offline},
-    [SETTING_DATABASES_ALLOW] = {"databases", "allow", SETTING_LIST, add_database},
-    [SETTING_CONTAINERS_ALLOW] = {"containers", "allow", SETTING_LIST, add_container},
-    [SETTING_STRIP_ENV] = {"env", "strip", SETTING_LIST, add_strip},
-    [SETTING_SESSION_ENV] = {"env", "session", SETTING_LIST, add_session},
-    [SETTING_BIND] = {"env", "bind", SETTING_PAIRS, add_binding},
-    [SETTING_LABEL_VARIABLES] = {"label", "variables", SETTING_LIST, labels_add_variable},
-    [SETTING_LABEL_OPERANDS] = {"label", "operands", SETTING_PAIRS, labels_add_operand},
-    [SETTING_ENFORCE] = {NULL, "enforce", SETTING_LIST, set_enforce},
-    [SETTING_ALLOW] = {NULL, "allow", SETTING_LIST, set_allow},
+    [SETTING_SIGNALS] = {NULL, "signals", SETTING_ONE, .apply = set_signals},
+    [SETTING_PIDS_MAX] = {NULL, "pids-max", SETTING_ONE, .apply = set_pids_max},
+    [SETTING_ORPHAN_GRACE] = {NULL, "orphan-grace", SETTING_ONE, .apply = set_orphan_grace},
+    [SETTING_MEMORY_MAX] = {NULL, "memory-max", SETTING_ONE, .apply = set_memory_max},
+    [SETTING_OOM_VICTIM] = {NULL, "oom-victim", SETTING_ONE, .apply = set_oom_victim},
+    [SETTING_TEMP] = {NULL, "temp", SETTING_ONE, .apply = set_temp},
+    [SETTING_NO_CHECKOUT] = {NULL, "no-checkout", SETTING_ONE, .apply = set_no_checkout},
+    [SETTING_PIDS] = {"protect", "pids", SETTING_LIST, .apply = add_pid},
+    [SETTING_UNITS] = {"protect", "units", LIST(units), .apply = add_unit},
+    [SETTING_CHECKOUTS] = {"protect", "checkouts", LIST(checkouts), .apply = add_checkout,
+                           TURNS_ON(CHECKOUT)},
+    [SETTING_PATHS] = {"protect", "paths", LIST(paths), .apply = add_path, TURNS_ON(PATH)},
+    [SETTING_GIT_WRITABLE] = {"protect", "git-writable", LIST(git_writable),
+                              .apply = add_git_writable},
+    [SETTING_DEPUTY_PROGRAMS] = {"deputy", "programs", LIST(deputy_programs),
+                                 .check = check_program, TURNS_ON(DEPUTY)},
+    [SETTING_DEPUTY_SOCKETS] = {"deputy", "sockets", LIST(deputy_sockets),
+                                .apply = add_deputy_socket, TURNS_ON(DEPUTY)},
+    [SETTING_WRITE_ALLOW] = {"write", "allow", LIST(write_allow), .apply = add_writable},
+    [SETTING_CONNECT_ALLOW] = {"connect", "allow", LIST(connect_allow), .apply = add_endpoint},
+    [SETTING_REMOTE_PORTS] = {"connect", "remote-ports", LIST(remote_ports), .check = check_port,
+                              .keeps_repeats = true},
+    [SETTING_OFFLINE] = {"connect", "offline", SETTING_ONE, .apply = set_offline},
+    [SETTING_DATABASES_ALLOW] = {"databases", "allow", LIST(databases_allow),
+                                 .check = check_name_glob},
+    [SETTING_CONTAINERS_ALLOW] = {"containers", "allow", LIST(containers_allow),
+                                  .check = check_name_glob},
+    [SETTING_STRIP_ENV] = {"env", "strip", LIST(strip_env), .check = check_env_glob,
+                           .keeps_repeats = true},
+    [SETTING_SESSION_ENV] = {"env", "session", LIST(session_env), .check = check_env_glob,
+                             TURNS_ON(SESSION_ENV), .keeps_repeats = true},
+    [SETTING_BIND] = {"env", "bind", PAIRS(bindings), .check = check_binding,
+                      TURNS_ON(SESSION_ENV)},
+    [SETTING_LABEL_VARIABLES] = {"label", "variables", LIST(label_variables),
+                                 .check = check_label_variable, .keeps_repeats = true},
+    [SETTING_LABEL_OPERANDS] = {"label", "operands", PAIRS(label_operands),
+                                .check = check_label_operand, .keeps_repeats = true},
+    [SETTING_ENFORCE] = {NULL, "enforce", SETTING_LIST, .apply = set_enforce},
+    [SETTING_ALLOW] = {NULL, "allow", SETTING_LIST, .apply = set_allow},
 };
+
+struct strlist *setting_list(const struct setting *setting, const struct policy *policy)
+{
+    return (void *)((const char *)policy + setting->list);
+}
+
+int setting_apply(const struct setting *setting, const struct policy_layer *layer,
+                  const char *value, struct error *error)
+{
+    int result =
+        setting->check ? setting->check(value, error) : setting->apply(layer, value, error);
+
+    if (result == 0 && setting->check)
+        strlist_add(setting_list(setting, layer->policy), value);
+    return result == 0 && setting->turns_on ? turn_on(layer, setting->turns_on) : result;
+}
 
 static int compare_names(const void *a, const void *b)
 {
@@ -451,15 +470,8 @@ void policy_finish(struct policy *policy)
 {
     if (policy->rules[LG_RULE_UNCOMMITTED].state == RULE_ON)
         policy->own_checkout = !policy->own_checkout_dropped;
-    drop_repeats(&policy->units, compare_texts);
-    drop_repeats(&policy->checkouts, compare_texts);
-    drop_repeats(&policy->paths, compare_texts);
-    drop_repeats(&policy->git_writable, compare_texts);
-    drop_repeats(&policy->deputy_programs, compare_texts);
-    drop_repeats(&policy->deputy_sockets, compare_texts);
-    drop_repeats(&policy->write_allow, compare_texts);
-    drop_repeats(&policy->connect_allow, compare_texts);
-    drop_repeats(&policy->databases_allow, compare_texts);
-    drop_repeats(&policy->containers_allow, compare_texts);
-    drop_repeats(&policy->bindings, compare_names);
+    array_for_each(setting, policy_settings, SETTINGS)
+        if (setting->list && !setting->keeps_repeats)
+            drop_repeats(setting_list(setting, policy),
+                         setting->form == SETTING_PAIRS ? compare_names : compare_texts);
 }

@@ -23,6 +23,11 @@ struct setting {
     const char *key;
     enum setting_form form;
     int (*apply)(const struct policy_layer *layer, const char *value, struct error *error);
+    size_t list; /* the offset of the strlist in the policy that it fills, or 0 */
+    /* Stands in for `apply` where a value that passes it goes into that list as it was typed. */
+    int (*check)(const char *value, struct error *error);
+    enum lg_rule turns_on; /* 0 for none; only `signals` sets that rule */
+    bool keeps_repeats;
 };
 
 /* In the order in which a layer applies them: `allow` wins over all that its layer turns on. */
@@ -58,6 +63,10 @@ enum setting_id {
 };
 
 extern const struct setting policy_settings[SETTINGS];
+
+MUST_CHECK int setting_apply(const struct setting *setting, const struct policy_layer *layer,
+                             const char *value, struct error *error);
+struct strlist *setting_list(const struct setting *setting, const struct policy *policy);
 
 /* After the last layer: drops what the layers repeated. */
 void policy_finish(struct policy *policy);

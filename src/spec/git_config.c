@@ -8,7 +8,6 @@
 #include "spec/git_files.h"
 
 #define BLANKS " \t\r"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *read_name(const char *at, const char *punctuation, struct text *name)
 {
@@ -78,7 +77,7 @@ static const char *read_setting(const char *at, const char *section, struct git_
 void git_config_parse(const char *text, struct git_config *config)
 {
     AUTO_TEXT struct text section = {0};
-    const char *at = text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    const char *at = skip_bom(text);
 
     while (*(at += strspn(at, BLANKS "\n"))) {
         if (*at == '[') {
