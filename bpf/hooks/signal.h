@@ -7,6 +7,7 @@
 #include "rules/signal_outside.h"
 #include "rules/signal_protected.h"
 #include "rules/signal_sibling.h"
+#include "state/stranger.h"
 #include "state/verdict.h"
 
 enum signal_reach {
@@ -35,7 +36,7 @@ INLINE int signal_rule(u32 id, const struct lg_guard *guard, u32 reach, const st
 {
     if (reach == REACH_ALL && breaks_signal_broadcast(id))
         return LG_RULE_SIGNAL_BROADCAST;
-    if (task_protected(act->task, id))
+    if (task_protected(act->task, id) || stranger_protected(act->task, id))
         return breaks_signal_protected(id) ? LG_RULE_SIGNAL_PROTECTED : -1;
     if (breaks_signal_outside(id, guard, act->task))
         return LG_RULE_SIGNAL_OUTSIDE;

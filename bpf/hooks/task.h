@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/pid.h"
+#include "rules/cgroup_control.h"
 #include "rules/pids_max.h"
 #include "state/membership.h"
 
@@ -28,6 +29,7 @@ HOOK(task_alloc, struct task_struct *task, u64 clone_flags)
 HOOK(task_free, struct task_struct *task)
 {
     task_forget(address_of(task));
+    stranger_task_freed(address_of(task));
     return 0;
 }
 
@@ -41,11 +43,27 @@ TRACEPOINT(sched_wakeup_new, struct task_struct *task)
     struct task_struct *parent = UNTRUSTED(task_struct, bpf_get_current_task_btf());
     struct lg_shared *state = shared_state();
 
+    if (strangers_exist() && stranger_born(address_of(child)))
+        return 0;
     if (!state || state->attaching || state->tasks_overflowed ||
         child->cgroups != parent->cgroups || !same_guards(address_of(child), address_of(parent)))
         task_adopt(address_of(child));
     if (child->cgroups != parent->cgroups)
         task_adopt_contained(address_of(child));
+    return 0;
+}
+
+/* The tracepoint comes too late to show where the task was. Moves of cgroup v1 pass here too. */
+PROGRAM("fentry/cgroup_attach_task", lg_before_move, struct cgroup *destination,
+        struct task_struct *moved, bool whole_process)
+{
+    u64 task = address_of(moved), cgroup = address_of(destination);
+    struct lg_task job;
+
+    if (FOLLOW(cgroup___files, cgroup, root) != FOLLOW(cgroup___files, task_cgroup(task), root))
+        return 0;
+    if (!job_of_current(&job) || !cgroup_move_judge(&job, task, cgroup, whole_process))
+        stranger_moves(task, cgroup);
     return 0;
 }
 
@@ -69,7 +87,10 @@ int lg_census(struct bpf_iter__task *context)
     u64 pid = FOLLOW(task_struct, task, group_leader, thread_pid);
     u32 level = READ_AT(pid_namespace, current_pid_namespace(), level);
 
-    row.unlisted = task_adopt(task);
+    /* Whether a new task is a stranger shows only when it is first woken. */
+    if (!strangers_exist() ||
+        !(is_stranger(task) || READ_AT(task_struct, task, __state) & TASK_NEW))
+        row.unlisted = task_adopt(task);
     row.local_pid = READ_AT(upid, pid_number_at(pid, level), nr);
     row.tgid = READ_AT(task_struct, task, tgid);
     row.start_time = READ_AT(task_struct, task, group_leader, start_boottime);

@@ -7,6 +7,7 @@
 #include "state/container.h"
 #include "state/job.h"
 #include "state/process_scope.h"
+#include "state/stranger.h"
 
 GLOBAL int guard_is_live(u32 id)
 {
@@ -161,6 +162,9 @@ GLOBAL int task_moved(u64 task)
 {
     u64 cgroup = task_cgroup(task);
 
+    /* An entry says that it is in no job, where otherwise its cgroup would be asked. */
+    if (is_stranger(task))
+        return task_list(task, &(struct lg_task){0});
     task_adopt(task);
 
     struct lg_task *entry = bpf_map_lookup_elem(&tasks, &task);

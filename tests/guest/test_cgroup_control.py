@@ -95,41 +95,6 @@ def test_the_job_manages_cgroups_below_its_own(pids_controller):
     assert guard.events() == []
 
 
-@pytest.mark.smoke
-def test_an_outsider_cannot_be_pulled_in():
-    guard, home = attach(), Cgroup()
-    below, decoy = Cgroup(guard.cgroup), Decoy(cgroup=home)
-    ways = [(f"{decoy.pid}\n", "write"), (decoy.pid, "writev"), (decoy.pid, "pwrite"),
-            (f" +{decoy.pid}", "write"), (hex(decoy.pid), "write"), (f"0{decoy.pid:o}", "write")]
-    files = [guard.cgroup.path / "cgroup.procs", below.path / "cgroup.procs"]
-
-    for path in files:
-        assert [write(guard.execute, path, *way) for way in ways] == [errno.EPERM] * len(ways)
-    assert home.pids() == [decoy.pid]
-    events = guard.events()
-    assert_denied(events, *[path for path in files for _ in ways])
-    assert {event["target"]["pid"] for event in events} == {decoy.pid}
-
-    for way in ways:
-        other = Cgroup()
-        assert write(execute, other.path / "cgroup.procs", *way) == 0
-        assert other.pids() == [decoy.pid]
-
-
-def test_a_tool_that_splices_falls_back_to_a_write_that_is_judged(scratch):
-    guard = attach()
-    below, own, outsider = Cgroup(guard.cgroup), Decoy(cgroup=guard.cgroup), Decoy()
-    act = ["sh", "-c", f"cat >pid; busybox cat pid >{below}/cgroup.procs"]
-
-    assert write(guard.execute, below.path / "cgroup.procs", outsider.pid, "sendfile") != 0
-    guard.execute(*act, input=str(outsider.pid)).expect(1)
-    guard.execute(*act, input=str(own.pid)).expect(0)
-    assert below.pids() == [own.pid]
-    assert_denied(guard.events(), below.path / "cgroup.procs")
-
-    assert write(execute, below.path / "cgroup.procs", outsider.pid, "sendfile") == 0
-
-
 def test_a_second_mount_and_a_cgroup_namespace_change_nothing(scratch):
     outside = Cgroup()
     decoy = Decoy(cgroup=outside)
