@@ -106,24 +106,6 @@ HOOK(file_open, struct file *file)
     return judge_one_name(&job, LG_OP_WRITE, &change);
 }
 
-/* Only the write itself shows which process is being pulled into one of the job's cgroups. */
-HOOK(file_permission, struct file *file, int mask)
-{
-    struct lg_task job;
-
-    if (!(mask & MAY_WRITE))
-        return 0;
-
-    struct dentry *dentry = UNTRUSTED(file, file)->f_path.dentry;
-
-    if (dentry->d_sb->s_magic != CGROUP2_SUPER_MAGIC || !job_of_current(&job))
-        return 0;
-
-    u64 moved = task_being_written();
-
-    return moved ? hook_result(cgroup_move_judge(address_of(dentry), moved, &job)) : 0;
-}
-
 HOOK(inode_create, struct inode *parent, struct dentry *new_name)
 {
     return on_change(LG_OP_CREATE, new_name);

@@ -36,7 +36,8 @@ static const struct hook hooks[] = {
     {"lsm/sb_alloc_security", RULE(WRITE_OUTSIDE), .copies = COPIES_HALF,
      .security = "security_sb_alloc"},
     {"lsm/file_open", FILE_RULES | RULE(CGROUP_CONTROL), .copies = COPIES_ALL},
-    {"lsm/file_permission", RULE(CGROUP_CONTROL), .copies = COPIES_HALF},
+    /* It runs under the kernel's cgroup_mutex. */
+    {"fentry/cgroup_attach_task", RULE(CGROUP_CONTROL), .copies = COPIES_ONE},
     {"lsm/inode_create", FILE_RULES, .copies = COPIES_HALF},
     {"lsm/inode_mknod", FILE_RULES, .copies = COPIES_HALF},
     {"lsm/inode_mkdir", FILE_RULES, .copies = COPIES_HALF},
