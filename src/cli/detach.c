@@ -97,18 +97,22 @@ static int detach_chosen(const struct detach_flags *flags, struct chosen_guard *
 {
     AUTO_SUMMARY struct summary total = {.guard = xstrdup(count == 1 ? chosen->name : "all")};
     struct error error;
-    bool is_unknown = false;
+    bool is_unknown = false, has_undone = false;
     int status = 0;
 
     report_start(report);
     for (size_t i = 0; i < count; i++) {
+        int64_t audited = total.counts.audited;
+
         is_unknown |= *chosen[i].layout;
         if (detach_one(flags, &chosen[i], report, &total, &error) < 0)
             status = error_print(&error, EXIT_FAILURE);
+        has_undone |= !chosen[i].audit && total.counts.audited > audited;
     }
     if (report_finish(report, &total, &error) < 0)
         status = error_print(&error, EXIT_FAILURE);
-    return flags->fail_on_denial && (total.counts.denied || is_unknown) ? EXIT_DENIED : status;
+    return flags->fail_on_denial && (total.counts.denied || has_undone || is_unknown) ? EXIT_DENIED
+                                                                                      : status;
 }
 
 static int detach_main(const struct cli_args *args)

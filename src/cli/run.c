@@ -52,7 +52,9 @@ static int exit_status(const struct run_flags *flags, const struct spec *spec,
 {
     if (outcome->status != 0 || spec->audit)
         return outcome->status;
-    if (!flags->no_fail && (outcome->summary.counts.denied || outcome->summary.is_partial))
+    /* A guard that enforces audits only what it had to undo: a process pulled into its cgroup. */
+    if (!flags->no_fail && (outcome->summary.counts.denied || outcome->summary.counts.audited ||
+                            outcome->summary.is_partial))
         return EXIT_DENIED;
     return flags->fail_on_orphans && outcome->summary.orphans ? EXIT_DENIED : 0;
 }

@@ -9,6 +9,7 @@
 #include "events/container.h"
 #include "events/ground.h"
 #include "spec/anchors.h"
+#include "stranger_abi.h"
 
 struct denial {
     const struct spec *spec;
@@ -48,6 +49,34 @@ static char *on_protected(const struct denial *denial)
         return NULL;
     return xstrdup("this would act on a protected unit, which no waiver allows. Mock the call, or "
                    "take the unit out of protect.units.");
+}
+
+static char *on_cgroup_control(const struct denial *denial)
+{
+    const char *outcome = "The move could not be refused, but the process is kept out of the job's "
+                          "hands, and is put back";
+    bool is_enforced = denial->raw->action == LG_AUDITED && !denial->spec->audit;
+
+    switch (denial->raw->detail) {
+    case LG_CGROUP_HAS_STRANGER:
+        return xstrdup("this cgroup holds a process that the job has pulled in, and that is not "
+                       "the job's. To let it happen: --allow cgroup-control");
+    case LG_CGROUP_IS_TRAP:
+        return xstrdup("this cgroup is frozen, or a cgroup.kill or cgroup.freeze over it is open, "
+                       "so an outsider that was moved in could not be saved. Move processes in "
+                       "first. To let it happen: --allow cgroup-control");
+    case LG_CGROUP_PULLED:
+    case LG_CGROUP_PULLED_INTO_TRAP:
+        return xasprintf("process %u is not the job's to move. %s%s. To let it happen: --allow "
+                         "cgroup-control",
+                         denial->raw->target.pid,
+                         is_enforced ? outcome : "Move a child of the test",
+                         is_enforced && denial->raw->detail == LG_CGROUP_PULLED_INTO_TRAP
+                             ? ". Since a cgroup.kill over it was open, the mover was killed"
+                             : "");
+    default:
+        return NULL;
+    }
 }
 
 /* --no-checkout drops only the checkout that `run` started in. */
@@ -132,6 +161,7 @@ void advice_fit(json_object *event, const struct spec *spec, const struct lg_eve
         [LG_RULE_SIGNAL_PROTECTED] = on_protected,
         [LG_RULE_SERVICE_CONTROL] = on_service_control,
         [LG_RULE_DEPUTY] = on_deputy,
+        [LG_RULE_CGROUP_CONTROL] = on_cgroup_control,
         [LG_RULE_CHECKOUT] = on_checkout,
         [LG_RULE_WRITE_OUTSIDE] = on_write_outside,
         [LG_RULE_UNCOMMITTED] = on_uncommitted,

@@ -59,6 +59,9 @@ void summary_describe(struct text *text, const struct summary *summary)
     if (summary->is_partial)
         text_addf(text, "an unknown number denied; the log has %lld",
                   (long long)summary->counts.denied + summary->counts.audited);
+    else if (summary->counts.audited && summary->counts.denied)
+        text_addf(text, "%lld denied and %lld audited", (long long)summary->counts.denied,
+                  (long long)summary->counts.audited);
     else if (summary->counts.audited)
         text_addf(text, "%lld audited", (long long)summary->counts.audited);
     else

@@ -5,6 +5,7 @@
 
 #include "events/drain.h"
 #include "events/log.h"
+#include "kernel/strangers.h"
 
 #define UNWATCHED_INTERVAL_MS 250
 /* In a flood this batches the events, and gives other commands a turn at the lock. */
@@ -32,7 +33,9 @@ int waiter_drain(struct waiter *waiter, struct error *error)
         if (engines.items[i].loaded)
             waiter->rings[waiter->ring_count++] =
                 fcntl(engines.items[i].maps[ENGINE_RING], F_DUPFD_CLOEXEC, 0);
-    return r < 0 ? r : drain_events(&engines, error);
+    if (r == 0)
+        r = drain_events(&engines, error);
+    return r < 0 ? r : strangers_put_back(&engines, error);
 }
 
 bool waiter_wait(struct waiter *waiter, struct pollfd *others, size_t count, int timeout)
