@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
 
 void json_cleanup(json_object **object)
 {
@@ -40,6 +39,12 @@ void json_set_text(json_object *object, const char *key, const char *bytes)
     json_set(object, key, json_text(bytes));
 }
 
+void json_give_text(json_object *object, const char *key, char *bytes)
+{
+    json_set_text(object, key, bytes);
+    free(bytes);
+}
+
 void json_set_number(json_object *object, const char *key, int64_t number)
 {
     json_set(object, key, json_object_new_int64(number));
@@ -48,6 +53,14 @@ void json_set_number(json_object *object, const char *key, int64_t number)
 void json_set_bool(json_object *object, const char *key, bool value)
 {
     json_set(object, key, json_object_new_boolean(value));
+}
+
+int64_t json_tally(json_object **counts, const char *key)
+{
+    if (!*counts)
+        *counts = json_object_new_object();
+    json_set_number(*counts, key, json_get_number(*counts, key) + 1);
+    return json_get_number(*counts, key);
 }
 
 json_object *json_push(json_object *array, json_object *value)
@@ -86,6 +99,17 @@ size_t json_count(json_object *array)
 json_object *json_item(json_object *array, size_t index)
 {
     return index < json_count(array) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+void json_fill(struct text *text, const char *words, json_object *object)
+{
+    for (const char *brace; (brace = strchr(words, '{')); words = strchr(brace, '}') + 1) {
+        AUTO_FREE char *key = xstrndup(brace + 1, strcspn(brace + 1, "}"));
+
+        text_add_bytes(text, words, brace - words);
+        text_add_printable(text, json_get_text(object, key));
+    }
+    text_add(text, words);
 }
 
 const char *json_line(json_object *object)

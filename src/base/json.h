@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/cleanup.h"
 #include "base/strlist.h"
+#include "base/text.h"
 
 #define AUTO_JSON CLEANUP(json_cleanup)
 
@@ -23,8 +23,12 @@ json_object *json_texts(const struct strlist *list);
 /* Adds `value` under `key` and returns it. */
 json_object *json_set(json_object *object, const char *key, json_object *value);
 void json_set_text(json_object *object, const char *key, const char *bytes);
+/* The same for an allocated string, which it frees. */
+void json_give_text(json_object *object, const char *key, char *bytes);
 void json_set_number(json_object *object, const char *key, int64_t number);
 void json_set_bool(json_object *object, const char *key, bool value);
+/* Counts `key` in an object, which it makes if need be, and returns the new count. */
+int64_t json_tally(json_object **counts, const char *key);
 /* Appends `value` and returns it. */
 json_object *json_push(json_object *array, json_object *value);
 
@@ -35,5 +39,7 @@ bool json_get_bool(json_object *object, const char *key);
 size_t json_count(json_object *array);
 json_object *json_item(json_object *array, size_t index);
 
+/* Adds `words`, with each {KEY} replaced by the object's value, made printable. */
+void json_fill(struct text *text, const char *words, json_object *object);
 /* The object on one line, valid until the object changes. */
 const char *json_line(json_object *object);

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 void text_free(struct text *text)
@@ -77,11 +78,11 @@ size_t utf8_decode(const char *bytes, size_t count, uint32_t *character)
     return length;
 }
 
-static bool steers_display(uint32_t c)
+bool text_steers_display(const char *bytes, size_t at, uint32_t c)
 {
     return c < 0x20 || (c >= 0x7f && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
            (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) || c == 0xfffe ||
-           c == 0xffff;
+           c == 0xffff || (c == '[' && at >= 2 && memcmp(bytes + at - 2, "##", 2) == 0);
 }
 
 static void add_escaped(struct text *text, const char *bytes, size_t count, bool printable)
@@ -90,9 +91,7 @@ static void add_escaped(struct text *text, const char *bytes, size_t count, bool
         uint32_t character = 0;
 
         length = utf8_decode(bytes + at, count - at, &character);
-        bool opens_command = character == '[' && at >= 2 && memcmp(bytes + at - 2, "##", 2) == 0;
-
-        if (length == 0 || (printable && (steers_display(character) || opens_command))) {
+        if (length == 0 || (printable && text_steers_display(bytes, at, character))) {
             text_addf(text, "\\x%02x", (unsigned char)bytes[at]);
             length = 1;
         } else {
@@ -128,6 +127,15 @@ void text_add_utf8(struct text *text, const char *bytes, size_t count)
     add_escaped(text, bytes, count, false);
 }
 
+char *with_backslashes(const char *string, const char *special)
+{
+    struct text text = {0};
+
+    for (; *string; string++)
+        text_addf(&text, "%s%c", strchr(special, *string) ? "\\" : "", *string);
+    return text_take(&text);
+}
+
 bool starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;
@@ -159,6 +167,16 @@ bool word_in(const char *word, const char *list)
         if (length == wanted && memcmp(list, word, length) == 0)
             return true;
     }
+    return false;
+}
+
+bool word_matches(const char *word, const char *globs, int flags)
+{
+    AUTO_FREE char *copy = xstrdup(globs);
+
+    for (char *rest = copy, *glob; (glob = strsep(&rest, " "));)
+        if (fnmatch(glob, word, flags) == 0)
+            return true;
     return false;
 }
 

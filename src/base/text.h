@@ -40,6 +40,8 @@ void text_push(struct text *text, char *string);
  */
 void text_add_printable(struct text *text, const char *string);
 void text_add_printable_bytes(struct text *text, const char *bytes, size_t count);
+/* Whether the character that starts at `bytes[at]` is one of those. */
+bool text_steers_display(const char *bytes, size_t at, uint32_t c);
 /* Formats a string, and escapes all of it in that way. The caller frees it. */
 char *printablef(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define text_add_printablef(text, ...) text_push(text, printablef(__VA_ARGS__))
@@ -49,6 +51,9 @@ char *printablef(const char *format, ...) __attribute__((format(printf, 1, 2)));
         AUTO_FREE char *line_ = printablef(__VA_ARGS__);                                           \
         puts(line_);                                                                               \
     })
+
+/* A copy with a backslash before each of the `special` bytes. */
+char *with_backslashes(const char *string, const char *special);
 
 /* Adds bytes as valid UTF-8: a byte that is not part of a character becomes \xNN. */
 void text_add_utf8(struct text *text, const char *bytes, size_t count);
@@ -63,6 +68,8 @@ bool same_string(const char *a, const char *b);
 const char *skip_bom(const char *string);
 /* Whether `word` is one of the words in `list`, which single spaces separate. */
 bool word_in(const char *word, const char *list);
+/* The same for a list of globs, with the flags of fnmatch(). */
+bool word_matches(const char *word, const char *globs, int flags);
 
 /* Reads a whole decimal number in [0, max]. Returns -EINVAL or -ERANGE otherwise. */
 MUST_CHECK int parse_number(const char *string, uint64_t max, uint64_t *number);

@@ -25,6 +25,7 @@ static void print_list(const char *title, json_object *items)
 static void print_guard(json_object *guard)
 {
     json_object *protected = json_get(guard, "protected"), *allowed = json_get(guard, "allowed");
+    AUTO_TEXT struct text counts = {0};
     AUTO_TEXT struct text memory = {0};
 
     print_line("%s on %s%s", json_get_text(guard, "name"), json_get_text(guard, "cgroup"),
@@ -34,11 +35,11 @@ static void print_guard(json_object *guard)
              "unknown");
         return;
     }
-    printf("  since %s, processes: %s\n", json_get_text(guard, "since"),
-           json_get_text(guard, "processes"));
-    printf("  %s denied, %s audited, %s waived, %s lost\n", json_get_text(guard, "denied"),
-           json_get_text(guard, "audited"), json_get_text(guard, "waived"),
-           json_get_text(guard, "lost"));
+    json_fill(&counts,
+              "  since {since}, processes: {processes}\n"
+              "  {denied} denied, {audited} audited, {waived} waived, {lost} lost",
+              guard);
+    puts(counts.data);
     print_list("rules on", json_get(guard, "rules_on"));
     print_list("rules off", json_get(guard, "rules_off"));
     print_list("protected PIDs", json_get(protected, "pids"));

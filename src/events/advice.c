@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "events/allowance.h"
 #include "events/connect.h"
 #include "events/container.h"
@@ -16,8 +15,6 @@ struct denial {
     const struct lg_event *raw;
     json_object *event;
     json_object *target;
-    const char *program;
-    const struct anchor *anchor; /* NULL unless it is about a file */
 };
 
 static char *on_deputy(const struct denial *denial)
@@ -32,23 +29,6 @@ static char *on_deputy(const struct denial *denial)
                      "the test's own, %s. To let it happen: --allow deputy",
                      way)
                : NULL;
-}
-
-static char *on_service_control(const struct denial *denial)
-{
-    if (denial->raw->kind == LG_KIND_EXEC)
-        return NULL;
-    return xstrdup("this would change the host's services or power state. Mock the call, or give "
-                   "the test a bus of its own with dbus-run-session. To let it happen: --allow "
-                   "service-control");
-}
-
-static char *on_protected(const struct denial *denial)
-{
-    if (denial->raw->kind == LG_KIND_SIGNAL)
-        return NULL;
-    return xstrdup("this would act on a protected unit, which no waiver allows. Mock the call, or "
-                   "take the unit out of protect.units.");
 }
 
 static char *on_cgroup_control(const struct denial *denial)
@@ -94,7 +74,9 @@ static const char *way_to_drop_checkout(const struct denial *denial)
 static char *on_checkout(const struct denial *denial)
 {
     const char *path = json_get_text(denial->target, "path"), *drop = way_to_drop_checkout(denial);
-    const struct anchor *anchor = denial->anchor;
+    const struct anchor *anchor = denial->raw->kind == LG_KIND_FILE
+                                      ? anchors_find(denial->spec, (int64_t)denial->raw->anchor)
+                                      : NULL;
     bool in_git_data = anchor && anchor->flags & LG_ANCHOR_GIT_DATA;
     const char *name =
         in_git_data && starts_with(path, anchor->path) ? path + strlen(anchor->path) : "";
@@ -107,7 +89,7 @@ static char *on_checkout(const struct denial *denial)
     if (anchor && !in_git_data && same_string(path, anchor->path))
         return xasprintf(
             "this would move a protected checkout. Work on a copy. To let it happen: %s", drop);
-    if (in_git_data && !starts_with(denial->program, "git"))
+    if (in_git_data && !starts_with(json_get_text(json_get(denial->event, "actor"), "comm"), "git"))
         return xasprintf(
             "git's data is protected, but the work tree is open to any program but git: "
             "this one may have changed files already, so check `git status`. Give the "
@@ -121,7 +103,7 @@ static char *on_checkout(const struct denial *denial)
                      drop, in_git_data ? "; protect.git-writable opens a part of it" : "");
 }
 
-static char *on_write_outside(const struct denial *denial)
+static void offer_ground(const struct denial *denial)
 {
     const char *path = json_get_text(denial->target, "path"), *home = denial->spec->home;
     bool is_directory = denial->raw->detail == LG_OP_MKDIR || denial->raw->detail == LG_OP_RMDIR;
@@ -134,52 +116,39 @@ static char *on_write_outside(const struct denial *denial)
     if (is_directory)
         json_set_bool(denial->target, "directory", true);
     allowance_offer(denial->event, advice, "write.allow", spelt);
-    return NULL;
-}
-
-static char *on_uncommitted(const struct denial *denial)
-{
-    AUTO_FREE char *spelt =
-        ground_spelling(json_get_text(denial->target, "path"), denial->spec->home);
-
-    allowance_offer(denial->event, builtin_rules[LG_RULE_UNCOMMITTED].because, "write.allow",
-                    spelt);
-    return NULL;
-}
-
-static char *on_live_socket(const struct denial *denial)
-{
-    const struct builtin_rule *rule = &builtin_rules[LG_RULE_LIVE_SOCKET];
-
-    allowance_offer(denial->event, rule->because, "allow", rule->id);
-    return NULL;
 }
 
 void advice_fit(json_object *event, const struct spec *spec, const struct lg_event *raw)
 {
-    static char *(*const advisers[LG_BUILTIN_RULES])(const struct denial *) = {
-        [LG_RULE_SIGNAL_PROTECTED] = on_protected,
-        [LG_RULE_SERVICE_CONTROL] = on_service_control,
-        [LG_RULE_DEPUTY] = on_deputy,
-        [LG_RULE_CGROUP_CONTROL] = on_cgroup_control,
-        [LG_RULE_CHECKOUT] = on_checkout,
-        [LG_RULE_WRITE_OUTSIDE] = on_write_outside,
-        [LG_RULE_UNCOMMITTED] = on_uncommitted,
-        [LG_RULE_LIVE_SOCKET] = on_live_socket,
-    };
-    const struct denial denial = {
-        spec,
-        raw,
-        event,
-        json_get(event, "target"),
-        json_get_text(json_get(event, "actor"), "comm"),
-        raw->kind == LG_KIND_FILE ? anchors_find(spec, (int64_t)raw->anchor) : NULL};
-    bool has_adviser =
-        raw->rule < spec->builtin_rules && raw->rule < LG_BUILTIN_RULES && advisers[raw->rule];
-    AUTO_FREE char *advice = has_adviser ? advisers[raw->rule](&denial) : NULL;
+    const struct denial denial = {spec, raw, event, json_get(event, "target")};
+    int rule = raw->rule < spec->builtin_rules ? (int)raw->rule : -1;
+    AUTO_FREE char *advice = NULL;
 
-    if (raw->rule == LG_RULE_CONTAINER && raw->rule < spec->builtin_rules)
+    if (rule == LG_RULE_SIGNAL_PROTECTED && raw->kind != LG_KIND_SIGNAL) {
+        advice =
+            xstrdup("this would act on a protected unit, which no waiver allows. Mock the call, or "
+                    "take the unit out of protect.units.");
+    } else if (rule == LG_RULE_SERVICE_CONTROL && raw->kind != LG_KIND_EXEC) {
+        advice = xstrdup("this would change the host's services or power state. Mock the call, or "
+                         "give the test a bus of its own with dbus-run-session. To let it happen: "
+                         "--allow service-control");
+    } else if (rule == LG_RULE_DEPUTY) {
+        advice = on_deputy(&denial);
+    } else if (rule == LG_RULE_CGROUP_CONTROL) {
+        advice = on_cgroup_control(&denial);
+    } else if (rule == LG_RULE_CHECKOUT) {
+        advice = on_checkout(&denial);
+    } else if (rule == LG_RULE_WRITE_OUTSIDE) {
+        offer_ground(&denial);
+    } else if (rule == LG_RULE_UNCOMMITTED) {
+        AUTO_FREE char *spelt = ground_spelling(json_get_text(denial.target, "path"), spec->home);
+
+        allowance_offer(event, builtin_rules[rule].because, "write.allow", spelt);
+    } else if (rule == LG_RULE_LIVE_SOCKET) {
+        allowance_offer(event, builtin_rules[rule].because, "allow", builtin_rules[rule].id);
+    } else if (rule == LG_RULE_CONTAINER) {
         container_advise(event, spec->relay);
+    }
     if (advice)
         json_set_text(event, "because", advice);
     if (raw->kind == LG_KIND_ENDPOINT)

@@ -1,6 +1,5 @@
 #include "events/allowance.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "events/jsonl.h"
@@ -8,11 +7,9 @@
 /* A colon may stand inside a plain scalar. */
 static bool is_plain(const char *value)
 {
-    for (const char *at = value; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("/~._", *at) &&
-            !(at > value && at[1] && strchr("-+@:", *at)))
-            return false;
-    return *value && !same_string(value, "~") && strcasecmp(value, "null") != 0;
+    return *value && !value[strspn(value, ALNUM "/~._-+@:")] && !strchr("-+@:", *value) &&
+           !strchr("-+@:", value[strlen(value) - 1]) && !same_string(value, "~") &&
+           strcasecmp(value, "null") != 0;
 }
 
 /* A JSON string is a YAML one too. */

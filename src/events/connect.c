@@ -7,6 +7,9 @@
 #include "policy/endpoint.h"
 #include "postgres.h"
 
+/* Escaped, so that an entry matches only the one name. */
+#define GLOB_SIGNS "*?[\\"
+
 static const struct operation {
     __u32 detail;
     const char *name;
@@ -20,18 +23,17 @@ static const struct operation {
     {LG_DATABASE_UNREADABLE, "unreadable", "unreadable PostgreSQL session with"},
 };
 
-/* `names` are those of the cgroup, the last first. */
+/* After the first, `names` are those of the cgroup, the last first. */
 static void set_listener(json_object *target, const struct lg_process *process,
-                         const struct strlist *names, size_t first)
+                         const struct strlist *names)
 {
     json_object *listener = json_set(target, "listener", json_object_new_object());
-    AUTO_FREE char *program = xstrndup(process->comm, sizeof(process->comm));
     AUTO_TEXT struct text cgroup = {0};
     const char *unit = NULL;
 
     json_set_number(listener, "pid", process->pid);
-    json_set_text(listener, "program", program);
-    for (size_t i = names->count; i > first; i--) {
+    json_give_text(listener, "program", xstrndup(process->comm, sizeof(process->comm)));
+    for (size_t i = names->count; i > 1; i--) {
         const char *name = names->items[i - 1];
 
         text_addf(&cgroup, "/%s", name);
@@ -52,24 +54,21 @@ void connect_set_target(json_object *target, const struct lg_event *raw, const c
     if (raw->target_bytes < sizeof(endpoint))
         return;
     memcpy(&endpoint, text, sizeof(endpoint));
-    for (size_t at = sizeof(endpoint); at < raw->target_bytes;
-         at += strlen(texts.items[texts.count - 1]) + 1)
-        strlist_push(&texts, xstrndup(text + at, raw->target_bytes - at));
-    for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
-        if (operations[i].detail == raw->detail)
-            json_set_text(target, "operation", operations[i].name);
-
-    AUTO_FREE char *path = xstrndup(endpoint.path, sizeof(endpoint.path));
-    AUTO_FREE char *address = endpoint_address_text(&endpoint.address);
-
-    json_set_text(target, *path ? "path" : "address", *path ? path : address);
+    strlist_split(&texts, text + sizeof(endpoint), raw->target_bytes - sizeof(endpoint));
+    array_for_each(operation, operations, ARRAY_SIZE(operations))
+        if (operation->detail == raw->detail)
+            json_set_text(target, "operation", operation->name);
+    if (*endpoint.path)
+        json_give_text(target, "path", xstrndup(endpoint.path, sizeof(endpoint.path)));
+    else
+        json_give_text(target, "address", endpoint_address_text(&endpoint.address));
     if (endpoint.port) {
         json_set_number(target, "port", endpoint.port);
         json_set_text(target, "protocol", endpoint.is_datagram ? "udp" : "tcp");
     }
     json_set_bool(target, "local", endpoint.is_local);
     if (endpoint.listener.pid)
-        set_listener(target, &endpoint.listener, &texts, 1);
+        set_listener(target, &endpoint.listener, &texts);
     if (texts.count && *texts.items[0])
         json_set_text(target, "database", texts.items[0]);
 }
@@ -90,30 +89,19 @@ void connect_describe(struct text *text, json_object *target)
 {
     json_object *listener = json_get(target, "listener");
     AUTO_FREE char *endpoint = endpoint_of(target);
-    AUTO_TEXT struct text words = {0};
 
     for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
         if (operation_is(target, operations[i].name))
-            text_addf(&words, " %s", operations[i].words);
+            text_addf(text, " %s", operations[i].words);
     if (json_get(target, "database"))
-        text_addf(&words, " %s at", json_get_text(target, "database"));
-    text_addf(&words, " %s%s", endpoint,
-              same_string(json_get_text(target, "protocol"), "udp") ? " over UDP" : "");
+        text_add_printablef(text, " %s at", json_get_text(target, "database"));
+    text_add_printablef(text, " %s%s", endpoint,
+                        same_string(json_get_text(target, "protocol"), "udp") ? " over UDP" : "");
     if (listener)
-        text_addf(&words, " (%s %s%s%s)", json_get_text(listener, "pid"),
-                  json_get_text(listener, "program"), json_get(listener, "unit") ? ", " : "",
-                  json_get_text(listener, "unit"));
-    text_add_printable(text, words.data);
-}
-
-/* As a glob that matches only this name. */
-static char *literally(const char *name)
-{
-    struct text glob = {0};
-
-    for (; *name; name++)
-        text_addf(&glob, "%s%c", strchr("*?[\\", *name) ? "\\" : "", *name);
-    return text_take(&glob);
+        text_add_printablef(text, " (%s %s%s%s)", json_get_text(listener, "pid"),
+                            json_get_text(listener, "program"),
+                            json_get(listener, "unit") ? ", " : "",
+                            json_get_text(listener, "unit"));
 }
 
 static char *allow_entry(json_object *target)
@@ -121,13 +109,12 @@ static char *allow_entry(json_object *target)
     const char *path = json_get_text(target, "path");
 
     if (json_get(target, "database"))
-        return literally(json_get_text(target, "database"));
+        return with_backslashes(json_get_text(target, "database"), GLOB_SIGNS);
     /* A path that is too long for the event is there as it was bound, which may be relative. */
+    if (*path && !strchr("/@", *path))
+        return xasprintf("program:%s", json_get_text(json_get(target, "listener"), "program"));
     if (*path)
-        return strchr("/@", *path)
-                   ? literally(path)
-                   : xasprintf("program:%s",
-                               json_get_text(json_get(target, "listener"), "program"));
+        return with_backslashes(path, GLOB_SIGNS);
     return json_get_bool(target, "local") ? xstrdup(json_get_text(target, "port"))
                                           : endpoint_of(target);
 }

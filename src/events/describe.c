@@ -5,23 +5,14 @@
 #include "events/connect.h"
 #include "events/container.h"
 
-static void add_field(struct text *text, const char *before, json_object *object, const char *key)
-{
-    text_add(text, before);
-    text_add_printable(text, json_get_text(object, key));
-}
-
 static void add_arguments(struct text *text, json_object *process)
 {
     if (!json_count(json_get(process, "argv")))
-        add_field(text, " ", process, "comm");
+        json_fill(text, " {comm}", process);
     json_for_each(item, json_get(process, "argv")) {
         const char *argument = json_object_get_string(item);
-        const char *quote = !*argument || strchr(argument, ' ') ? "'" : "";
 
-        text_addf(text, " %s", quote);
-        text_add_printable(text, argument);
-        text_add(text, quote);
+        text_add_printablef(text, !*argument || strchr(argument, ' ') ? " '%s'" : " %s", argument);
     }
     if (json_get_bool(process, "truncated"))
         text_add(text, " …");
@@ -29,59 +20,33 @@ static void add_arguments(struct text *text, json_object *process)
 
 static void add_signal(struct text *text, json_object *target)
 {
-    const char *cgroup = strrchr(json_get_text(target, "cgroup"), '/');
+    const char *cgroup = strrchr(json_get_text(target, "cgroup"), '/') ?: "/";
 
-    add_field(text, " signal ", target, "signal");
     if (json_get_number(target, "pid") == -1) {
-        text_add(text, " to every process, by kill(-1)");
+        json_fill(text, " signal {signal} to every process, by kill(-1)", target);
         return;
     }
-    add_field(text, " to ", target, "pid");
-    add_field(text, " (", target, "comm");
-    if (cgroup && cgroup[1]) {
-        text_add(text, ", ");
-        text_add_printable(text, cgroup + 1);
-    }
-    text_add(text, ")");
+    json_fill(text, " signal {signal} to {pid} ({comm}", target);
+    text_add_printablef(text, "%s%s)", cgroup[1] ? ", " : "", cgroup + 1);
 }
 
-static void add_socket(struct text *text, json_object *target)
+static const char *words_for_socket(json_object *target)
 {
-    if (json_get(target, "member")) {
-        bool is_varlink = strchr(json_get_text(target, "member"), '.');
-
-        add_field(text, is_varlink ? " Varlink call " : " D-Bus call ", target, "member");
-        add_field(text, "(", target, "argument");
-        add_field(text, ") on ", target, "path");
-        return;
-    }
-    add_field(text, " connection to ", target, "path");
-    if (json_get(target, "pid")) {
-        add_field(text, " (", target, "pid");
-        add_field(text, " ", target, "comm");
-        text_add(text, ")");
-    }
+    if (strchr(json_get_text(target, "member"), '.'))
+        return " Varlink call {member}({argument}) on {path}";
+    if (json_get(target, "member"))
+        return " D-Bus call {member}({argument}) on {path}";
+    return json_get(target, "pid") ? " connection to {path} ({pid} {comm})"
+                                   : " connection to {path}";
 }
 
-static void add_file(struct text *text, json_object *target)
+static const char *words_for_file(const char *operation)
 {
-    const char *operation = json_get_text(target, "operation");
-    bool is_noun = same_string(operation, "attributes") || same_string(operation, "times");
-
-    add_field(text, is_noun ? " change to the " : " ", target, "operation");
-    add_field(text,
-              same_string(operation, "write")  ? " to "
-              : same_string(operation, "push") ? " from "
-                                               : " of ",
-              target, "path");
-}
-
-static void add_orphan(struct text *text, json_object *target)
-{
-    add_field(text, " orphan ", target, "pid");
-    add_field(text, " (age ", target, "age_seconds");
-    text_add(text, " s):");
-    add_arguments(text, target);
+    if (word_in(operation, "attributes times"))
+        return " change to the {operation} of {path}";
+    if (same_string(operation, "push"))
+        return " push from {path}";
+    return same_string(operation, "write") ? " write to {path}" : " {operation} of {path}";
 }
 
 void describe_target(struct text *text, json_object *event)
@@ -95,32 +60,35 @@ void describe_target(struct text *text, json_object *event)
         text_add(text, " exec of");
         add_arguments(text, target);
     } else if (same_string(kind, "file")) {
-        add_file(text, target);
+        json_fill(text, words_for_file(json_get_text(target, "operation")), target);
     } else if (same_string(kind, "socket")) {
-        add_socket(text, target);
+        json_fill(text, words_for_socket(target), target);
     } else if (same_string(kind, "connect")) {
         connect_describe(text, target);
     } else if (same_string(kind, "env")) {
-        add_field(text, " exec with the variable ", target, "name");
+        json_fill(text, " exec with the variable {name}", target);
     } else if (same_string(kind, "pids")) {
-        add_field(text, " fork beyond the pids limit of ", target, "limit");
+        json_fill(text, " fork beyond the pids limit of {limit}", target);
     } else if (json_get(target, "object")) {
         container_describe(text, target);
     } else if (same_string(kind, "orphan")) {
-        add_orphan(text, target);
+        json_fill(text, " orphan {pid} (age {age_seconds} s):", target);
+        add_arguments(text, target);
     } else {
-        add_field(text, " ", event, "kind");
+        json_fill(text, " {kind}", event);
     }
 }
 
 void describe_headline(struct text *text, json_object *event)
 {
     if (same_string(json_get_text(event, "kind"), "lost")) {
-        add_field(text, "lost ", json_get(event, "target"), "count");
-        text_add(text, " events: the ring or the disk was full. The counters are still exact.");
+        json_fill(
+            text,
+            "lost {count} events: the ring or the disk was full. The counters are still exact.",
+            json_get(event, "target"));
         return;
     }
-    add_field(text, "", event, "action");
+    json_fill(text, "{action}", event);
     describe_target(text, event);
 }
 
@@ -129,23 +97,19 @@ void describe_details(struct text *text, json_object *event)
     json_object *actor = json_get(event, "actor");
 
     if (actor) {
-        add_field(text, "  by ", actor, "pid");
+        json_fill(text, "  by {pid}", actor);
         add_arguments(text, actor);
-        json_for_each(ancestor, json_get(actor, "ancestors")) {
-            add_field(text, ancestor_at == 0 ? "   <- " : " <- ", ancestor, "pid");
-            add_field(text, " ", ancestor, "comm");
-        }
+        json_for_each(ancestor, json_get(actor, "ancestors"))
+            json_fill(text, ancestor_at == 0 ? "   <- {pid} {comm}" : " <- {pid} {comm}", ancestor);
         text_add(text, "\n");
     }
-    if (json_get(event, "scope")) {
-        add_field(text, "  in ", event, "scope");
-        text_add(text, "\n");
-    }
-    if (json_get(event, "rule")) {
-        add_field(text, "  rule ", event, "rule");
-        add_field(text, *json_get_text(event, "because") ? ": " : "", event, "because");
-        text_add(text, "\n");
-    }
+    if (json_get(event, "scope"))
+        json_fill(text, "  in {scope}\n", event);
+    if (json_get(event, "rule"))
+        json_fill(text,
+                  *json_get_text(event, "because") ? "  rule {rule}: {because}\n"
+                                                   : "  rule {rule}\n",
+                  event);
 }
 
 void describe_print(FILE *out, const char *prefix, json_object *event)

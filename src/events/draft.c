@@ -12,9 +12,7 @@
 #include "policy/load.h"
 #include "policy/paths.h"
 
-#define DOUBTS "# Each of these looks like the accident itself, so a person decides:\n"
-
-static const char *const keys[] = {"write.allow", "connect.allow"};
+#define DOUBTS "# Each of these looks like the accident itself, so a person decides:"
 
 /* A home under /tmp is no ground for that. */
 static bool covers(const char *entry, const char *path, const char *home)
@@ -52,8 +50,7 @@ static int add_entries(struct text *file, const char *key, const struct lessons 
     AUTO_STRLIST struct strlist values = {0};
     AUTO_STRLIST struct strlist comments = {0};
 
-    for (const struct lesson *lesson = lessons->items; lesson < lessons->items + lessons->count;
-         lesson++) {
+    array_for_each(lesson, lessons->items, lessons->count) {
         AUTO_TEXT struct text value = {0};
 
         if (lesson->doubt || !same_string(lesson->key, key) || is_allowed(lesson, known))
@@ -74,14 +71,13 @@ static int add_entries(struct text *file, const char *key, const struct lessons 
 static void add_doubt(struct text *file, const struct lesson *lesson)
 {
     AUTO_TEXT struct text line = {0};
-    AUTO_FREE char *heading = xstrndup(DOUBTS, strlen(DOUBTS) - 1);
 
     text_add(&line, "# ");
     allowance_add_line(&line, lesson->key, lesson->value);
     if (strstr(text_string(file), line.data))
         return;
-    if (!strstr(text_string(file), heading))
-        yaml_append(file, DOUBTS);
+    if (!strstr(text_string(file), DOUBTS))
+        yaml_append(file, DOUBTS "\n");
     text_addf(&line, "  # %s: %s\n", lesson->who, lesson->doubt);
     yaml_append(file, line.data);
 }
@@ -89,14 +85,14 @@ static void add_doubt(struct text *file, const struct lesson *lesson)
 int draft_text(struct text *file, const struct lessons *lessons, const struct policy *known,
                struct error *error)
 {
-    int r = 0;
-
     if (!file->length && lessons->needs_strict)
         text_add(file, "extends: strict\n");
-    for (size_t i = 0; r == 0 && i < ARRAY_SIZE(keys); i++)
-        r = add_entries(file, keys[i], lessons, known, error);
-    for (const struct lesson *lesson = lessons->items; lesson < lessons->items + lessons->count;
-         lesson++)
+
+    int r = add_entries(file, "write.allow", lessons, known, error);
+
+    if (r == 0)
+        r = add_entries(file, "connect.allow", lessons, known, error);
+    array_for_each(lesson, lessons->items, lessons->count)
         if (lesson->doubt && !is_allowed(lesson, known))
             add_doubt(file, lesson);
     return r;
@@ -108,9 +104,8 @@ static int check_draft(const char *path, const struct lessons *lessons,
     CLEANUP(policy_free) struct policy policy = {0};
     int r = policy_load(&(struct policy_source){.file = path, .owner = *owner}, &policy, error);
 
-    for (const struct lesson *lesson = lessons->items;
-         r == 0 && lesson < lessons->items + lessons->count; lesson++)
-        if (!lesson->doubt && same_string(lesson->key, "write.allow") &&
+    array_for_each(lesson, lessons->items, lessons->count)
+        if (r == 0 && !lesson->doubt && same_string(lesson->key, "write.allow") &&
             !is_allowed(lesson, &policy))
             return error_set(error, EINVAL, "its write.allow is not a plain list");
     return r;

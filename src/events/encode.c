@@ -2,11 +2,9 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "events/advice.h"
 #include "events/connect.h"
 #include "events/container.h"
@@ -23,36 +21,22 @@ char *encode_time(int64_t boot_time)
     int64_t time = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME) + boot_time;
     time_t seconds = time / NS_PER_SECOND;
     char text[64];
-    struct tm utc;
-    size_t length = strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &utc));
 
-    snprintf(text + length, sizeof(text) - length, ".%03lldZ", time % NS_PER_SECOND / NS_PER_MS);
-    return xstrdup(text);
+    strftime(text, sizeof(text), "%FT%T", gmtime_r(&seconds, &(struct tm){0}));
+    return xasprintf("%s.%03lldZ", text, time % NS_PER_SECOND / NS_PER_MS);
 }
 
 static json_object *new_event(const struct spec *spec, int64_t boot_time, const char *action,
                               const char *kind)
 {
     json_object *event = json_object_new_object();
-    AUTO_FREE char *time = encode_time(boot_time);
 
     json_set_number(event, "version", FORMAT_VERSION);
-    json_set_text(event, "time", time);
+    json_give_text(event, "time", encode_time(boot_time));
     json_set_text(event, "guard", spec->name);
     json_set_text(event, "action", action);
     json_set_text(event, "kind", kind);
     return event;
-}
-
-/* Splits at each NUL; the last string may lack one. */
-static void split(const char *bytes, size_t count, struct strlist *strings)
-{
-    for (size_t at = 0; at < count;) {
-        size_t length = strnlen(bytes + at, count - at);
-
-        strlist_push(strings, xstrndup(bytes + at, length));
-        at += length + 1;
-    }
 }
 
 static void set_arguments(json_object *object, const char *bytes, size_t count, bool is_cut)
@@ -60,7 +44,7 @@ static void set_arguments(json_object *object, const char *bytes, size_t count, 
     AUTO_STRLIST struct strlist arguments = {0};
     json_object *array = json_set(object, "argv", json_object_new_array());
 
-    split(bytes, count, &arguments);
+    strlist_split(&arguments, bytes, count);
     strlist_for_each(argument, &arguments) {
         AUTO_FREE char *safe = redact_argument(argument);
 
@@ -72,10 +56,8 @@ static void set_arguments(json_object *object, const char *bytes, size_t count, 
 
 static json_object *set_process(json_object *object, const struct lg_process *process)
 {
-    AUTO_FREE char *comm = xstrndup(process->comm, sizeof(process->comm));
-
     json_set_number(object, "pid", process->pid);
-    json_set_text(object, "comm", comm);
+    json_give_text(object, "comm", xstrndup(process->comm, sizeof(process->comm)));
     return object;
 }
 
@@ -106,13 +88,11 @@ static void set_path(json_object *target, const char *key, const char *base,
     json_set_text(target, key, text_string(&path));
 }
 
-static void set_signal(json_object *target, int signal)
+static char *signal_name(int signal)
 {
-    const char *name = sigabbrev_np(signal);
-    AUTO_FREE char *other =
-        signal >= SIGRTMIN ? xasprintf("RTMIN+%d", signal - SIGRTMIN) : xasprintf("%d", signal);
-
-    json_set_text(target, "signal", name ? name : other);
+    if (sigabbrev_np(signal))
+        return xstrdup(sigabbrev_np(signal));
+    return signal >= SIGRTMIN ? xasprintf("RTMIN+%d", signal - SIGRTMIN) : xasprintf("%d", signal);
 }
 
 static void set_file(json_object *target, const struct spec *spec, const struct lg_event *raw,
@@ -135,17 +115,12 @@ static void set_file(json_object *target, const struct spec *spec, const struct 
 
 static void set_socket(json_object *target, const struct lg_event *raw, const struct strlist *texts)
 {
-    AUTO_FREE char *address =
-        xasprintf("%s%s", raw->detail ? "@" : "", texts->count ? texts->items[0] : "");
-
-    json_set_text(target, "path", address);
+    json_give_text(target, "path",
+                   xasprintf("%s%s", raw->detail ? "@" : "", texts->count ? texts->items[0] : ""));
     if (texts->count > 1)
         json_set_text(target, "member", texts->items[1]);
-    if (texts->count > 2 && *texts->items[2]) {
-        AUTO_FREE char *argument = redact_argument(texts->items[2]);
-
-        json_set_text(target, "argument", argument);
-    }
+    if (texts->count > 2 && *texts->items[2])
+        json_give_text(target, "argument", redact_argument(texts->items[2]));
 }
 
 static void set_target(json_object *event, const struct spec *spec, const struct lg_event *raw,
@@ -159,7 +134,7 @@ static void set_target(json_object *event, const struct spec *spec, const struct
         connect_set_target(target, raw, text);
         return;
     }
-    split(text, raw->target_bytes, &texts);
+    strlist_split(&texts, text, raw->target_bytes);
     if (raw->kind == LG_KIND_BROADCAST)
         json_set_number(target, "pid", -1);
     else if (raw->target.pid)
@@ -169,7 +144,7 @@ static void set_target(json_object *event, const struct spec *spec, const struct
         set_path(target, "cgroup", "/", &texts, is_cut);
         /* fall through */
     case LG_KIND_BROADCAST:
-        set_signal(target, (int)raw->detail);
+        json_give_text(target, "signal", signal_name((int)raw->detail));
         break;
     case LG_KIND_EXEC:
         set_arguments(target, text, raw->target_bytes, is_cut);
@@ -223,11 +198,8 @@ json_object *encode_kernel_event(const struct spec *spec, const struct lg_event 
     json_set_text(event, "because", rule ? rule->because : "");
     if (size != sizeof(*raw) + raw->label_bytes + raw->actor_bytes + raw->target_bytes)
         return event;
-    if (raw->label_bytes) {
-        AUTO_FREE char *scope = xstrndup(label, raw->label_bytes);
-
-        json_set_text(event, "scope", scope);
-    }
+    if (raw->label_bytes)
+        json_give_text(event, "scope", xstrndup(label, raw->label_bytes));
     set_actor(event, raw, arguments);
     set_target(event, spec, raw, arguments + raw->actor_bytes);
     advice_fit(event, spec, raw);
@@ -260,8 +232,6 @@ json_object *encode_orphan(const struct spec *spec, const char *action, int pid,
     int64_t now = clock_ns(CLOCK_BOOTTIME);
     json_object *event = new_event(spec, now, action, "orphan");
     json_object *target = json_set(event, "target", json_object_new_object());
-    AUTO_FREE char *name = process_name(pid);
-    AUTO_FREE char *cgroup = cgroup_of(pid);
     AUTO_TEXT struct text arguments = {0};
 
     process_read(pid, "cmdline", &arguments);
@@ -269,8 +239,8 @@ json_object *encode_orphan(const struct spec *spec, const char *action, int pid,
     bool is_cut = arguments.length > LG_TARGET_BYTES;
 
     json_set_number(target, "pid", pid);
-    json_set_text(target, "comm", name);
-    json_set_text(target, "cgroup", cgroup ? cgroup : "");
+    json_give_text(target, "comm", process_name(pid));
+    json_give_text(target, "cgroup", cgroup_of(pid) ?: xstrdup(""));
     set_arguments(target, text_string(&arguments), is_cut ? LG_TARGET_BYTES : arguments.length,
                   is_cut);
     json_set_number(target, "age_seconds", (now - start_time) / NS_PER_SECOND);

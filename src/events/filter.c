@@ -10,11 +10,6 @@
 #define AGE_PARTS_MAX 8
 #define EPOCH_SECONDS_MAX 253402300799 /* the end of the year 9999 */
 
-static size_t count_digits(const char *text)
-{
-    return strspn(text, "0123456789");
-}
-
 /* Reads one part of an age, such as "15m", and returns what follows it, or NULL. */
 static const char *parse_age_part(const char *text, int64_t *seconds)
 {
@@ -22,7 +17,7 @@ static const char *parse_age_part(const char *text, int64_t *seconds)
         const char *name;
         int64_t seconds;
     } units[] = {{"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}};
-    size_t digits = count_digits(text);
+    size_t digits = strspn(text, DIGITS);
 
     for (size_t i = 0; digits > 0 && digits <= AGE_DIGITS_MAX && i < ARRAY_SIZE(units); i++)
         if (starts_with(text + digits, units[i].name)) {
@@ -79,7 +74,7 @@ static bool parse_date(const char *text, int64_t *time)
     int64_t milliseconds = 0;
 
     /* strptime() would take 26-03-01 for a day in the first century. */
-    text = count_digits(text) == 4 ? strptime(text, "%Y-%m-%d", &parts) : NULL;
+    text = strspn(text, DIGITS) == 4 ? strptime(text, "%Y-%m-%d", &parts) : NULL;
     if (text && *text && strchr("Tt ", *text))
         text = parse_clock(text + 1, &parts, &milliseconds);
     if (!text || !day_exists(parts))

@@ -24,9 +24,7 @@ static int64_t acting_pid(json_object *actor)
 /* NULL for a kind of which each event is an act of its own. */
 static char *key_of(json_object *event)
 {
-    const char *kind = json_get_text(event, "kind");
-
-    if (!same_string(kind, "file") && !same_string(kind, "exec"))
+    if (!word_in(json_get_text(event, "kind"), "file exec"))
         return NULL;
     return xasprintf("%lld %s %s %s %s %s", (long long)acting_pid(json_get(event, "actor")),
                      json_get_text(event, "guard"), json_get_text(event, "action"),

@@ -6,6 +6,10 @@
 #include "base/alloc.h"
 #include "base/file.h"
 
+#define BROAD                                                                                      \
+    "~/.cache ~/.config ~/.local ~/.local/* ~/Desktop ~/Documents ~/Downloads "                    \
+    "/* /home/* /usr/* /usr/local/* /var/* /run/user /run/user/*"
+
 char *ground_spelling(const char *path, const char *home)
 {
     bool in_home = home && strlen(home) > 1 && path_within(path, home);
@@ -15,17 +19,9 @@ char *ground_spelling(const char *path, const char *home)
 
 bool ground_is_broad(const char *directory, const char *home)
 {
-    static const char *const globs[] = {
-        "~/.cache",     "~/.config",   "~/.local",  "~/.local/*",  "~/Desktop",
-        "~/Documents",  "~/Downloads", "/*",        "/home/*",     "/usr/*",
-        "/usr/local/*", "/var/*",      "/run/user", "/run/user/*",
-    };
     AUTO_FREE char *spelt = ground_spelling(directory, home);
 
-    for (size_t i = 0; i < ARRAY_SIZE(globs); i++)
-        if (fnmatch(globs[i], spelt, FNM_PATHNAME) == 0)
-            return true;
-    return home && path_within(home, directory);
+    return word_matches(spelt, BROAD, FNM_PATHNAME) || (home && path_within(home, directory));
 }
 
 char *ground_entry_for(const char *path, bool is_directory, const char *home)

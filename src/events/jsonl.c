@@ -2,18 +2,6 @@
 
 #include <string.h>
 
-#define DELETE 0x7f
-
-static bool needs_escape(const char *line, size_t at, size_t length, uint32_t character)
-{
-    AUTO_TEXT struct text shown = {0};
-
-    if (character < DELETE)
-        return character == '[' && at >= 2 && starts_with(line + at - 2, "##");
-    text_add_printable_bytes(&shown, line + at, length);
-    return shown.length != length;
-}
-
 /* Such characters occur only inside strings, and all are below U+10000. */
 void jsonl_add(struct text *text, json_object *value)
 {
@@ -24,9 +12,9 @@ void jsonl_add(struct text *text, json_object *value)
         uint32_t character = 0xfffd;
 
         length = utf8_decode(line + at, count - at, &character);
-        length += length == 0;
-        if (!needs_escape(line, at, length, character))
+        if (length && !text_steers_display(line, at, character))
             continue;
+        length += length == 0;
         text_add_bytes(text, line + copied, at - copied);
         text_addf(text, "\\u%04x", character);
         copied = at + length;

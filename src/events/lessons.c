@@ -10,13 +10,18 @@
 
 #define WRITE_KEY "write.allow"
 #define WHO_BYTES 100
+#define STORES                                                                                     \
+    "postgres* mysqld* mariadbd redis* valkey* mongo* memcached 5432 3306 6379 27017 11211"
+#define PRECIOUS                                                                                   \
+    "~/.ssh ~/.gnupg ~/.aws ~/.kube ~/.docker ~/.config/git ~/.config/gh ~/.config/gcloud "        \
+    "~/.local/bin ~/.cargo/bin /etc /usr /boot /proc /sys /var/spool"
 
 void lessons_free(struct lessons *lessons)
 {
-    for (size_t i = 0; i < lessons->count; i++) {
-        free(lessons->items[i].key);
-        free(lessons->items[i].value);
-        free(lessons->items[i].who);
+    array_for_each(lesson, lessons->items, lessons->count) {
+        free(lesson->key);
+        free(lesson->value);
+        free(lesson->who);
     }
     free(lessons->items);
     json_cleanup(&lessons->writes);
@@ -36,29 +41,20 @@ static char *who_needed(json_object *event)
     const char *scope = json_get_text(event, "scope"), *server = program_of(target);
     AUTO_FREE char *words = xasprintf("%s%s%s%s%s", json_get_text(json_get(event, "actor"), "comm"),
                                       *server ? " to " : "", server, *scope ? " in " : "", scope);
-    AUTO_TEXT struct text who = {0};
 
-    text_add_printable_bytes(&who, words, strnlen(words, WHO_BYTES));
-    return text_take(&who);
+    return printablef("%.*s", WHO_BYTES, words);
 }
 
 static void add(struct lessons *lessons, const char *key, const char *value, const char *who,
                 const char *doubt)
 {
-    for (struct lesson *known = lessons->items; known < lessons->items + lessons->count; known++)
+    array_for_each(known, lessons->items, lessons->count)
         if (same_string(known->key, key) && same_string(known->value, value)) {
             known->doubt = known->doubt ? known->doubt : doubt;
             return;
         }
     *ARRAY_PUSH(lessons->items, lessons->count) =
         (struct lesson){xstrdup(key), xstrdup(value), xstrdup(who), doubt};
-}
-
-static bool matches_any(const char *const *globs, const char *text)
-{
-    while (*globs && fnmatch(*globs, text, FNM_LEADING_DIR) != 0)
-        globs++;
-    return *globs;
 }
 
 static bool was_made(const struct lessons *lessons, const char *path)
@@ -75,7 +71,6 @@ static void note_write(struct lessons *lessons, json_object *target, const char 
 {
     const char *path = json_get_text(target, "path"),
                *operation = json_get_text(target, "operation");
-    bool removes = same_string(operation, "delete") || same_string(operation, "rename");
 
     if (!lessons->writes)
         lessons->writes = json_object_new_object();
@@ -89,15 +84,12 @@ static void note_write(struct lessons *lessons, json_object *target, const char 
     }
     if (json_get_bool(target, "directory"))
         json_set_bool(write, "directory", true);
-    if (removes && !was_made(lessons, path))
+    if (word_in(operation, "delete rename") && !was_made(lessons, path))
         json_set_bool(write, "removed", true);
 }
 
 static const char *doubt_of(json_object *event, const char *rule)
 {
-    static const char *const stores[] = {"postgres*", "mysqld*",   "mariadbd", "redis*", "valkey*",
-                                         "mongo*",    "memcached", "5432",     "3306",   "6379",
-                                         "27017",     "11211",     NULL};
     json_object *target = json_get(event, "target");
 
     if (same_string(rule, builtin_rules[LG_RULE_UNCOMMITTED].id))
@@ -105,8 +97,8 @@ static const char *doubt_of(json_object *event, const char *rule)
     if (json_get(target, "object") && !same_string(json_get_text(target, "object"), "endpoint"))
         return "it changes what the job did not make";
     if (same_string(rule, builtin_rules[LG_RULE_DATABASE].id) ||
-        matches_any(stores, program_of(target)) ||
-        matches_any(stores, json_get_text(target, "port")))
+        word_matches(program_of(target), STORES, FNM_LEADING_DIR) ||
+        word_matches(json_get_text(target, "port"), STORES, FNM_LEADING_DIR))
         return "it reaches a database";
     return same_string(json_get_text(event, "kind"), "connect") ? NULL
                                                                 : "it switches the whole rule off";
@@ -135,7 +127,7 @@ static void add_refusal(struct lessons *lessons, json_object *event, const char 
 bool lessons_add_event(struct lessons *lessons, json_object *event)
 {
     const char *action = json_get_text(event, "action"), *rule = json_get_text(event, "rule");
-    bool is_refusal = same_string(action, "denied") || same_string(action, "audited");
+    bool is_refusal = word_in(action, "denied audited");
 
     if (same_string(json_get_text(event, "kind"), "lost"))
         lessons->lost += json_get_number(event, "count");
@@ -147,23 +139,6 @@ bool lessons_add_event(struct lessons *lessons, json_object *event)
 static const char *doubt_of_path(const struct lessons *lessons, const char *entry,
                                  bool is_directory)
 {
-    static const char *const precious[] = {"~/.ssh",
-                                           "~/.gnupg",
-                                           "~/.aws",
-                                           "~/.kube",
-                                           "~/.docker",
-                                           "~/.config/git",
-                                           "~/.config/gh",
-                                           "~/.config/gcloud",
-                                           "~/.local/bin",
-                                           "~/.cargo/bin",
-                                           "/etc",
-                                           "/usr",
-                                           "/boot",
-                                           "/proc",
-                                           "/sys",
-                                           "/var/spool",
-                                           NULL};
     AUTO_FREE char *parent = path_parent(entry);
     AUTO_FREE char *spelt = ground_spelling(entry, lessons->home);
 
@@ -173,7 +148,9 @@ static const char *doubt_of_path(const struct lessons *lessons, const char *entr
         return "it opens the files of every program there";
     if (!is_directory && lessons->home && same_string(parent, lessons->home))
         return "it is one of the home directory's own files";
-    return matches_any(precious, spelt) ? "it holds credentials, programs or the system" : NULL;
+    return word_matches(spelt, PRECIOUS, FNM_LEADING_DIR)
+               ? "it holds credentials, programs or the system"
+               : NULL;
 }
 
 struct entry {

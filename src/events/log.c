@@ -192,7 +192,6 @@ int log_list(struct strlist *names, struct error *error)
 int log_newest(char **name, struct error *error)
 {
     AUTO_STRLIST struct strlist names = {0};
-    const char *best = NULL;
     int64_t newest = 0;
     int r = log_list(&names, error);
 
@@ -204,9 +203,8 @@ int log_newest(char **name, struct error *error)
             status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec < newest)
             continue;
         newest = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
-        best = guard;
+        replace_string(name, xstrdup(guard));
     }
-    *name = best ? xstrdup(best) : NULL;
     return r;
 }
 

@@ -35,7 +35,7 @@ void log_retire(const char *name, bool remove_if_empty);
 
 /* The names of the guards that have a log. */
 MUST_CHECK int log_list(struct strlist *names, struct error *error);
-/* The log with events that was written to last, or NULL. */
+/* Replaces `name` with the log with events that was written to last, if there is one. */
 MUST_CHECK int log_newest(char **name, struct error *error);
 /* A descriptor that becomes readable when any log changes, or -1 if the user's quota is used up. */
 int log_watch(void);

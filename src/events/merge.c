@@ -27,32 +27,23 @@ static void read_head(struct merge_source *source)
     source->time = event_time(source->head);
 }
 
-static void add_source(struct merge *merge, const char *name)
-{
-    if (!merge->names)
-        merge->names = json_object_new_object();
-    if (json_get(merge->names, name))
-        return;
-    json_set_bool(merge->names, name, true);
-    ARRAY_PUSH(merge->sources, merge->count)->reader =
-        log_reader_at(name, (struct log_position){0});
-}
-
 void merge_refresh(struct merge *merge, const struct strlist *names)
 {
     strlist_for_each(name, names)
-        add_source(merge, name);
-    for (size_t i = 0; i < merge->count; i++)
-        read_head(&merge->sources[i]);
+        if (json_tally(&merge->names, name) == 1)
+            ARRAY_PUSH(merge->sources, merge->count)->reader =
+                log_reader_at(name, (struct log_position){0});
+    array_for_each(source, merge->sources, merge->count)
+        read_head(source);
 }
 
 json_object *merge_next(struct merge *merge)
 {
     struct merge_source *earliest = NULL;
 
-    for (size_t i = 0; i < merge->count; i++)
-        if (merge->sources[i].head && (!earliest || merge->sources[i].time < earliest->time))
-            earliest = &merge->sources[i];
+    array_for_each(source, merge->sources, merge->count)
+        if (source->head && (!earliest || source->time < earliest->time))
+            earliest = source;
     if (!earliest)
         return NULL;
 

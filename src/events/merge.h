@@ -14,8 +14,6 @@ struct merge {
     json_object *names; /* of the sources, as a set: a busy runner has thousands of logs */
 };
 
-#define AUTO_MERGE CLEANUP(merge_free)
-
 void merge_free(struct merge *merge);
 /* Adds the logs that are new among `names`, and looks for more in all of them. */
 void merge_refresh(struct merge *merge, const struct strlist *names);

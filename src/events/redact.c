@@ -8,8 +8,6 @@
 #define SPACE " \t\r\n"
 #define QUOTES "'\"`"
 #define WORD_ENDS SPACE ";&|"
-#define UPPER_NAME "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-#define SHELL_NAME UPPER_NAME "abcdefghijklmnopqrstuvwxyz"
 
 /* The length of "NAME=" at the start of `text`, or 0. */
 static size_t assignment_length(const char *text)
@@ -17,11 +15,11 @@ static size_t assignment_length(const char *text)
     if (!isalpha((unsigned char)*text) && *text != '_')
         return 0;
 
-    size_t length = strspn(text, SHELL_NAME);
+    size_t length = strspn(text, ALNUM "_");
 
     /* No shell takes INPUT_API-KEY for a name, but env and CI runners do. */
     if (text[length] == '-' || text[length] == '.')
-        length = strspn(text, UPPER_NAME "-.");
+        length = strspn(text, UPPER_CASE DIGITS "_-.");
     if (length > 0 && text[length] == '+')
         length++;
     return length > 0 && text[length] == '=' ? length + 1 : 0;

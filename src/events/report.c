@@ -7,24 +7,11 @@
 #include "base/alloc.h"
 #include "events/jsonl.h"
 
-static void choose_format(struct report *report)
-{
-    const char *extension = strrchr(report->path, '.');
-
-    if (extension && strcasecmp(extension, ".xml") == 0)
-        report->write_digest = report_write_junit;
-    else if (extension && strcasecmp(extension, ".md") == 0)
-        report->write_digest = report_write_markdown;
-}
-
 int report_open(struct report *report, const char *path, struct error *error)
 {
     int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC;
-
-    if (!path)
-        return 0;
-
     int fd = open(path, flags | O_EXCL, 0666);
+    const char *extension = strrchr(path, '.') ?: "";
 
     report->created = fd >= 0;
     if (fd < 0 && errno == EEXIST)
@@ -33,7 +20,10 @@ int report_open(struct report *report, const char *path, struct error *error)
         return error_errno(error, "cannot write the report %s", path);
     report->path = xstrdup(path);
     report->file = must_exist(fdopen(fd, "a"));
-    choose_format(report);
+    if (strcasecmp(extension, ".xml") == 0)
+        report->write_digest = report_write_junit;
+    else if (strcasecmp(extension, ".md") == 0)
+        report->write_digest = report_write_markdown;
     return 0;
 }
 

@@ -25,7 +25,7 @@ struct digest {
     size_t bytes;
     int64_t denials; /* among the entries */
     int64_t omitted;
-    json_object *listed; /* a set of "ACTION RULE" */
+    json_object *seen; /* counted by "ACTION RULE" */
 };
 
 void digest_add(struct digest *digest, json_object *event);

@@ -2,25 +2,14 @@
 #include "base/alloc.h"
 #include "events/report_digest.h"
 
-struct test_case {
-    const char *rule;
-    const char *name;
-    const char *failure; /* NULL if it passes */
-    const char *text;
-};
-
 /* Printable text holds no character that XML forbids. */
 static void write_escaped(FILE *out, const char *printable)
 {
     static const char *const entities[256] = {
         ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
 
-    for (const unsigned char *at = (const unsigned char *)printable; *at; at++) {
-        if (entities[*at])
-            fputs(entities[*at], out);
-        else
-            fputc(*at, out);
-    }
+    for (const unsigned char *at = (const unsigned char *)printable; *at; at++)
+        fputs(entities[*at] ?: (char[]){*at, '\0'}, out);
 }
 
 static void write_attribute(FILE *out, const char *name, const char *printable)
@@ -30,21 +19,23 @@ static void write_attribute(FILE *out, const char *name, const char *printable)
     fputc('"', out);
 }
 
-static void write_case(FILE *out, struct test_case test)
+/* It passes if `failure` is NULL. */
+static void write_case(FILE *out, const char *rule, const char *name, const char *failure,
+                       const char *text)
 {
-    AUTO_FREE char *class_name = xasprintf("liveguard.%s", test.rule);
-    const char *element = test.failure ? "failure" : "system-out";
+    AUTO_FREE char *class_name = xasprintf("liveguard.%s", rule);
+    const char *element = failure ? "failure" : "system-out";
 
     fputs("    <testcase", out);
     write_attribute(out, "classname", class_name);
-    write_attribute(out, "name", test.name);
+    write_attribute(out, "name", name);
     fprintf(out, " time=\"0\">\n      <%s", element);
-    if (test.failure) {
-        write_attribute(out, "type", test.rule);
-        write_attribute(out, "message", test.failure);
+    if (failure) {
+        write_attribute(out, "type", rule);
+        write_attribute(out, "message", failure);
     }
     fputc('>', out);
-    write_escaped(out, test.text);
+    write_escaped(out, text);
     fprintf(out, "</%s>\n    </testcase>\n", element);
 }
 
@@ -56,7 +47,7 @@ static void write_entry(FILE *out, const struct digest_entry *entry, size_t numb
     AUTO_FREE char *message = xasprintf("%s: %s", entry->rule, entry->headline);
     AUTO_FREE char *text = xasprintf("%s %s\n%s", entry->time, entry->headline, entry->details);
 
-    write_case(out, (struct test_case){entry->rule, name, entry->is_denial ? message : NULL, text});
+    write_case(out, entry->rule, name, entry->is_denial ? message : NULL, text);
 }
 
 /* It stands for what has no case of its own, so a report fails whenever the counters say so. */
@@ -72,8 +63,7 @@ static void write_totals(FILE *out, const struct digest *digest, const struct su
     summary_describe(&text, summary);
     if (digest->omitted)
         text_addf(&text, "\n%lld more events are not listed", (long long)digest->omitted);
-    write_case(out, (struct test_case){"summary", failure ? "more denials" : "totals", failure,
-                                       text.data});
+    write_case(out, "summary", failure ? "more denials" : "totals", failure, text.data);
 }
 
 void report_write_junit(FILE *out, const struct digest *digest, const struct summary *summary)
@@ -83,13 +73,11 @@ void report_write_junit(FILE *out, const struct digest *digest, const struct sum
     AUTO_FREE char *counts =
         xasprintf(" tests=\"%zu\" failures=\"%lld\" errors=\"0\" time=\"0\"",
                   digest->count + has_totals, (long long)digest->denials + has_unlisted_denials);
-    AUTO_TEXT struct text name = {0};
+    AUTO_FREE char *name = printablef("liveguard.%s", summary->guard);
 
-    text_add(&name, "liveguard.");
-    text_add_printable(&name, summary->guard);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
     fprintf(out, "<testsuites name=\"liveguard\"%s>\n  <testsuite", counts);
-    write_attribute(out, "name", name.data);
+    write_attribute(out, "name", name);
     fprintf(out, "%s skipped=\"0\">\n", counts);
     for (size_t i = 0; i < digest->count; i++)
         write_entry(out, &digest->entries[i], i + 1);

@@ -7,38 +7,28 @@
 /* Neither a backtick nor a table's bar may end the span. */
 static void write_code_span(FILE *out, const char *string)
 {
-    AUTO_TEXT struct text text = {0};
+    AUTO_FREE char *printable = printablef("%s", string);
 
-    text_add_printable(&text, string);
     fputc('`', out);
-    for (const char *at = text_string(&text); *at; at++) {
-        if (*at == '`' || *at == '|')
-            fprintf(out, "\\x%02x", *at);
-        else
-            fputc(*at, out);
-    }
+    for (const char *at = printable; *at; at++)
+        fprintf(out, *at == '`' || *at == '|' ? "\\x%02x" : "%c", *at);
     fputc('`', out);
-}
-
-static void write_count(FILE *out, int64_t count, const char *what)
-{
-    if (count)
-        fprintf(out, ", %lld %s", (long long)count, what);
 }
 
 static void write_totals(FILE *out, const struct summary *summary)
 {
+    AUTO_TEXT struct text others = {0};
+
     fputs("## liveguard ", out);
     write_code_span(out, summary->guard);
     fprintf(out,
-            summary->is_partial ? "\n\n**An unknown number denied**; the log has %lld"
-                                : "\n\n**%lld denied**",
-            (long long)summary->counts.denied);
-    write_count(out, summary->counts.audited, "audited");
-    write_count(out, summary->counts.waived, "waived");
-    write_count(out, summary->counts.lost, "lost from the log");
-    write_count(out, summary->orphans, summary->orphans == 1 ? "orphan" : "orphans");
-    fputs(".\n", out);
+            summary->is_partial ? "\n\n**An unknown number denied**; the log has %ld"
+                                : "\n\n**%ld denied**",
+            summary->counts.denied);
+    if (summary->counts.audited)
+        fprintf(out, ", %ld audited", summary->counts.audited);
+    summary_add_others(&others, summary);
+    fprintf(out, "%s.\n", text_string(&others));
 }
 
 static void write_rules(FILE *out, json_object *by_rule)
@@ -58,9 +48,9 @@ void report_write_markdown(FILE *out, const struct digest *digest, const struct 
     write_totals(out, summary);
     write_rules(out, summary->by_rule);
     /* Only a line of nothing but backticks ends a block, and each of these has words of ours. */
-    for (size_t i = 0; i < digest->count; i++)
-        fprintf(out, "\n```text\n%s\n%s  at %s\n```\n", digest->entries[i].headline,
-                digest->entries[i].details, digest->entries[i].time);
+    array_for_each(entry, digest->entries, digest->count)
+        fprintf(out, "\n```text\n%s\n%s  at %s\n```\n", entry->headline, entry->details,
+                entry->time);
     if (digest->omitted)
         fprintf(out, "\n%lld more events are not listed. `liveguard-bpf tail` shows the log.\n",
                 (long long)digest->omitted);

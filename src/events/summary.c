@@ -1,7 +1,5 @@
 #include "events/summary.h"
 
-#include "base/error.h"
-
 #define LARGE_TEMP (10 << 20)
 
 void summary_free(struct summary *summary)
@@ -13,7 +11,6 @@ void summary_free(struct summary *summary)
 void summary_add_event(struct summary *summary, json_object *event)
 {
     const char *kind = json_get_text(event, "kind"), *action = json_get_text(event, "action");
-    const char *rule = json_get_text(event, "rule");
 
     if (same_string(kind, "orphan")) {
         summary->orphans++;
@@ -24,9 +21,7 @@ void summary_add_event(struct summary *summary, json_object *event)
     } else {
         summary->counts.denied += same_string(action, "denied");
         summary->counts.audited += same_string(action, "audited");
-        if (!summary->by_rule)
-            summary->by_rule = json_object_new_object();
-        json_set_number(summary->by_rule, rule, json_get_number(summary->by_rule, rule) + 1);
+        json_tally(&summary->by_rule, json_get_text(event, "rule"));
     }
     if (same_string(kind, "pids"))
         summary->pids_limit = json_get_number(json_get(event, "target"), "limit");
@@ -46,43 +41,44 @@ static void add_rules(struct text *text, json_object *by_rule)
     if (!by_rule)
         return;
     json_object_object_foreach(by_rule, rule, count) {
-        text_add(text, separator);
-        text_add_printable(text, rule);
-        text_addf(text, " %s", json_object_get_string(count));
+        text_add_printablef(text, "%s%s %s", separator, rule, json_object_get_string(count));
         separator = ", ";
     }
     text_add(text, ")");
 }
 
+void summary_add_others(struct text *text, const struct summary *summary)
+{
+    if (summary->counts.waived)
+        text_addf(text, ", %ld waived", summary->counts.waived);
+    if (summary->counts.lost)
+        text_addf(text, ", %ld lost from the log", summary->counts.lost);
+    if (summary->orphans)
+        text_addf(text, ", %ld orphan%s", summary->orphans, summary->orphans == 1 ? "" : "s");
+}
+
 void summary_describe(struct text *text, const struct summary *summary)
 {
+    const struct counters *counts = &summary->counts;
+
     if (summary->is_partial)
-        text_addf(text, "an unknown number denied; the log has %lld",
-                  (long long)summary->counts.denied + summary->counts.audited);
-    else if (summary->counts.audited && summary->counts.denied)
-        text_addf(text, "%lld denied and %lld audited", (long long)summary->counts.denied,
-                  (long long)summary->counts.audited);
-    else if (summary->counts.audited)
-        text_addf(text, "%lld audited", (long long)summary->counts.audited);
+        text_addf(text, "an unknown number denied; the log has %ld",
+                  counts->denied + counts->audited);
+    else if (counts->audited && counts->denied)
+        text_addf(text, "%ld denied and %ld audited", counts->denied, counts->audited);
+    else if (counts->audited)
+        text_addf(text, "%ld audited", counts->audited);
     else
-        text_addf(text, "%lld denied", (long long)summary->counts.denied);
+        text_addf(text, "%ld denied", counts->denied);
     add_rules(text, summary->by_rule);
-    if (summary->counts.waived)
-        text_addf(text, ", %lld waived", (long long)summary->counts.waived);
-    if (summary->counts.lost)
-        text_addf(text, ", %lld lost from the log", (long long)summary->counts.lost);
-    if (summary->orphans)
-        text_addf(text, ", %lld orphan%s", (long long)summary->orphans,
-                  summary->orphans == 1 ? "" : "s");
+    summary_add_others(text, summary);
     if (summary->pids_limit)
-        text_addf(text, "; the pids limit of %lld was hit (--pids-max)",
-                  (long long)summary->pids_limit);
+        text_addf(text, "; the pids limit of %ld was hit (--pids-max)", summary->pids_limit);
     if (summary->memory_max) {
         text_add(text, "; the memory limit of ");
         text_add_size(text, summary->memory_max);
-        text_addf(text,
-                  " was hit (--memory-max), and the kernel killed %lld of the job's processes",
-                  (long long)summary->oom_kills);
+        text_addf(text, " was hit (--memory-max), and the kernel killed %ld of the job's processes",
+                  summary->oom_kills);
     }
     if (summary->temp_bytes >= LARGE_TEMP) {
         text_add(text, "; ");

@@ -32,4 +32,6 @@ void summary_add_event(struct summary *summary, json_object *event);
 bool summary_is_clean(const struct summary *summary);
 /* One printable line: "2 denied (path 1, signal-outside 1), 1 orphan". */
 void summary_describe(struct text *text, const struct summary *summary);
+/* The part of it that counts waivers, losses and orphans, each after a comma. */
+void summary_add_others(struct text *text, const struct summary *summary);
 void summary_print(const struct summary *summary);
