@@ -10,8 +10,9 @@
 
 #define SYMLINKS_MAX 40
 
-void anchoring_add_place(struct anchoring *anchors, __u32 device, const char *inner,
-                         const char *path, unsigned flags)
+/* `inner` is the path from the root of the file system, and `path` what events call it. */
+static void add_place(struct anchoring *anchors, __u32 device, const char *inner, const char *path,
+                      unsigned flags)
 {
     __u32 slot;
     __u64 hash = hash_inner_path(device, inner, &slot);
@@ -38,7 +39,7 @@ const struct mount *anchoring_add(struct anchoring *anchors, const char *path, u
 
     AUTO_FREE char *inner = mount_inner_path(mount, path);
 
-    anchoring_add_place(anchors, mount->device, inner, path, flags);
+    add_place(anchors, mount->device, inner, path, flags);
     return mount;
 }
 
@@ -51,7 +52,7 @@ void anchoring_add_way(struct anchoring *anchors, const char *path, unsigned fla
 
         for (char *slash; (slash = strrchr(source, '/')) && slash > source;) {
             *slash = '\0';
-            anchoring_add_place(anchors, mount->device, source, source, above);
+            add_place(anchors, mount->device, source, source, above);
         }
     }
 
@@ -61,14 +62,14 @@ void anchoring_add_way(struct anchoring *anchors, const char *path, unsigned fla
         anchoring_add_way(anchors, parent, above, above);
 }
 
-/* Resolves the first symlink in `path`. If there is none, returns NULL and sets `plain`. */
-static char *step_through_link(struct anchoring *anchors, const char *path, unsigned flags,
-                               char **plain)
+char *anchoring_resolve(struct anchoring *anchors, const char *path, unsigned flags)
 {
+    AUTO_FREE char *todo = xstrdup(path);
     AUTO_FREE char *done = xstrdup("/");
     char target[PATH_MAX];
+    int links = 0;
 
-    for (const char *rest = path + strspn(path, "/"); *rest; rest += strspn(rest, "/")) {
+    for (const char *rest = todo; *(rest += strspn(rest, "/"));) {
         AUTO_FREE char *name = xstrndup(rest, strcspn(rest, "/"));
         AUTO_FREE char *directory = done;
 
@@ -91,23 +92,13 @@ static char *step_through_link(struct anchoring *anchors, const char *path, unsi
 
             anchoring_add_way(anchors, spelt, flags, LG_ANCHOR_ABOVE_PATH);
         }
-        return xasprintf("%s/%s/%s", *target == '/' ? "" : directory, target, rest);
+        if (++links == SYMLINKS_MAX) {
+            anchors->result = error_set(anchors->error, ELOOP, "its symlinks make a loop");
+            return NULL;
+        }
+        replace_string(&todo, xasprintf("%s/%s", target, rest));
+        replace_string(&done, xstrdup(*target == '/' ? "/" : directory));
+        rest = todo;
     }
-    *plain = TAKE(done);
-    return NULL;
-}
-
-char *anchoring_resolve(struct anchoring *anchors, const char *path, unsigned flags)
-{
-    AUTO_FREE char *current = xstrdup(path);
-    char *plain = NULL;
-
-    for (int links = 0; current && links < SYMLINKS_MAX; links++) {
-        AUTO_FREE char *previous = current;
-
-        current = step_through_link(anchors, previous, flags, &plain);
-    }
-    if (current)
-        anchors->result = error_set(anchors->error, ELOOP, "its symlinks make a loop");
-    return plain;
+    return TAKE(done);
 }

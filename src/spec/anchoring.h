@@ -11,9 +11,6 @@ struct anchoring {
     int result; /* the first failure in the current item */
 };
 
-/* `inner` is the path from the root of the file system, and `path` what events call it. */
-void anchoring_add_place(struct anchoring *anchors, __u32 device, const char *inner,
-                         const char *path, unsigned flags);
 /* For a path with no symlink in it. Returns its mount, or NULL after a failure. */
 const struct mount *anchoring_add(struct anchoring *anchors, const char *path, unsigned flags);
 /* Also gives `above` to each directory on the way. */

@@ -37,8 +37,8 @@ struct anchor *anchors_find(const struct spec *spec, int64_t hash)
 static void add_mounts_below(struct anchoring *anchors, const char *path, unsigned flags,
                              const struct strlist *spared)
 {
-    for (size_t i = 0; i < anchors->mounts->count; i++) {
-        const char *point = anchors->mounts->items[i].point;
+    array_for_each(mount, anchors->mounts->items, anchors->mounts->count) {
+        const char *point = mount->point;
         bool covered = path_within(point, path) && !same_string(point, path);
 
         strlist_for_each(root, spared)
@@ -46,15 +46,6 @@ static void add_mounts_below(struct anchoring *anchors, const char *path, unsign
         if (covered)
             anchoring_add(anchors, point, flags);
     }
-}
-
-/* An automounted file system is listed only once something has looked into it. */
-static void trigger_automount(const char *path)
-{
-    AUTO_FREE char *inside = path_join(path, ".");
-    struct stat status;
-
-    stat(inside, &status);
 }
 
 static void add_protected_path(struct anchoring *anchors, const char *path)
@@ -77,7 +68,7 @@ static void add_deputy_socket(struct anchoring *anchors, const char *path)
 
 static void protect_checkout(struct anchoring *anchors, const struct checkout *checkout)
 {
-    static const struct strlist none;
+    const struct strlist none = {0};
 
     strlist_for_each(tree, &checkout->trees) {
         anchoring_add_way(anchors, tree, LG_ANCHOR_WORK_TREE, LG_ANCHOR_ABOVE_CHECKOUT);
@@ -92,9 +83,8 @@ static void protect_checkout(struct anchoring *anchors, const struct checkout *c
             anchoring_add(anchors, path, LG_ANCHOR_GIT_OPEN);
         }
     }
-    for (size_t i = 0; i < checkout->fact_count; i++)
-        spec_add_mark(anchors->spec, checkout->facts[i].kind, checkout->facts[i].hash,
-                      checkout->facts[i].value);
+    array_for_each(fact, checkout->facts, checkout->fact_count)
+        spec_add_mark(anchors->spec, fact->kind, fact->hash, fact->value);
 }
 
 static bool is_fenced(const struct spec *spec)
@@ -222,8 +212,12 @@ static int resolve_items(struct spec *spec, bool is_last, struct error *error)
     AUTO_STRLIST struct strlist items = spec->unresolved;
 
     spec->unresolved = (struct strlist){0};
-    strlist_for_each(item, &items)
-        trigger_automount(item + 1);
+    /* An automounted file system is listed only once something has looked into it. */
+    strlist_for_each(item, &items) {
+        AUTO_FREE char *inside = path_join(item + 1, ".");
+
+        stat(inside, &(struct stat){0});
+    }
 
     int r = items.count ? mounts_read(&mounts, error) : 0;
 
@@ -237,11 +231,6 @@ static int resolve_items(struct spec *spec, bool is_last, struct error *error)
     return r;
 }
 
-int anchors_resolve_some(struct spec *spec, struct error *error)
-{
-    return resolve_items(spec, false, error);
-}
-
 int anchors_resolve_rest(struct spec *spec, struct error *error)
 {
     return resolve_items(spec, true, error);
@@ -250,7 +239,7 @@ int anchors_resolve_rest(struct spec *spec, struct error *error)
 static int resolve_some(struct spec *spec, const void *context, struct error *error)
 {
     (void)context;
-    return anchors_resolve_some(spec, error);
+    return resolve_items(spec, false, error);
 }
 
 int anchors_resolve_as(const struct user *user, struct spec *spec, struct error *error)
@@ -275,8 +264,7 @@ int anchors_still_hold(const struct spec *spec, const struct mounts *mounts, con
     }
     if (anchors.result < 0)
         return anchors.result == -ELOOP ? false : anchors.result;
-    for (const struct anchor *wanted = now.anchors; wanted < now.anchors + now.anchor_count;
-         wanted++) {
+    array_for_each(wanted, now.anchors, now.anchor_count) {
         const struct anchor *held = anchors_find(spec, wanted->hash);
         int64_t flags = wanted->flags & ~LG_ANCHOR_ABOVE_PATH;
 

@@ -17,8 +17,7 @@ void anchors_reset(struct spec *spec);
 /* Adds the item for the directory that `run` starts in: its checkout is the job's own. */
 void anchors_start_in(struct spec *spec, const char *directory, bool protects_checkout);
 
-/* A pass with our own rights, or with the user's. Items that those do not reach go on waiting. */
-MUST_CHECK int anchors_resolve_some(struct spec *spec, struct error *error);
+/* A pass with the user's rights. Items that those do not reach go on waiting. */
 MUST_CHECK int anchors_resolve_as(const struct user *user, struct spec *spec, struct error *error);
 /* The last pass, after which no item is left or the guard must not start. */
 MUST_CHECK int anchors_resolve_rest(struct spec *spec, struct error *error);

@@ -1,23 +1,14 @@
 /* Finds the parts of a git checkout from its files alone: a leaked GIT_DIR must not mislead us. */
 #pragma once
 
-#include "base/error.h"
-#include "base/strlist.h"
-#include "integers.h"
-
-/* Something that held when the guard began. It becomes one of the guard's marks. */
-struct checkout_fact {
-    __u32 kind; /* enum lg_mark_kind */
-    __u64 hash;
-    __u64 value;
-};
+#include "spec/spec.h"
 
 struct checkout {
     struct strlist trees;    /* its root first; then submodules and every registered worktree */
     struct strlist git_data; /* their .git entries, git directories and common directories */
     struct strlist own_data; /* the part of `git_data` that serves the root and the trees in it */
     struct strlist repositories; /* the common directories alone */
-    struct checkout_fact *facts;
+    struct spec_mark *facts;     /* what held when the guard began */
     size_t fact_count;
 };
 

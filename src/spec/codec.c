@@ -138,16 +138,9 @@ void spec_free(struct spec *spec)
     *spec = (struct spec){0};
 }
 
-struct encoder {
-    enum spec_form form;
-    struct text raw;
-};
+static json_object *encode_fields(const struct field *field, const void *object, struct text *raw);
 
-static json_object *encode_fields(struct encoder *encoder, const struct field *field,
-                                  const void *object);
-
-static json_object *encode_field(struct encoder *encoder, const struct field *field,
-                                 const void *object)
+static json_object *encode_field(const struct field *field, const void *object, struct text *raw)
 {
     const void *member = (const char *)object + field->offset;
     json_object *array;
@@ -165,38 +158,37 @@ static json_object *encode_field(struct encoder *encoder, const struct field *fi
     case STRUCTS:
         array = json_object_new_array();
         for (size_t i = 0; i < count_of(field, object); i++)
-            json_push(array, encode_fields(encoder, field->fields, item_of(field, object, i)));
+            json_push(array, encode_fields(field->fields, item_of(field, object, i), raw));
         return array;
     case RAW:
-        text_add_bytes(&encoder->raw, *(void *const *)member,
-                       count_of(field, object) * field->size);
+        text_add_bytes(raw, *(void *const *)member, count_of(field, object) * field->size);
         return json_object_new_int64((int64_t)count_of(field, object));
     default:
         return *(char *const *)member ? json_object_new_string(*(char *const *)member) : NULL;
     }
 }
 
-static json_object *encode_fields(struct encoder *encoder, const struct field *field,
-                                  const void *object)
+/* Without `raw`, the transient fields are left out. */
+static json_object *encode_fields(const struct field *field, const void *object, struct text *raw)
 {
     json_object *json = json_object_new_object();
 
     for (; field->type; field++)
-        if (!field->transient || encoder->form == SPEC_WHOLE)
-            json_set(json, field->key, encode_field(encoder, field, object));
+        if (!field->transient || raw)
+            json_set(json, field->key, encode_field(field, object, raw));
     return json;
 }
 
 void spec_encode(const struct spec *spec, enum spec_form form, struct text *bytes)
 {
-    struct encoder encoder = {.form = form};
-    AUTO_JSON json_object *json = encode_fields(&encoder, spec_fields, spec);
+    AUTO_TEXT struct text raw = {0};
+    AUTO_JSON json_object *json =
+        encode_fields(spec_fields, spec, form == SPEC_WHOLE ? &raw : NULL);
 
     json_set_number(json, "version", SPEC_VERSION);
     text_add(bytes, json_line(json));
     text_add_bytes(bytes, "", 1);
-    text_add_bytes(bytes, encoder.raw.data, encoder.raw.length);
-    text_free(&encoder.raw);
+    text_add_bytes(bytes, raw.data, raw.length);
 }
 
 struct decoder {

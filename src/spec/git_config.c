@@ -101,48 +101,42 @@ int git_config_read(const char *directory, const char *name, struct git_config *
     return r;
 }
 
-struct includes {
-    struct git_config *config;
-    struct strlist seen;
-};
-
-static int add_file(struct includes *includes, const char *directory, const char *name,
-                    struct error *error);
+static int add_file(struct git_config *config, struct strlist *seen, const char *directory,
+                    const char *name, struct error *error);
 
 /* Follows the includes among the settings from `first` on, which a file in `directory` gave. */
-static int add_included(struct includes *includes, const char *directory, size_t first,
-                        struct error *error)
+static int add_included(struct git_config *config, struct strlist *seen, const char *directory,
+                        size_t first, struct error *error)
 {
     int r = 0;
 
-    for (size_t i = first, end = includes->config->count; r == 0 && i < end; i++) {
-        struct git_setting setting = includes->config->items[i];
+    for (size_t i = first, end = config->count; r == 0 && i < end; i++) {
+        struct git_setting setting = config->items[i];
 
         if (setting.value && starts_with(setting.key, "include") && ends_with(setting.key, ".path"))
-            r = add_file(includes, directory, setting.value, error);
+            r = add_file(config, seen, directory, setting.value, error);
     }
     return r;
 }
 
 /* As git does with the user's config, this passes over a file that the caller may not read. */
-static int add_file(struct includes *includes, const char *directory, const char *name,
-                    struct error *error)
+static int add_file(struct git_config *config, struct strlist *seen, const char *directory,
+                    const char *name, struct error *error)
 {
     const char *home = getenv("HOME");
-    AUTO_FREE char *path = starts_with(name, "~/") && home ? path_join(home, name + 1)
-                           : *name == '/'                  ? xstrdup(name)
-                                                           : path_join(directory, name);
+    AUTO_FREE char *path =
+        starts_with(name, "~/") && home ? path_join(home, name + 1) : path_from(directory, name);
     AUTO_FREE char *real = realpath(path, NULL);
 
-    if (!real || eaccess(real, R_OK) < 0 || strlist_has(&includes->seen, real))
+    if (!real || eaccess(real, R_OK) < 0 || strlist_has(seen, real))
         return 0;
-    strlist_add(&includes->seen, real);
+    strlist_add(seen, real);
 
     AUTO_FREE char *parent = path_parent(path);
-    size_t first = includes->config->count;
-    int r = git_config_read("/", real, includes->config, error);
+    size_t first = config->count;
+    int r = git_config_read("/", real, config, error);
 
-    return r < 0 ? r : add_included(includes, parent, first, error);
+    return r < 0 ? r : add_included(config, seen, parent, first, error);
 }
 
 int git_config_add_outer(const char *directory, struct git_config *config, struct error *error)
@@ -150,23 +144,21 @@ int git_config_add_outer(const char *directory, struct git_config *config, struc
     const char *folder = getenv("XDG_CONFIG_HOME");
     AUTO_FREE char *xdg = path_join(folder && *folder ? folder : "~/.config", "git/config");
     const char *files[] = {"/etc/gitconfig", xdg, "~/.gitconfig", getenv("GIT_CONFIG_GLOBAL")};
-    struct includes includes = {.config = config};
-    int r = add_included(&includes, directory, 0, error);
+    AUTO_STRLIST struct strlist seen = {0};
+    int r = add_included(config, &seen, directory, 0, error);
 
     for (size_t i = 0; r == 0 && i < ARRAY_SIZE(files) && files[i]; i++)
-        r = add_file(&includes, directory, files[i], error);
-    strlist_free(&includes.seen);
+        r = add_file(config, &seen, directory, files[i], error);
     return r;
 }
 
 void git_config_free(struct git_config *config)
 {
-    for (size_t i = 0; i < config->count; i++) {
-        free(config->items[i].key);
-        free(config->items[i].value);
+    array_for_each(setting, config->items, config->count) {
+        free(setting->key);
+        free(setting->value);
     }
     free(config->items);
-    *config = (struct git_config){0};
 }
 
 const struct git_setting *git_config_find(const struct git_config *config, const char *key)

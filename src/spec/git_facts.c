@@ -33,7 +33,7 @@ static void add_fact(const struct repository *repository, __u32 kind, __u64 hash
 {
     struct checkout *checkout = repository->checkout;
 
-    *ARRAY_PUSH(checkout->facts, checkout->fact_count) = (struct checkout_fact){kind, hash, value};
+    *ARRAY_PUSH(checkout->facts, checkout->fact_count) = (struct spec_mark){kind, hash, value};
 }
 
 static void add_setting(const struct repository *repository, const char *key, const char *value)

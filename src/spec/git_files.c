@@ -34,7 +34,7 @@ int git_list_directory(const char *directory, struct strlist *names, struct erro
 
 int git_resolve(const char *directory, const char *path, char **real, struct error *error)
 {
-    AUTO_FREE char *joined = *path == '/' ? xstrdup(path) : path_join(directory, path);
+    AUTO_FREE char *joined = path_from(directory, path);
 
     *real = realpath(joined, NULL);
     return unless_missing(*real ? 0 : -errno, joined, error);

@@ -17,7 +17,7 @@
 
 struct question {
     const char *tree;
-    const char *const *words;
+    char *const *argv;
 };
 
 /* Whatever else starts with GIT_ may point at another repository, index or set of ignored files. */
@@ -30,13 +30,9 @@ static bool is_passed_on(const char *variable)
 
 static int start_git(const struct question *question, int output, int complaints, pid_t *git)
 {
-    AUTO_STRLIST struct strlist arguments = {0};
     AUTO_STRLIST struct strlist variables = {0};
     posix_spawn_file_actions_t actions;
 
-    strlist_add(&arguments, "git");
-    for (const char *const *word = question->words; *word; word++)
-        strlist_add(&arguments, *word);
     for (char **variable = environ; *variable; variable++)
         if (is_passed_on(*variable))
             strlist_add(&variables, *variable);
@@ -49,7 +45,7 @@ static int start_git(const struct question *question, int output, int complaints
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addchdir_np(&actions, question->tree);
 
-    int failure = posix_spawnp(git, "git", &actions, NULL, arguments.items, variables.items);
+    int failure = posix_spawnp(git, "git", &actions, NULL, question->argv, variables.items);
 
     posix_spawn_file_actions_destroy(&actions);
     return -failure;
@@ -94,11 +90,12 @@ static int ask_git(void *context, struct text *reply, struct error *error)
     return 0;
 }
 
-/* The answer is a list of strings, each ended by a NUL. */
-static int ask(const char *tree, const char *const *words, struct text *answer, struct error *error)
+/* Git must end each line of its answer with a NUL. */
+static int ask(const char *tree, char *const *argv, struct strlist *lines, struct error *error)
 {
     AUTO_FREE char *dot_git = path_join(tree, ".git");
     AUTO_USER struct user owner = {0};
+    AUTO_TEXT struct text answer = {0};
     struct stat status;
 
     if (stat(dot_git, &status) < 0)
@@ -106,13 +103,13 @@ static int ask(const char *tree, const char *const *words, struct text *answer, 
     if (geteuid() != 0 && geteuid() != status.st_uid)
         return error_set(error, EPERM, "%s is another user's", dot_git);
     user_by_id(status.st_uid, &owner);
-    return errand_run((struct errand){ask_git, &(struct question){tree, words}, .user = &owner},
-                      answer, error);
-}
 
-#define for_each_string(string, answer)                                                            \
-    for (const char *(string) = (answer).data;                                                     \
-         (string) && (string) < (answer).data + (answer).length; (string) += strlen(string) + 1)
+    int r = errand_run((struct errand){ask_git, &(struct question){tree, argv}, .user = &owner},
+                       &answer, error);
+
+    strlist_split(lines, answer.data, answer.length);
+    return r;
+}
 
 static int add_files_below(char *directory, struct strlist *paths, struct error *error)
 {
@@ -132,37 +129,31 @@ static int add_files_below(char *directory, struct strlist *paths, struct error 
     return r;
 }
 
-static int add_entry(const char *tree, const char *entry, const struct strlist *surveyed_apart,
-                     struct strlist *paths, struct error *error);
-
-/* The outer repository has none of an untracked one, so its history is uncommitted work too. */
-static int add_untracked_repository(const char *tree, const struct strlist *surveyed_apart,
-                                    struct strlist *paths, struct error *error)
-{
-    static const char *const words[] = {"ls-files",           "-z", "--cached", "--others",
-                                        "--exclude-standard", NULL};
-    AUTO_FREE char *dot_git = path_join(tree, ".git");
-    AUTO_TEXT struct text answer = {0};
-    int r = ask(tree, words, &answer, error);
-
-    for_each_string(entry, answer) r =
-        r < 0 ? r : add_entry(tree, entry, surveyed_apart, paths, error);
-    return r < 0 ? r : add_files_below(dot_git, paths, error);
-}
-
-/* Git lists a directory only if it is a repository. */
+/*
+ * Git lists a directory only if it is a repository. The outer one has nothing of an untracked one,
+ * so its history is uncommitted work too.
+ */
 static int add_entry(const char *tree, const char *entry, const struct strlist *surveyed_apart,
                      struct strlist *paths, struct error *error)
 {
+    static char *const argv[] = {"git",      "ls-files",           "-z", "--cached",
+                                 "--others", "--exclude-standard", NULL};
     bool is_repository = ends_with(entry, "/");
     AUTO_FREE char *name = xstrndup(entry, strlen(entry) - is_repository);
     AUTO_FREE char *path = path_join(tree, name);
 
     if (!is_repository)
-        strlist_push(paths, TAKE(path));
-    else if (!strlist_has(surveyed_apart, path))
-        return add_untracked_repository(path, surveyed_apart, paths, error);
-    return 0;
+        strlist_add(paths, path);
+    if (!is_repository || strlist_has(surveyed_apart, path))
+        return 0;
+
+    AUTO_FREE char *dot_git = path_join(path, ".git");
+    AUTO_STRLIST struct strlist files = {0};
+    int r = ask(path, argv, &files, error);
+
+    strlist_for_each(file, &files)
+        r = r < 0 ? r : add_entry(path, file, surveyed_apart, paths, error);
+    return r < 0 ? r : add_files_below(dot_git, paths, error);
 }
 
 /* A line is the state in the index, the state in the work tree, a space and the path. */
@@ -174,18 +165,18 @@ static bool tells_of_deletion(const char *line)
 int git_status_list(const char *tree, const struct strlist *surveyed_apart, struct strlist *paths,
                     struct error *error)
 {
-    static const char *const words[] = {"status",
-                                        "--porcelain=v1",
-                                        "-z",
-                                        "--no-renames",
-                                        "--untracked-files=all",
-                                        "--ignore-submodules=all",
-                                        NULL};
-    AUTO_TEXT struct text answer = {0};
-    int r = ask(tree, words, &answer, error);
+    static char *const argv[] = {"git",
+                                 "status",
+                                 "--porcelain=v1",
+                                 "-z",
+                                 "--no-renames",
+                                 "--untracked-files=all",
+                                 "--ignore-submodules=all",
+                                 NULL};
+    AUTO_STRLIST struct strlist lines = {0};
+    int r = ask(tree, argv, &lines, error);
 
-    for_each_string(line, answer)
-    {
+    strlist_for_each(line, &lines) {
         if (r == 0 && (strlen(line) <= strlen("XY ") || line[2] != ' '))
             r = error_set(error, EPROTO, "cannot make sense of `git status` in %s", tree);
         if (r == 0 && !tells_of_deletion(line))

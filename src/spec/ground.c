@@ -8,43 +8,28 @@
 #include "spec/anchors.h"
 #include "spec/hashes.h"
 
-#define ANYWHERE "**/"
 /* Each takes a mark. Past these, an event's path may start with an ellipsis. */
 #define LANDMARKS_MAX 256
 
 _Static_assert(LG_MARK_GROUND_NAME == LG_MARKS_OF_FILES, "the kinds start where ours do");
 
-static const char *name_of(const char *entry)
-{
-    return starts_with(entry, ANYWHERE) ? entry + strlen(ANYWHERE) : NULL;
-}
-
 void ground_add_names(struct spec *spec)
 {
-    strlist_for_each(entry, &spec->write_allow) {
-        const char *name = name_of(entry);
-
-        if (name)
-            spec_add_mark(spec, LG_MARK_GROUND_NAME, hash_name(name, strlen(name)), true);
-    }
+    strlist_for_each(entry, &spec->write_allow)
+        if (starts_with(entry, ANYWHERE))
+            spec_add_mark(spec, LG_MARK_GROUND_NAME,
+                          hash_name(basename(entry), strlen(basename(entry))), true);
 }
 
 bool ground_allows_name(const struct spec *spec, const char *path)
 {
-    strlist_for_each(entry, &spec->write_allow) {
-        const char *name = name_of(entry);
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        AUTO_FREE char *entry = xasprintf(ANYWHERE "%.*s", (int)strcspn(slash + 1, "/"), slash + 1);
 
-        for (const char *slash = name ? strchr(path, '/') : NULL; slash;
-             slash = strchr(slash + 1, '/'))
-            if (strcspn(slash + 1, "/") == strlen(name) && starts_with(slash + 1, name))
-                return true;
+        if (strlist_has(&spec->write_allow, entry))
+            return true;
     }
     return false;
-}
-
-static const char *home_of(const struct spec *spec)
-{
-    return spec->home ? spec->home : "/";
 }
 
 /* A checkout that holds the home is meant to, and so is an entry that is not open to all users. */
@@ -81,8 +66,7 @@ static char *path_through(const struct mounts *mounts, const struct mount *other
 static bool shows_outside(const struct mounts *mounts, const struct mount *mount,
                           const char *directory)
 {
-    for (const struct mount *other = mounts->items; other < mounts->items + mounts->count;
-         other++) {
+    array_for_each(other, mounts->items, mounts->count) {
         AUTO_FREE char *whole = path_through(mounts, other, mount);
         AUTO_FREE char *part = path_through(mounts, mount, other);
 
@@ -93,15 +77,14 @@ static bool shows_outside(const struct mounts *mounts, const struct mount *mount
     return false;
 }
 
-/* A volume or a tmpfs belongs to the directory that it is mounted in. A view of other files does
- * not. */
-static void add_mounts_below(struct anchoring *anchors, const char *directory)
+/* A volume or a tmpfs belongs to the directory that it is in. A view of other files does not. */
+void ground_add_tree(struct anchoring *anchors, const char *directory)
 {
     const struct mounts *mounts = anchors->mounts;
-    const char *home = home_of(anchors->spec);
+    const char *home = anchors->spec->home ?: "/";
 
-    for (const struct mount *mount = mounts->items; mount < mounts->items + mounts->count;
-         mount++) {
+    anchoring_add(anchors, directory, LG_ANCHOR_GROUND);
+    array_for_each(mount, mounts->items, mounts->count) {
         if (!path_within(mount->point, directory) || same_string(mount->point, directory) ||
             mounts_find(mounts, mount->point) != mount || shows_outside(mounts, mount, directory))
             continue;
@@ -111,15 +94,9 @@ static void add_mounts_below(struct anchoring *anchors, const char *directory)
     }
 }
 
-void ground_add_tree(struct anchoring *anchors, const char *directory)
-{
-    anchoring_add(anchors, directory, LG_ANCHOR_GROUND);
-    add_mounts_below(anchors, directory);
-}
-
 void ground_at_start(struct anchoring *anchors, const char *directory, const char *root)
 {
-    const char *home = home_of(anchors->spec);
+    const char *home = anchors->spec->home ?: "/";
     /* A repository of dotfiles holds every directory of the home, but is not their project. */
     bool is_project = root && !same_string(root, "/") &&
                       (!same_string(root, home) || same_string(root, directory));
@@ -183,8 +160,7 @@ void ground_end_at_home(struct anchoring *anchors, const char *home)
 /* Of two paths to a file, the one through the wider mount is the better known. */
 static bool is_widest_view(const struct mounts *mounts, const struct mount *mount)
 {
-    for (const struct mount *other = mounts->items; other < mounts->items + mounts->count;
-         other++) {
+    array_for_each(other, mounts->items, mounts->count) {
         AUTO_FREE char *path = path_through(mounts, other, mount);
 
         if (path && !same_string(mount->root, other->root))
@@ -215,7 +191,7 @@ bool ground_holds(const struct spec *spec, const struct mounts *mounts, const ch
 
     if (ground_allows_name(spec, path))
         return true;
-    for (const struct anchor *at = spec->anchors; at < spec->anchors + spec->anchor_count; at++)
+    array_for_each(at, spec->anchors, spec->anchor_count)
         if ((at->flags & LG_ANCHORS_OF_GROUND) == LG_ANCHOR_HOME && path_within(at->path, path))
             return false;
     while (inner) {

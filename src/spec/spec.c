@@ -1,14 +1,12 @@
 #include "spec/spec.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/text.h"
 #include "policy/paths.h"
 #include "spec/anchors.h"
 #include "spec/containers.h"
 #include "spec/hashes.h"
-#include "spec/labels.h"
 #include "spec/units.h"
 #include "sys/temp.h"
 
@@ -26,6 +24,8 @@ void spec_protect_pid(struct spec *spec, pid_t pid)
 
 static void add_marks(struct spec *spec, const struct policy *policy)
 {
+    uint64_t rank = 0;
+
     strlist_for_each(binding, &policy->bindings) {
         size_t length = strcspn(binding, "=");
         const char *value = binding + length + 1;
@@ -39,6 +39,11 @@ static void add_marks(struct spec *spec, const struct policy *policy)
         strlist_for_each(port, &policy->remote_ports)
             spec_add_mark(spec, LG_MARK_CONNECT_OPEN_PORT, strtoull(port, NULL, 10), true);
     }
+    strlist_for_each(name, &policy->label_variables)
+        spec_add_mark(spec, LG_MARK_LABEL_VARIABLE, hash_text(name, strlen(name)), ++rank);
+    strlist_for_each(pair, &policy->label_operands)
+        spec_add_mark(spec, LG_MARK_LABEL_SCRIPT, hash_text(pair, strcspn(pair, "=")),
+                      strtoull(strchr(pair, '=') + 1, NULL, 10));
     strlist_for_each(program, &policy->deputy_programs)
         spec_add_mark(spec, LG_MARK_DEPUTY_PROGRAM, hash_name(program, strlen(program)), true);
     strlist_for_each(socket, &policy->deputy_sockets)
@@ -97,8 +102,7 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
         .uid = SPEC_NOBODY,
         .gid = SPEC_NOBODY,
     };
-    for (const struct policy_rule *rule = policy->rules; rule < policy->rules + policy->rule_count;
-         rule++)
+    array_for_each(rule, policy->rules, policy->rule_count)
         *ARRAY_PUSH(spec->rules, spec->rule_count) =
             (struct spec_rule){xstrdup(rule->id), xstrdup(rule->because ? rule->because : ""),
                                rule->waivable, rule->state};
@@ -115,7 +119,6 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     strlist_add_all(&spec->databases_allow, &policy->databases_allow);
     strlist_add_all(&spec->containers_allow, &policy->containers_allow);
     add_marks(spec, policy);
-    labels_add_marks(spec, policy);
     /* With the rule off, git may do more, not less. */
     if (policy->rules[LG_RULE_IRREVERSIBLE].state != RULE_UNUSED)
         spec_add_mark(spec, LG_MARK_GIT_UNDO, 0, true);
@@ -131,12 +134,7 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
 
 int spec_check_name(const char *name, struct error *error)
 {
-    size_t length = 0;
-
-    while (isalnum((unsigned char)name[length]) ||
-           (length > 0 && (name[length] == '_' || name[length] == '-')))
-        length++;
-    if (length > 0 && length <= LG_NAME_MAX && !name[length])
+    if (strspn(name, ALNUM) && !name[strspn(name, ALNUM "_-")] && strlen(name) <= LG_NAME_MAX)
         return 0;
     return error_set(error, EINVAL,
                      "\"%.100s\" is not a guard's name: use up to %d letters, digits, - and _, "

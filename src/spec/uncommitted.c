@@ -18,28 +18,11 @@ struct survey {
     __u64 directory_place;
 };
 
-static void survey_free(struct survey *survey)
-{
-    strlist_free(&survey->allowed);
-    free(survey->directory);
-}
-
 void uncommitted_release(struct spec *spec)
 {
     strlist_for_each(root, &spec->surveyed)
         if (!strlist_has(&spec->checkouts, root))
             *root = '\0';
-}
-
-/* An entry above the checkout, such as /tmp, says nothing about the work in it. */
-static void choose_allowed(struct survey *survey)
-{
-    strlist_for_each(entry, &survey->anchors->spec->write_allow) {
-        AUTO_FREE char *real = *entry == '/' ? realpath(entry, NULL) : NULL;
-
-        if (real && path_within(real, survey->root))
-            strlist_push(&survey->allowed, TAKE(real));
-    }
 }
 
 static bool is_allowed(const struct survey *survey, const char *path)
@@ -79,8 +62,7 @@ static void list_file(struct survey *survey, const char *path)
 
     if (!survey->directory || !same_string(directory, survey->directory)) {
         list_directories(survey, directory);
-        free(survey->directory);
-        survey->directory = TAKE(directory);
+        replace_string(&survey->directory, TAKE(directory));
         survey->directory_place = hash_place(survey->anchors->mounts, survey->directory);
     }
     list_place(survey, lg_place_child(survey->directory_place, hash_name(name, strlen(name))));
@@ -89,7 +71,7 @@ static void list_file(struct survey *survey, const char *path)
 static int take_survey(struct anchoring *anchors, const char *root, const struct strlist *trees,
                        __u32 table)
 {
-    CLEANUP(survey_free) struct survey survey = {.anchors = anchors, .root = root, .table = table};
+    struct survey survey = {.anchors = anchors, .root = root, .table = table};
     AUTO_STRLIST struct strlist paths = {0};
 
     strlist_for_each(tree, trees) {
@@ -100,22 +82,21 @@ static int take_survey(struct anchoring *anchors, const char *root, const struct
         if (r < 0)
             return r;
     }
-    choose_allowed(&survey);
+    /* An entry above the checkout, such as /tmp, says nothing about the work in it. */
+    strlist_for_each(entry, &anchors->spec->write_allow) {
+        AUTO_FREE char *real = *entry == '/' ? realpath(entry, NULL) : NULL;
+
+        if (real && path_within(real, root))
+            strlist_push(&survey.allowed, TAKE(real));
+    }
     /* Even a clean checkout must overwrite what an earlier one left in the table. */
     list_place(&survey, 0);
     strlist_for_each(path, &paths)
         if (!is_allowed(&survey, path))
             list_file(&survey, path);
+    strlist_free(&survey.allowed);
+    free(survey.directory);
     return 0;
-}
-
-static size_t position_of(const struct strlist *list, const char *item)
-{
-    size_t at = 0;
-
-    while (at < list->count && !same_string(list->items[at], item))
-        at++;
-    return at;
 }
 
 /* Of two checkouts around a mount, the first keeps it. A checkout always has its own root. */
@@ -133,7 +114,7 @@ void uncommitted_add(struct anchoring *anchors, const char *root, const struct s
 {
     struct strlist *surveyed = &anchors->spec->surveyed;
     bool is_new = !strlist_has(surveyed, root);
-    size_t number = position_of(surveyed, is_new ? "" : root);
+    size_t number = strlist_index(surveyed, is_new ? "" : root);
     __u32 table = LG_SURVEY_FIRST_TABLE + number;
 
     if (number >= LG_SURVEYS_MAX)
@@ -146,10 +127,9 @@ void uncommitted_add(struct anchoring *anchors, const char *root, const struct s
         return;
     if (number == surveyed->count)
         strlist_add(surveyed, "");
-    free(surveyed->items[number]);
-    surveyed->items[number] = xstrdup(root);
+    replace_string(&surveyed->items[number], xstrdup(root));
     point_at_table(anchors, root, table, true);
-    for (size_t i = 0; i < anchors->mounts->count; i++)
-        if (path_within(anchors->mounts->items[i].point, root))
-            point_at_table(anchors, anchors->mounts->items[i].point, table, false);
+    array_for_each(mount, anchors->mounts->items, anchors->mounts->count)
+        if (path_within(mount->point, root))
+            point_at_table(anchors, mount->point, table, false);
 }
