@@ -10,7 +10,6 @@
 #include "base/file.h"
 #include "events/readers.h"
 #include "kernel/record.h"
-#include "layout.h"
 
 #define SUFFIX ".jsonl"
 

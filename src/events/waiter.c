@@ -1,7 +1,6 @@
 #include "events/waiter.h"
 
 #include <fcntl.h>
-#include <string.h>
 
 #include "events/drain.h"
 #include "events/log.h"

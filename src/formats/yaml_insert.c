@@ -5,8 +5,6 @@
 #include <sys/param.h>
 #include <yaml.h>
 
-#include "base/alloc.h"
-
 struct insertion {
     struct text *file;
     yaml_document_t document;

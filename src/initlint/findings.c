@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/json.h"
 
 void findings_add(struct findings *findings, struct place place, const char *id, const char *format,
                   ...)

@@ -1,7 +1,7 @@
 /* What the lint found, and what it could not judge. */
 #pragma once
 
-#include "base/json.h"
+#include "base/strlist.h"
 #include "initlint/source.h"
 
 /* The id of an entry that is no finding, and leaves the exit status alone. */

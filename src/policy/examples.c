@@ -1,7 +1,6 @@
 #include "policy/examples.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "policy/judge.h"
 
 struct trial {

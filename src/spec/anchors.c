@@ -1,6 +1,5 @@
 #include "spec/anchors.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"

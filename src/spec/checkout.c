@@ -1,8 +1,5 @@
 #include "spec/checkout.h"
 
-#include <string.h>
-
-#include "base/alloc.h"
 #include "base/file.h"
 #include "spec/git_config.h"
 #include "spec/git_facts.h"

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/alloc.h"
 #include "base/file.h"
 
 #define GIT_FILE_LIMIT (4 << 20)
