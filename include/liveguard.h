@@ -77,15 +77,39 @@ static inline uint64_t liveguard_hash_(const char *text)
     return hash;
 }
 
+#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__)
+#define LIVEGUARD_GETPID_ 39
+#define LIVEGUARD_RT_SIGQUEUEINFO_ 129
+
+static inline long liveguard_call_(long number, long first, const void *third)
+{
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(first), "S"(0L), "d"(third)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+#elif defined(__linux__) && defined(__aarch64__) && !defined(__ILP32__)
+#define LIVEGUARD_GETPID_ 172
+#define LIVEGUARD_RT_SIGQUEUEINFO_ 138
+
+static inline long liveguard_call_(long number, long first, const void *third)
+{
+    long result;
+
+    __asm__ volatile("mov x8, %1\n\tmov x0, %2\n\tmov x1, #0\n\tmov x2, %3\n\tsvc #0\n\tmov %0, x0"
+                     : "=r"(result)
+                     : "r"(number), "r"(first), "r"(third)
+                     : "x0", "x1", "x2", "x8", "memory");
+    return result;
+}
+#endif
+
 /* The request is signal 0 to ourselves, which does nothing without a guard. */
 static inline int liveguard_ask_(uint32_t op, uint32_t flags, uint64_t argument)
 {
-#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__)
-    enum {
-        GETPID = 39,
-        RT_SIGQUEUEINFO = 129,
-        QUEUED = -1
-    };
+#ifdef LIVEGUARD_GETPID_
+    const int32_t queued = -1;
     uint64_t request[2];
     struct {
         int32_t number, error, code, padding[3];
@@ -98,13 +122,10 @@ static inline int liveguard_ask_(uint32_t op, uint32_t flags, uint64_t argument)
     request[1] = argument;
     memset(&info, 0, sizeof(info));
     info.error = LIVEGUARD_MAGIC_;
-    info.code = QUEUED;
+    info.code = queued;
     info.value = request;
-    __asm__ volatile("syscall" : "=a"(pid) : "0"((long)GETPID) : "rcx", "r11");
-    __asm__ volatile("syscall"
-                     : "=a"(result)
-                     : "0"((long)RT_SIGQUEUEINFO), "D"(pid), "S"(0L), "d"(&info)
-                     : "rcx", "r11", "memory");
+    pid = liveguard_call_(LIVEGUARD_GETPID_, 0, NULL);
+    result = liveguard_call_(LIVEGUARD_RT_SIGQUEUEINFO_, pid, &info);
     if (result <= -LIVEGUARD_ANSWER_)
         return (int)(-result - LIVEGUARD_ANSWER_);
     return result < 0 ? (int)result : -ENOSYS;

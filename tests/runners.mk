@@ -14,7 +14,8 @@ $(RUNNERS)/npm/package-lock.json: $(NPM_PACKAGE)
 $(RUNNERS)/go/whole.test: $(GO_PACKAGE) $(shell find $(RUNNER_DATA)/go -type f)
 	rm -rf $(@D) && mkdir -p $(RUNNERS) && cp -R $(RUNNER_DATA)/go $(@D) && tar -xzf $< -C $(@D)
 	cd $(@D) && $(GO) mod edit -require liveguard@v$(VERSION) -replace liveguard=./liveguard && \
-		for suite in single whole; do CGO_ENABLED=0 $(GO) test -c ./$$suite || exit; done
+		for suite in single whole; do \
+			GOARCH=$(TARGET) CGO_ENABLED=0 $(GO) test -c ./$$suite || exit; done
 
 lint: $(if $(filter $(NPM_FILES),$(LINT_FILES)),$(LINT)/npm.tsc) \
 	$(if $(filter %.go,$(LINT_FILES)),$(LINT)/go.vet)

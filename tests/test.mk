@@ -4,10 +4,14 @@ PROGRAM_SOURCES := $(sort $(wildcard tests/guest/programs/*.c))
 PROGRAMS := $(PROGRAM_SOURCES:tests/guest/programs/%.c=$(BUILD)/tests/programs/%)
 FROM_CLONE := $(BUILD)/clone/prefix/bin/liveguard-bpf
 
+CC32_amd64 = $(CC) -m32
+CC32_arm64 = $(CLANG) --target=arm-linux-gnueabihf \
+	--sysroot=$(shell tests/tools/debian-root armhf-sysroot)
+
 $(PROGRAMS): $(BUILD)/tests/programs/%: tests/guest/programs/%.c
 	@mkdir -p $(@D)
-	$(CC) -D_GNU_SOURCE -Iinclude $(LG_CFLAGS) -O2 $(if $(filter %32,$*),-m32) -static -pthread \
-		-MMD -MP $< -o $@
+	$(if $(filter %32,$*),$(CC32_$(TARGET)),$(CC)) -D_GNU_SOURCE -Iinclude $(LG_CFLAGS) -O2 -static \
+		-pthread -MMD -MP $< -o $@
 
 $(FROM_CLONE): $(INSTALLED) tests/tools/clone-tree
 	rm -rf $(BUILD)/clone
@@ -45,13 +49,17 @@ $(DOCKER_PLUGINS):
 # The packages take long to build, so a run of other suites or other files goes without them.
 runs_suite = $(filter $(1),$(or $(SUITES),$(1)))
 runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
-runs_guest = $(filter-out unit cli,$(or $(SUITES),all))
+runs_guest = $(filter-out unit cli dist arm64% debian-13,$(or $(SUITES),all))
+runs_port = $(filter $(1),$(or $(SUITES),$(if $(ARGS),,$(if $(filter test-all,$@),$(PORT_SUITES)))))
+PORT_SUITES := arm64 arm64-dist dist debian-13
 TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites) \
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_containers)),$(DOCKER_PLUGINS)) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
-	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),deb static $(FROM_CLONE))
+	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),programs $(FROM_CLONE)) \
+	$(if $(call runs_port,arm64%),arm64-inputs) $(if $(call runs_port,%dist),dist) \
+	$(if $(call runs_port,debian-13),debian-13-inputs)
 
 .PHONY: test test-all guest-inputs released npm-packages each-clang
 each-clang: $(BY_EACH_CLANG)
@@ -59,8 +67,21 @@ released: $(RELEASED)
 npm-packages: $(NODE_MODULES)
 guest-inputs: all $(PROGRAMS)
 
+# After other-programs, which builds in the same folder.
+.PHONY: arm64-inputs debian-13-inputs
+arm64-inputs: other-programs npm-package go-package
+	+$(call make_for,arm64) guest-inputs runner-suites
+
+# With nothing of this machine's but the checkout.
+debian-13-inputs:
+	@mkdir -p $(BUILD)/debian-13
+	+bwrap --ro-bind "$$(tests/tools/debian-root debian-13)" / --dev /dev --tmpfs /tmp \
+		--ro-bind . /tmp/source --bind $(BUILD)/debian-13 /tmp/build --chdir /tmp/source \
+		env -i PATH=/usr/bin:/usr/sbin make --silent -j$(shell nproc) BUILD=/tmp/build guest-inputs
+
 test test-all:
-	@$(DEPS) install build guest test deb wheel $(if $(filter test-all,$@),slow)
+	@$(DEPS) install build guest test deb wheel $(if $(filter test-all,$@),slow) \
+		$(if $(call runs_port,arm64% dist),cross arm64) $(call runs_port,debian-13)
 	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_INPUTS)
 	@$(PYTHON) tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) \
 		$(if $(filter test-all,$@),--all) $(SUITES) -- $(ARGS)

@@ -7,9 +7,11 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <sys/vfs.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "kernel/pins.h"
 #include "sys/cgroup.h"
 
@@ -17,6 +19,8 @@
 #define INITIAL_USER_NAMESPACE 0xEFFFFFFDU
 #define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
 #define SMALL_FILE 65536
+/* Meant to stay inside the kernel, so no header has it and strerror() does not know it. */
+#define ENOTSUPP 524
 
 static bool namespace_is(const char *path, ino_t inode)
 {
@@ -129,6 +133,17 @@ int host_require(struct error *error)
             return error_prefix(error, r, "cannot enforce: ");
     }
     return 0;
+}
+
+const char *host_advice(int result)
+{
+    struct utsname system;
+
+    if (result == -ENOTSUPP && uname(&system) == 0 && same_string(system.machine, "aarch64"))
+        return "This kernel lacks ftrace's direct calls, through which BPF programs attach.\n  On "
+               "arm64, boot Linux 6.4 or later, built with "
+               "CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS=y.";
+    return HOST_ADVICE;
 }
 
 bool host_may_have_bpf_lsm(void)

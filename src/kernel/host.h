@@ -20,6 +20,9 @@ extern const struct host_check host_checks[];
 /* Runs the checks up to the first that fails. */
 MUST_CHECK int host_require(struct error *error);
 
+/* What to try after the kernel has refused our programs with `result`. */
+const char *host_advice(int result);
+
 /* False only if the kernel's list of LSMs is there to read, and lacks bpf. */
 bool host_may_have_bpf_lsm(void);
 /* Whether we see every process, under the number that the kernel itself uses. */

@@ -58,6 +58,12 @@ def test_deb_has_no_lintian_error_and_names_its_libraries(make, binary):
     assert "libbpf1" in output("dpkg-deb", "--field", deb, "Depends")
 
 
+def test_dist_refuses_a_tag_of_another_version():
+    result = subprocess.run(["make", "-C", ROOT, "--dry-run", "dist", "TAG=v0.0.0"],
+                            capture_output=True, text=True)
+    assert result.returncode != 0 and "the tag is v0.0.0" in result.stderr
+
+
 def test_static_binary_needs_no_library(make, binary):
     make("static")
     assert "(NEEDED)" in output("readelf", "--dynamic", binary)

@@ -1,5 +1,6 @@
 """The test system cannot pass by running nothing, and keeps harmful suites off the host."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,19 @@ def test_harmful_suite_refuses_the_host(suite):
                  suite)
     assert result.returncode == pytest.ExitCode.USAGE_ERROR
     assert "only in a throwaway guest" in result.stderr
+
+
+def test_other_systems_test_every_rule_with_tests_that_exist():
+    lines = (ROOT / "tests/guest/ports/tests.tsv").read_text().splitlines()
+    rows = [line.split("\t") for line in lines if line and not line.startswith("#")]
+    rules = set(re.findall(r'RULE\(\w+, "([\w-]+)"', (ROOT / "include/rules.h").read_text()))
+
+    assert "signal-outside" in rules
+    assert rules <= {subject for group, subject, _ in rows
+                     if group in ("smoke", "rules", "servers")}
+    for _, _, test in rows:
+        file, name = re.match(r"(.*?)::(\w+)", test).groups()
+        assert f"def {name}(" in (ROOT / "tests/guest" / file).read_text(), test
 
 
 def test_guest_names_a_kernel_that_it_cannot_find():

@@ -1,4 +1,4 @@
-# make install, uninstall, deb, static and wheel.
+# make install, uninstall, deb, static, wheel and dist.
 PREFIX ?= /usr/local
 # Debian's zsh looks in another folder under /usr than zsh does elsewhere.
 ZSH_FOLDER ?= $(if $(and $(filter /usr,$(PREFIX)),$(wildcard /etc/debian_version)),vendor-completions,site-functions)
@@ -6,7 +6,10 @@ ZSH_FOLDER ?= $(if $(and $(filter /usr,$(PREFIX)),$(wildcard /etc/debian_version
 PACKAGING := src/integrations/packaging
 GENERATED := $(addprefix $(BUILD)/generated/liveguard-bpf.,man bash zsh)
 STATIC := $(BUILD)/static/liveguard-bpf
-DEB := $(BUILD)/dist/liveguard-bpf_$(VERSION)_amd64.deb
+DIST := $(BUILD)/dist
+DEB := $(DIST)/liveguard-bpf_$(VERSION)_$(TARGET).deb
+# The man page and the completions are printed by a program that runs on this machine.
+GENERATOR := $(if $(CROSS),$(BUILD)/native/liveguard-bpf,$(BINARY))
 WHEEL_STAMP := $(BUILD)/wheel/built
 
 files_under = $(sort $(shell find $(1) -type f -not -path '*/__pycache__/*' 2>/dev/null))
@@ -18,15 +21,18 @@ INSTALLED := $(BINARY) $(GENERATED) $(HEADER) $(SCHEMA) $(DOCS) $(RECIPES)
 PLUGIN := src/integrations/pytest
 
 .PHONY: install uninstall deb static wheel
-all: $(GENERATED)
+all: $(if $(CROSS),,$(GENERATED))
 deb: $(DEB)
 static: $(STATIC)
 wheel: $(WHEEL_STAMP)
 
-$(GENERATED): $(BUILD)/generated/liveguard-bpf.%: $(PACKAGING)/template.% $(BINARY)
+$(GENERATED): $(BUILD)/generated/liveguard-bpf.%: $(PACKAGING)/template.% $(GENERATOR)
 	@mkdir -p $(@D)
-	$(BINARY) generate $* >$@.tables
+	$(GENERATOR) generate $* >$@.tables
 	sed -e 's/@VERSION@/$(VERSION)/' -e '/@TABLES@/{r $@.tables' -e 'd}' $< >$@
+
+$(BUILD)/native/liveguard-bpf: $(BINARY)
+	$(MAKE) ARCH=$(HOST_ARCH) CC=cc PKG_CONFIG=pkg-config BUILD=$(@D) $@
 
 # `install` and `uninstall` go through the one list: $(call each_installed,ACTION).
 define each_installed
@@ -67,7 +73,7 @@ $(DEB): $(INSTALLED) $(addprefix $(PACKAGING)/,build-deb control copyright)
 	@$(DEPS) check deb
 	@rm -rf $(BUILD)/deb && mkdir -p $(@D)
 	$(MAKE) --silent install DESTDIR=$(BUILD)/deb PREFIX=/usr
-	$(PACKAGING)/build-deb $(BUILD)/deb $(VERSION) $@
+	STRIP=$(STRIP) SYSROOT=$(SYSROOT) $(PACKAGING)/build-deb $(BUILD)/deb $(VERSION) $(TARGET) $@
 
 # Built from a copy, because setuptools writes beside its sources.
 $(WHEEL_STAMP): $(PLUGIN)/pyproject.toml $(call files_under,$(PLUGIN))
@@ -77,3 +83,24 @@ $(WHEEL_STAMP): $(PLUGIN)/pyproject.toml $(call files_under,$(PLUGIN))
 	$(PYTHON) -I -m build --wheel --no-isolation --outdir $(BUILD)/dist $(@D)/source >$(@D)/log \
 		|| { cat $(@D)/log; exit 1; }
 	@touch $@
+
+# What a release holds. The binary's name has no version, so that only the tag differs in its URL.
+ARCHES := amd64 arm64
+DIST_FILES = $(ARCHES:%=liveguard-bpf-linux-%) $(ARCHES:%=liveguard-bpf_$(VERSION)_%.deb) \
+	$(notdir $(NPM_PACKAGE) $(GO_PACKAGE)) pytest_liveguard-$(VERSION)-py3-none-any.whl
+ifneq ($(and $(filter dist,$(MAKECMDGOALS)),$(filter-out v$(VERSION),$(TAG))),)
+$(error the tag is $(TAG), but the Makefile's VERSION is $(VERSION))
+endif
+# $(call make_for,ARCH) is make for the architecture that this machine is not.
+make_for = $(MAKE) --no-print-directory ARCH=$(1) BUILD=$(BUILD)/$(1) DIST=$(DIST) GENERATOR=$(BINARY)
+
+$(DIST)/liveguard-bpf-linux-$(TARGET): $(STATIC)
+	install -D $< $@
+
+.PHONY: dist programs other-programs
+programs: $(DEB) $(DIST)/liveguard-bpf-linux-$(TARGET)
+other-programs: $(BINARY)
+	+$(call make_for,$(filter-out $(TARGET),$(ARCHES))) programs
+
+dist: programs other-programs wheel npm-package go-package
+	cd $(DIST) && sha256sum $(DIST_FILES) >SHA256SUMS

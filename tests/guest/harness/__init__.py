@@ -4,14 +4,15 @@ from .cgroups import Cgroup
 from .decoys import Decoy
 from .guards import Guard, attach, events, guarded, liveguard, status, unique_name
 from .machine import (
-    BACKEND, BINARY, BUILD, LOGS, NODE_MODULES, PINS, PYTHON, RELEASED, ROOT, USER, program,
+    ARCH, BACKEND, BINARY, BUILD, DIST, LOGS, NODE_MODULES, PINS, PYTHON, RELEASED, ROOT, USER,
+    program,
 )
 from .processes import Result, execute, is_running, spawn
 from .waiting import wait_for
 
 __all__ = [
-    "BACKEND", "BINARY", "BUILD", "LOGS", "NODE_MODULES", "PINS", "PYTHON", "RELEASED", "ROOT",
-    "USER",
+    "ARCH", "BACKEND", "BINARY", "BUILD", "DIST", "LOGS", "NODE_MODULES", "PINS", "PYTHON",
+    "RELEASED", "ROOT", "USER",
     "Cgroup", "Decoy", "Guard", "Result",
     "attach", "events", "execute", "guarded", "is_running", "liveguard", "program", "spawn",
     "status", "unique_name", "wait_for",

@@ -18,6 +18,8 @@ class User(NamedTuple):
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("GUEST_BUILD", ROOT / "build"))
+DIST = Path(os.environ.get("GUEST_DIST", BUILD / "dist"))
+ARCH = {"x86_64": "amd64", "aarch64": "arm64"}[os.uname().machine]
 BACKEND = os.environ.get("GUEST_BACKEND", "lsm")
 BINARY = Path("/usr/local/bin/liveguard-bpf")
 RELEASED = BUILD / "released/build/liveguard-bpf"
