@@ -1,6 +1,6 @@
 # `make lint` checks everything; FILES names some files or folders. A stamp spares what has passed.
 LINT := $(BUILD)/lint
-FILES ?= .ci bpf include src tests vmlinux
+FILES ?= .ci .github bpf include src tests vmlinux
 LINT_FILES := $(sort $(shell find $(FILES:%/=%) -type f -not -path '*/__pycache__/*' \
 	-not -path '*/seeds/*' -not -name '* *' 2>/dev/null))
 scripts_in = $(shell awk 'FNR == 1 { if (/^#!.*$(1)/) print FILENAME; nextfile }' \
@@ -12,7 +12,7 @@ LINT_TIDY := $(filter-out bpf/%,$(filter %.c,$(LINT_FILES))) \
 	$(if $(filter bpf/%,$(LINT_C)),bpf/liveguard.bpf.c)
 LINT_SHELL := $(sort $(filter %.sh %.bash,$(LINT_FILES)) $(call scripts_in,[\/ ](ba)?sh( |$$)))
 LINT_PYTHON := $(sort $(filter %.py,$(LINT_FILES)) $(call scripts_in,python))
-LINT_YAML := $(filter src/integrations/%.yml src/integrations/%.yaml,$(LINT_FILES))
+LINT_YAML := $(filter .github/%.yml src/integrations/%.yml src/integrations/%.yaml,$(LINT_FILES))
 LINT_WORKFLOWS := $(if $(LINT_YAML),$(shell grep -l '^jobs:' $(LINT_YAML)))
 LINT_STAMPS := $(LINT_TIDY:%=$(LINT)/%.tidy) $(LINT_C:%=$(LINT)/%.format) \
 	$(LINT_SHELL:%=$(LINT)/%.shellcheck) $(LINT_PYTHON:%=$(LINT)/%.flake8) \

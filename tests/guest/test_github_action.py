@@ -1,12 +1,14 @@
 """The GitHub Action's scripts, under a mock runner: a listener, its worker, and their steps."""
 
+import hashlib
 import shlex
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
-from harness import (BACKEND, BINARY, USER, Cgroup, Decoy, attach, events, is_running, liveguard,
-                     status, wait_for)
+from harness import (ARCH, BACKEND, BINARY, USER, Cgroup, Decoy, attach, events, is_running,
+                     liveguard, spawn, status, wait_for)
 from mock_runner import ActionRun, Puppet, make_checkout, read_line
 
 
@@ -190,3 +192,56 @@ def test_a_bad_policy_fails_the_main_step_alone(runner):
     assert "protekt" in action.messages("error")[0]
     assert not runner.guards() and not action.outputs
     action.step("post").expect(0)
+
+
+@pytest.fixture
+def release():
+    """The URL of a folder that holds the program under a release's name, and its checksum."""
+    Path("release").mkdir()
+    shutil.copyfile(BINARY, f"release/liveguard-bpf-linux-{ARCH}")
+    spawn("busybox", "httpd", "-f", "-p", "127.0.0.1:8642", "-h", "release")
+    wait_for(lambda: socket.socket().connect_ex(("127.0.0.1", 8642)) == 0, "the server")
+    return "http://127.0.0.1:8642", hashlib.sha256(BINARY.read_bytes()).hexdigest()
+
+
+@pytest.mark.parametrize("by_url", [True, pytest.param(False, marks=pytest.mark.slow)],
+                         ids=["url", "path"])
+def test_a_prebuilt_program_guards_the_job(runner, release, by_url):
+    url, checksum = release
+    service = Decoy(user=USER)
+    action = runner.action({
+        "binary": f"{url if by_url else Path('release').absolute()}/liveguard-bpf-linux-{{arch}}",
+        "sha256": f"{'0' * 64}  for-another-machine\r\nsha256:{checksum.upper()}\n"},
+        {"GITHUB_PATH": runner.worker.folder / "PATH"})
+
+    action.step("main").expect(0)
+    [added] = (runner.worker.folder / "PATH").read_text().splitlines()
+    assert action.state["binary"] == f"{added}/liveguard-bpf"
+    runner.step(f"kill {service.pid}").expect(1)
+    assert service.alive()
+
+    action.step("post").expect(1)
+    runner.step(f"kill {service.pid}").expect(0)
+    assert not service.alive()
+
+
+@pytest.mark.parametrize("source, sha256, message", [
+    ("{url}/script", "0" * 64, "which the input sha256 does not list"),
+    *(pytest.param(*case, marks=pytest.mark.slow) for case in [
+        ("{folder}/script", "0" * 64, "which the input sha256 does not list"),
+        ("{url}/script", "", "the input sha256 is required"),
+        ("{url}/script", "0" * 63, "takes 64 hex digits"),
+        ("{url}/absent", "0" * 64, "404"),
+    ]),
+], ids=["changed", "changed path", "no checksum", "short checksum", "absent"])
+def test_an_unproven_program_never_runs(runner, release, source, sha256, message):
+    folder = Path("release").absolute()
+    (folder / "script").write_text(f"#!/bin/sh\ntouch {folder}/ran\n")
+    (folder / "script").chmod(0o755)
+    action = runner.action({"binary": source.format(url=release[0], folder=folder),
+                            "sha256": sha256})
+
+    action.step("main").expect(1)
+    [error] = action.messages("error")
+    assert message in error
+    assert not (folder / "ran").exists() and not runner.guards()

@@ -4,8 +4,12 @@ description: >-
   services or the checkout. Put it after the set-up steps and before the tests.
 inputs:
   binary:
-    description: The liveguard-bpf program, as a path or as a name on PATH.
+    description: >-
+      The liveguard-bpf program, as a URL, a path or a name on PATH. In it, {arch} stands for amd64
+      or arm64.
     default: liveguard-bpf
+  sha256:
+    description: The checksums that the program may have, one a line. A URL requires them.
   policy:
     description: The policy file. By default .liveguard.yaml in the workspace, if there is one.
   profile:

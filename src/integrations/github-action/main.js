@@ -6,6 +6,7 @@ const os = require('node:os');
 const path = require('node:path');
 const liveguard = require('./liveguard');
 const machine = require('./machine');
+const prebuilt = require('./prebuilt');
 const runner = require('./runner');
 const watcher = require('./watcher');
 
@@ -19,9 +20,8 @@ function guardName() {
 }
 
 /** sudo has a PATH of its own, so it gets the whole path.
- * @type {() => string} */
-function findBinary() {
-  const wanted = runner.input('binary') || 'liveguard-bpf';
+ * @type {(wanted: string) => string} */
+function findBinary(wanted) {
   const folders = wanted.includes('/') ? ['.'] : (process.env.PATH ?? '').split(':');
   const found = folders.map((folder) => path.resolve(WORKSPACE, folder, wanted))
     .find((file) => fs.existsSync(file) && fs.statSync(file).isFile());
@@ -32,12 +32,21 @@ function findBinary() {
 }
 
 /** The post step needs the program, whatever the job cleans out of its workspace.
- * @type {(binary: string) => string} */
-function keepBinary(binary) {
-  if (!binary.startsWith(`${WORKSPACE}/`)) return binary;
+ * @type {() => string} */
+function provideBinary() {
+  const wanted = prebuilt.forThisMachine(runner.input('binary') || 'liveguard-bpf');
+  const checksums = runner.listInput('sha256');
+  const source = prebuilt.isUrl(wanted) ? wanted : findBinary(wanted);
+  const checked = prebuilt.isUrl(source) || checksums.length > 0;
+  if (!checked && !source.startsWith(`${WORKSPACE}/`)) return source;
   const folder = fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'liveguard-'));
   const copy = path.join(folder, 'liveguard-bpf');
-  fs.copyFileSync(binary, copy);
+  if (checked) {
+    prebuilt.install(source, checksums, copy);
+    runner.addPath(folder);
+  } else {
+    fs.copyFileSync(source, copy);
+  }
   return copy;
 }
 
@@ -99,7 +108,7 @@ async function main() {
   }
   const flags = policyFlags();
   const failOnDenial = runner.booleanInput('fail-on-denial', true);
-  const binary = keepBinary(findBinary());
+  const binary = provideBinary();
   const cgroup = machine.cgroupOf(process.pid);
   const name = guardName();
 

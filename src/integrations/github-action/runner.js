@@ -52,6 +52,11 @@ function exportVariable(name, value) {
   appendPair('GITHUB_ENV', name, value);
 }
 
+/** @type {(folder: string) => void} */
+function addPath(folder) {
+  if (process.env.GITHUB_PATH) fs.appendFileSync(process.env.GITHUB_PATH, `${folder}\n`);
+}
+
 /** @type {(markdown: string) => void} */
 function addSummary(markdown) {
   if (process.env.GITHUB_STEP_SUMMARY) fs.appendFileSync(process.env.GITHUB_STEP_SUMMARY, markdown);
@@ -76,6 +81,6 @@ async function runStep(step) {
 }
 
 module.exports = {
-  addSummary, annotate, booleanInput, exportVariable, input, listInput, runStep, saveState,
-  setOutput, state,
+  addPath, addSummary, annotate, booleanInput, exportVariable, input, listInput, runStep,
+  saveState, setOutput, state,
 };
