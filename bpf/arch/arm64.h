@@ -124,3 +124,8 @@ static __always_inline bool is_kernel_address(__u64 address)
 {
     return address >> 55 & 1;
 }
+
+/* A system call takes a tagged address, and these helpers refuse one. */
+#define UNTAGGED(address) ((const void *)((__u64)(address) << 8 >> 8))
+#define bpf_probe_read_user(to, size, from) bpf_probe_read_user(to, size, UNTAGGED(from))
+#define bpf_probe_read_user_str(to, size, from) bpf_probe_read_user_str(to, size, UNTAGGED(from))
