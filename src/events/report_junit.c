@@ -2,41 +2,33 @@
 #include "base/alloc.h"
 #include "events/report_digest.h"
 
-/* Printable text holds no character that XML forbids. */
-static void write_escaped(FILE *out, const char *printable)
+/* Writes `markup`, with each % replaced by the next text. Printable text is all valid in XML. */
+static void write_xml(FILE *out, const char *markup, const char *const *texts)
 {
     static const char *const entities[256] = {
         ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
 
-    for (const unsigned char *at = (const unsigned char *)printable; *at; at++)
-        fputs(entities[*at] ?: (char[]){*at, '\0'}, out);
-}
-
-static void write_attribute(FILE *out, const char *name, const char *printable)
-{
-    fprintf(out, " %s=\"", name);
-    write_escaped(out, printable);
-    fputc('"', out);
+    for (; *markup; markup++) {
+        if (*markup != '%')
+            fputc(*markup, out);
+        else
+            for (const unsigned char *at = (const unsigned char *)*texts++; *at; at++)
+                fputs(entities[*at] ?: (char[]){*at, '\0'}, out);
+    }
 }
 
 /* It passes if `failure` is NULL. */
 static void write_case(FILE *out, const char *rule, const char *name, const char *failure,
                        const char *text)
 {
-    AUTO_FREE char *class_name = xasprintf("liveguard.%s", rule);
-    const char *element = failure ? "failure" : "system-out";
-
-    fputs("    <testcase", out);
-    write_attribute(out, "classname", class_name);
-    write_attribute(out, "name", name);
-    fprintf(out, " time=\"0\">\n      <%s", element);
-    if (failure) {
-        write_attribute(out, "type", rule);
-        write_attribute(out, "message", failure);
-    }
-    fputc('>', out);
-    write_escaped(out, text);
-    fprintf(out, "</%s>\n    </testcase>\n", element);
+    write_xml(out, "    <testcase classname=\"liveguard.%\" name=\"%\" time=\"0\">\n",
+              (const char *[]){rule, name});
+    if (failure)
+        write_xml(out, "      <failure type=\"%\" message=\"%\">%</failure>\n",
+                  (const char *[]){rule, failure, text});
+    else
+        write_xml(out, "      <system-out>%</system-out>\n", &text);
+    fputs("    </testcase>\n", out);
 }
 
 /* The number keeps the names apart: GitLab shows only one test of a name. */
@@ -73,11 +65,11 @@ void report_write_junit(FILE *out, const struct digest *digest, const struct sum
     AUTO_FREE char *counts =
         xasprintf(" tests=\"%zu\" failures=\"%lld\" errors=\"0\" time=\"0\"",
                   digest->count + has_totals, (long long)digest->denials + has_unlisted_denials);
-    AUTO_FREE char *name = printablef("liveguard.%s", summary->guard);
+    AUTO_FREE char *name = printablef("%s", summary->guard);
 
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-    fprintf(out, "<testsuites name=\"liveguard\"%s>\n  <testsuite", counts);
-    write_attribute(out, "name", name);
+    fprintf(out, "<testsuites name=\"liveguard\"%s>\n", counts);
+    write_xml(out, "  <testsuite name=\"liveguard.%\"", (const char *[]){name});
     fprintf(out, "%s skipped=\"0\">\n", counts);
     for (size_t i = 0; i < digest->count; i++)
         write_entry(out, &digest->entries[i], i + 1);

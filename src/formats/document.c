@@ -38,21 +38,11 @@ static unsigned line_at(const struct parser *parser, size_t offset)
     return line;
 }
 
-static const char *syntax_hint(const struct parser *parser)
-{
-    const yaml_parser_t *yaml = &parser->yaml;
-
-    if (yaml->context && strstr(yaml->context, "alias"))
-        return "; put a glob that starts with * in quotes";
-    if (strstr(yaml->problem, "cannot start any token"))
-        return "; indent with spaces, and put text that starts with @, % or ` in quotes";
-    return "";
-}
-
 static int syntax_error(struct parser *parser)
 {
     const yaml_parser_t *yaml = &parser->yaml;
     unsigned line = yaml->problem_mark.line + 1;
+    const char *hint = "";
 
     must_exist((void *)yaml->problem);
     if (yaml->error == YAML_READER_ERROR)
@@ -60,8 +50,12 @@ static int syntax_error(struct parser *parser)
                             "%s; save the file as UTF-8 text", yaml->problem);
     if (!yaml->context)
         return parser_error(parser, line, "%s", yaml->problem);
+    if (strstr(yaml->context, "alias"))
+        hint = "; put a glob that starts with * in quotes";
+    else if (strstr(yaml->problem, "cannot start any token"))
+        hint = "; indent with spaces, and put text that starts with @, % or ` in quotes";
     return parser_error(parser, line, "%s %s on line %zu%s", yaml->problem, yaml->context,
-                        yaml->context_mark.line + 1, syntax_hint(parser));
+                        yaml->context_mark.line + 1, hint);
 }
 
 static int check_limits(struct parser *parser, const struct node *node, unsigned line)

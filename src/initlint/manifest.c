@@ -1,6 +1,6 @@
 #include "initlint/manifest.h"
 
-#include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -51,8 +51,8 @@ static bool is_merge_key(const struct node *key)
     return key->plain && same_string(key->text, "<<");
 }
 
-static struct field find(const struct node *map,
-                                  const char *key, int (*compare)(const char *, const char *))
+static struct field find(const struct node *map, const char *key,
+                         int (*compare)(const char *, const char *))
 {
     struct field found = {0};
 
@@ -81,14 +81,12 @@ static struct field find(const struct node *map,
     return found;
 }
 
-struct field manifest_get(const struct node *map,
-                                   const char *key)
+struct field manifest_get(const struct node *map, const char *key)
 {
     return find(map, key, strcmp);
 }
 
-struct field manifest_get_any_case(const struct node *map,
-                                            const char *key)
+struct field manifest_get_any_case(const struct node *map, const char *key)
 {
     return find(map, key, strcasecmp);
 }
@@ -110,8 +108,7 @@ bool manifest_is_null(const struct node *node)
     return !node || (node->plain && (!*node->text || word_in(node->text, "~ null Null NULL")));
 }
 
-bool manifest_expect(struct field entry,
-                     enum node_kind kind)
+bool manifest_expect(struct field entry, enum node_kind kind)
 {
     static const char *const names[] = {
         [NODE_SCALAR] = "a single value",
@@ -126,16 +123,9 @@ bool manifest_expect(struct field entry,
     return entry.value->kind == kind;
 }
 
-bool manifest_boolean(struct field entry,
-                      const char *text)
+bool manifest_boolean(struct field entry, const char *text)
 {
-    AUTO_FREE char *word = xstrdup(text);
-
-    for (char *at = word; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    if (word_in(word, "true yes y on"))
-        return true;
-    if (*word && !word_in(word, "false no n off"))
+    if (*text && !word_matches(text, "true yes y on false no n off", FNM_CASEFOLD))
         manifest_fail(entry.key, "%s must be true or false", entry.key->text);
-    return false;
+    return word_matches(text, "true yes y on", FNM_CASEFOLD);
 }

@@ -38,7 +38,7 @@ static void read_piece(struct lexer *lexer, struct text *word)
     } else if (lexer->at[0] == '$' && lexer->at[1] == '(') {
         read_command_substitution(lexer, word);
     } else if (lexer->at[0] == '$' && lexer->variables) {
-        lexer->at = variables_substitute(lexer->variables, lexer->at, word);
+        lexer->at = variables_substitute(lexer->variables, lexer->at, word, 0);
     } else {
         text_add_bytes(word, lexer->at++, 1);
     }

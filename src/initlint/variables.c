@@ -70,15 +70,12 @@ static void emit(const struct variables *variables, struct text *out, const char
         text_add_bytes(out, bytes, count);
 }
 
-static const char *substitute(const struct variables *variables, const char *at, struct text *out,
-                              int depth);
-
 static const char *expand_until(const struct variables *variables, const char *at, char end,
                                 struct text *out, int depth)
 {
     while (*at && *at != end) {
         if (*at == '$')
-            at = substitute(variables, at, out, depth);
+            at = variables_substitute(variables, at, out, depth);
         else if (!variables->compose && (*at == '"' || *at == '\''))
             at++;
         else
@@ -112,8 +109,8 @@ static const char *apply_modifier(const struct variables *variables, const char 
     return at + (*at != '\0');
 }
 
-static const char *substitute(const struct variables *variables, const char *at, struct text *out,
-                              int depth)
+const char *variables_substitute(const struct variables *variables, const char *at,
+                                 struct text *out, int depth)
 {
     bool braced = at[1] == '{';
     const char *start = at + 1 + braced;
@@ -138,12 +135,6 @@ static const char *substitute(const struct variables *variables, const char *at,
     if (value)
         emit(variables, out, value, strlen(value));
     return start + length;
-}
-
-const char *variables_substitute(const struct variables *variables, const char *dollar,
-                                 struct text *out)
-{
-    return substitute(variables, dollar, out, 0);
 }
 
 char *variables_expand(const struct variables *variables, const char *text)

@@ -38,7 +38,7 @@ void variables_free(struct variables *variables);
 
 bool variables_is_assignment(const char *word);
 
-/* Adds the value of the reference at `dollar` to `out`, and returns what follows it. */
-const char *variables_substitute(const struct variables *variables, const char *dollar,
-                                 struct text *out);
+/* Adds the value of the reference at `at`, inside `depth` others, and returns what follows it. */
+const char *variables_substitute(const struct variables *variables, const char *at,
+                                 struct text *out, int depth);
 char *variables_expand(const struct variables *variables, const char *text);

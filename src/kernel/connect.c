@@ -6,7 +6,6 @@
 #include "base/alloc.h"
 #include "kernel/marks.h"
 #include "policy/endpoint.h"
-#include "policy/names.h"
 
 #define OWN_NET "/proc/self/ns/net"
 
@@ -17,12 +16,6 @@ struct terms {
     bool has_prefix[LG_ADDRESS_BITS + 1];
     size_t prefix_count;
 };
-
-static void terms_free(struct terms *terms)
-{
-    marks_free(&terms->marks);
-    strlist_free(&terms->sockets);
-}
 
 static void add_mark(struct terms *terms, enum lg_mark_kind kind, __u64 hash, __u64 value)
 {
@@ -74,8 +67,7 @@ static int gather(struct terms *terms, const struct spec *spec, struct error *er
 
 int connect_install(struct guard guard, const struct spec *spec, struct error *error)
 {
-    CLEANUP(terms_free) struct terms terms = {.guard = guard.slot->ledger.id};
-    struct policy_table table = {0};
+    struct terms terms = {.guard = guard.slot->ledger.id};
 
     if (!spec_rule_on(spec, LG_RULE_LIVE_SERVICE) && !spec_rule_on(spec, LG_RULE_REMOTE) &&
         !spec_rule_on(spec, LG_RULE_DATABASE))
@@ -84,12 +76,10 @@ int connect_install(struct guard guard, const struct spec *spec, struct error *e
     int r = gather(&terms, spec, error);
 
     if (r == 0)
-        r = names_compile_paths(&terms.sockets, &table, error);
-    if (r == 0)
-        r = marks_set_table(guard.engine, guard.slot, LG_TABLE_SOCKETS, table.words, table.count,
-                            error);
-    free(table.words);
+        r = marks_set_names(guard, LG_TABLE_SOCKETS, &terms.sockets, true, error);
     for (size_t i = 0; r == 0 && i < terms.marks.count; i++)
         r = marks_set(guard.engine, terms.marks.items[i], error);
+    marks_free(&terms.marks);
+    strlist_free(&terms.sockets);
     return r < 0 ? error_prefix(error, r, "connect.allow: ") : 0;
 }

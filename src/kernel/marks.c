@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "policy/names.h"
 
 #define BATCH 1024
 #define ALLOCATION_ATTEMPTS 100
@@ -194,6 +195,18 @@ int marks_set_table(const struct engine *engine, const struct lg_guard *guard, _
         memcpy(page.words, (const __u32 *)words + at, used * sizeof(__u32));
         r = store(engine, ENGINE_PAGES, &key, &page, error);
     }
+    return r;
+}
+
+int marks_set_names(struct guard guard, __u16 table, const struct strlist *globs, bool are_paths,
+                    struct error *error)
+{
+    struct policy_table names;
+    int r = names_compile(globs, are_paths, &names, error);
+
+    if (r == 0)
+        r = marks_set_table(guard.engine, guard.slot, table, names.words, names.count, error);
+    free(names.words);
     return r;
 }
 

@@ -6,38 +6,23 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "kernel/marks.h"
-#include "policy/names.h"
-
-/* In a unit's name a backslash is itself, as in "a\x2db.mount". */
-static char *as_glob(const char *unit)
-{
-    struct text glob = {0};
-
-    for (; *unit; unit++)
-        text_addf(&glob, "%s%c", *unit == '\\' ? "\\" : "", *unit);
-    return text_take(&glob);
-}
 
 /* Fills the table that is not in use, and then turns the hooks to it. */
-static int install_table(const struct engine *engine, struct lg_guard *guard,
-                         const struct strlist *units, struct error *error)
+static int install_table(struct guard guard, const struct strlist *units, struct error *error)
 {
-    struct mark choice = {{guard->ledger.id, LG_MARK_UNIT_TABLE, 0}, 0};
+    struct mark choice = {{guard.slot->ledger.id, LG_MARK_UNIT_TABLE, 0}, 0};
     AUTO_STRLIST struct strlist globs = {0};
-    struct policy_table table;
 
+    /* In a unit's name a backslash is itself, as in "a\x2db.mount". */
     strlist_for_each(unit, units)
-        strlist_push(&globs, as_glob(unit));
-    bpf_map_lookup_elem(engine->maps[ENGINE_MARKS], &choice.key, &choice.value);
+        strlist_push(&globs, with_backslashes(unit, "\\"));
+    bpf_map_lookup_elem(guard.engine->maps[ENGINE_MARKS], &choice.key, &choice.value);
     choice.value = choice.value == LG_TABLE_UNITS ? LG_TABLE_UNITS_OTHER : LG_TABLE_UNITS;
 
-    int r = names_compile(&globs, false, &table, error);
+    int r = marks_set_names(guard, choice.value, &globs, false, error);
 
-    if (r == 0)
-        r = marks_set_table(engine, guard, choice.value, table.words, table.count, error);
-    free(table.words);
     return r < 0 ? error_prefix(error, r, "the protected units: ")
-                 : marks_set(engine, choice, error);
+                 : marks_set(guard.engine, choice, error);
 }
 
 /* systemd puts an underscore before a cgroup's name that could clash with a control file. */
@@ -79,7 +64,7 @@ int units_install(const struct engine *engine, struct lg_guard *guard, const str
 
     int r = same_string(engine->build, LG_LAYOUT)
                 ? install_marks((struct guard){engine, guard}, units, error)
-                : install_table(engine, guard, units, error);
+                : install_table((struct guard){engine, guard}, units, error);
 
     /* An attached cgroup may take a unit in. */
     if (r == 0)

@@ -6,19 +6,8 @@
 #include "match/names.h"
 #include "policy/automaton.h"
 
-static int add_words(struct glob *glob, const char *text, const char *separator, bool ignore_case,
-                     struct error *error)
-{
-    AUTO_FREE char *copy = xstrdup(text);
-    int r = 0;
-
-    for (char *rest = copy; r == 0 && rest && *rest;)
-        r = glob_add_word(glob, strsep(&rest, separator), ignore_case, error);
-    return r;
-}
-
-static int compile(const struct strlist *globs, const char *separator, bool ignore_case,
-                   struct policy_table *table, struct error *error)
+int names_compile(const struct strlist *globs, bool are_paths, struct policy_table *table,
+                  struct error *error)
 {
     struct table_writer writer = {.table = table};
     AUTO_TRIE struct trie trie = {0};
@@ -28,9 +17,11 @@ static int compile(const struct strlist *globs, const char *separator, bool igno
     *table = (struct policy_table){0};
     table_append(&writer, 0);
     for (size_t i = 0; r == 0 && i < globs->count; i++) {
+        AUTO_FREE char *copy = xstrdup(globs->items[i]);
         AUTO_GLOB struct glob glob = {0};
 
-        r = add_words(&glob, globs->items[i], separator, ignore_case, error);
+        for (char *rest = copy; r == 0 && rest && *rest;)
+            r = glob_add_word(&glob, strsep(&rest, are_paths ? "/" : ""), false, error);
         if (r == 0)
             r = trie_add(&trie, &glob, LG_NAME_LISTED, 0, error);
     }
@@ -38,16 +29,4 @@ static int compile(const struct strlist *globs, const char *separator, bool igno
         r = automaton_write(&trie, AUTOMATON_STATES_MAX, &writer, &start, error);
     table->words[0] = start;
     return r;
-}
-
-int names_compile(const struct strlist *globs, bool ignore_case, struct policy_table *table,
-                  struct error *error)
-{
-    return compile(globs, "", ignore_case, table, error);
-}
-
-int names_compile_paths(const struct strlist *globs, struct policy_table *table,
-                        struct error *error)
-{
-    return compile(globs, "/", false, table, error);
 }

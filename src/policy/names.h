@@ -3,13 +3,9 @@
 
 #include "policy/policy.h"
 
-/* The caller frees `table->words`, also after a failure. */
-MUST_CHECK int names_compile(const struct strlist *globs, bool ignore_case,
-                             struct policy_table *table, struct error *error);
-
 /*
- * The same for paths, which are read with a NUL for each slash. A star stays within one name, which
- * keeps the table small, and a match holds for all below it.
+ * Paths are read with a NUL for each slash. A star stays within one name, which keeps the table
+ * small, and a match holds for all below it. The caller frees `table->words`, also after a failure.
  */
-MUST_CHECK int names_compile_paths(const struct strlist *globs, struct policy_table *table,
-                                   struct error *error);
+MUST_CHECK int names_compile(const struct strlist *globs, bool are_paths,
+                             struct policy_table *table, struct error *error);

@@ -1,10 +1,9 @@
 #include "policy/policy.h"
 
-#include <search.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/json.h"
 #include "policy/glob.h"
 #include "policy/settings.h"
 
@@ -15,43 +14,25 @@
     [LG_RULE_##number] = {id, waivable, state, because},
 const struct builtin_rule builtin_rules[LG_BUILTIN_RULES] = {LG_RULES(RULE)};
 
-struct index_entry {
-    const char *id;
-    int number;
-};
-
-static int compare_entries(const void *a, const void *b)
-{
-    return strcmp(((const struct index_entry *)a)->id, ((const struct index_entry *)b)->id);
-}
-
 int policy_find_rule(const struct policy *policy, const char *id)
 {
-    struct index_entry wanted = {.id = id};
-    struct index_entry **found = tfind(&wanted, &policy->rule_index, compare_entries);
+    json_object *number = json_get(policy->rule_numbers, id);
 
-    return found ? (*found)->number : -ENOENT;
+    return number ? json_object_get_int(number) : -ENOENT;
 }
 
 int policy_add_rule(struct policy *policy, const char *id)
 {
-    struct index_entry *entry = xcalloc(1, sizeof(*entry));
-    struct policy_rule *rule = ARRAY_PUSH(policy->rules, policy->rule_count);
-
-    *rule = (struct policy_rule){.id = xstrdup(id), .waivable = true, .state = RULE_ON};
-    *entry = (struct index_entry){rule->id, (int)policy->rule_count - 1};
-
-    struct index_entry **slot = must_exist(tsearch(entry, &policy->rule_index, compare_entries));
-
-    if (*slot != entry)
-        free(*slot);
-    *slot = entry;
-    return entry->number;
+    json_set_number(policy->rule_numbers, id, (int64_t)policy->rule_count);
+    *ARRAY_PUSH(policy->rules, policy->rule_count) =
+        (struct policy_rule){.id = xstrdup(id), .waivable = true, .state = RULE_ON};
+    return (int)policy->rule_count - 1;
 }
 
 void policy_init(struct policy *policy)
 {
     *policy = (struct policy){.pids_max = -1, .orphan_grace_ms = ORPHAN_GRACE_MS};
+    policy->rule_numbers = must_exist(json_object_new_object());
     for (size_t i = 0; i < LG_BUILTIN_RULES; i++) {
         policy_add_rule(policy, builtin_rules[i].id);
         policy->rules[i].because = xstrdup(builtin_rules[i].because);
@@ -80,7 +61,7 @@ void policy_free(struct policy *policy)
     array_for_each(setting, policy_settings, SETTINGS)
         if (setting->list)
             strlist_free(setting_list(setting, policy));
-    tdestroy(policy->rule_index, free);
+    json_object_put(policy->rule_numbers);
     free(policy->rules);
     free(policy->patterns);
     free(policy->examples);

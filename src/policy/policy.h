@@ -109,7 +109,7 @@ struct policy {
     size_t pattern_count;
     struct policy_example *examples;
     size_t example_count;
-    void *rule_index; /* for policy_find_rule() */
+    struct json_object *rule_numbers; /* by id */
 };
 
 /* Whose policy it is. */

@@ -1,5 +1,6 @@
 #include "policy/reader.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -130,15 +131,10 @@ int reader_text(const struct reader *reader, struct field field, const char **te
 
 int parse_bool(const char *text, bool *value, struct error *error)
 {
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-
-    for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-        if (strcasecmp(text, words[i]) == 0) {
-            *value = i % 2;
-            return 0;
-        }
-    }
-    return error_set(error, EINVAL, "expected true or false, not \"%.100s\"", text);
+    if (!word_matches(text, "true yes on false no off", FNM_CASEFOLD))
+        return error_set(error, EINVAL, "expected true or false, not \"%.100s\"", text);
+    *value = word_matches(text, "true yes on", FNM_CASEFOLD);
+    return 0;
 }
 
 int reader_bool(const struct reader *reader, struct field field, bool *value)

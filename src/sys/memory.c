@@ -20,11 +20,8 @@ int memory_find_parent(const char *cgroup, char **parent, struct error *error)
 {
     AUTO_FREE char *at = xstrdup(cgroup);
 
-    while (!same_string(at, "/") && !hands_down_memory(at)) {
-        AUTO_FREE char *below = at;
-
-        at = path_parent(below);
-    }
+    while (!same_string(at, "/") && !hands_down_memory(at))
+        replace_string(&at, path_parent(at));
     if (!hands_down_memory(at)) {
         AUTO_CLOSE int root = cgroup_open("/", error);
         int r = root < 0 ? root : file_write_at(root, "cgroup.subtree_control", "+memory");

@@ -106,13 +106,10 @@ static const struct mount *next_mount(const struct mounts *mounts, const struct 
 {
     const struct mount *next = NULL;
 
-    for (size_t i = 0; i < mounts->count; i++) {
-        const struct mount *mount = &mounts->items[i];
-
+    array_for_each(mount, mounts->items, mounts->count)
         if (path_within(path, mount->point) && is_entered_from(mounts, mount, from) &&
             (!next || strlen(mount->point) < strlen(next->point)))
             next = mount;
-    }
     return next;
 }
 

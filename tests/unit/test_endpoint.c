@@ -135,7 +135,7 @@ static void socket_globs_make_a_small_table(void **state)
     (void)state;
     for (int i = 0; i < 20; i++)
         strlist_push(&globs, xasprintf("/run/user/*/%c-socket-*", 'a' + i));
-    assert_int_equal(names_compile_paths(&globs, &table, &error), 0);
+    assert_int_equal(names_compile(&globs, true, &table, &error), 0);
     free(table.words);
     assert_in_range(table.count, 1, 2000);
 }
