@@ -88,6 +88,7 @@ struct timespec64 {
 
 struct inode {
     unsigned long i_ino;
+    __u32 i_generation;
     unsigned int i_nlink;
     long long i_size;
     struct timespec64 i_ctime;   /* until 6.5 */

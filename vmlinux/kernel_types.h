@@ -80,21 +80,7 @@ struct pid {
     struct upid numbers[1];
 };
 
-struct xarray {
-    void *xa_head;
-};
-
-struct xa_node {
-    unsigned char shift;
-    void *slots[64];
-};
-
-struct idr {
-    struct xarray idr_rt;
-};
-
 struct pid_namespace {
-    struct idr idr;
     struct task_struct *child_reaper;
     unsigned int level;
 };

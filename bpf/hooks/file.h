@@ -6,16 +6,16 @@
 #include "rules/cgroup_control.h"
 #include "rules/irreversible.h"
 
-INLINE int judge_one_name(const struct lg_task *job, enum lg_file_op op, struct file_change *change)
+INLINE int judge_one_name(const struct lg_task *job, struct judge judge, struct file_change *change)
 {
     if (job->flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
     for_each_guard(id, job)
-        file_judge(id, op, change);
+        judge.ask(id, change);
     return change->refused ? -EPERM : 0;
 }
 
-INLINE int on_change(enum lg_file_op op, struct dentry *dentry)
+INLINE int on_change(struct judge judge, enum lg_file_op op, struct dentry *dentry)
 {
     struct lg_task job;
 
@@ -24,8 +24,8 @@ INLINE int on_change(enum lg_file_op op, struct dentry *dentry)
 
     struct file_change change = change_by(&job);
 
-    change_aim(&change, op, UNTRUSTED(dentry, dentry));
-    return judge_one_name(&job, op, &change);
+    change_aim(&change, op, UNTRUSTED(dentry, dentry), judge.traits);
+    return judge_one_name(&job, judge, &change);
 }
 
 INLINE bool is_exchange(void)
@@ -44,17 +44,17 @@ INLINE bool is_mirror_image(struct dentry *from, struct dentry *to)
 }
 
 /* `outcomes` carries each guard's result for the old name over to the new one. */
-INLINE void judge_one_end(const struct lg_task *job, enum lg_file_op op, struct file_change *change,
+INLINE void judge_one_end(const struct lg_task *job, struct judge judge, struct file_change *change,
                           u8 *outcomes)
 {
     for_each_guard(id, job) {
         change->source_origin = *outcomes;
-        *outcomes++ = change->source_origin == DECIDED ? DECIDED : file_judge(id, op, change);
+        *outcomes++ = change->source_origin == DECIDED ? DECIDED : judge.ask(id, change);
     }
 }
 
-INLINE int on_two_names(enum lg_file_op from, struct dentry *old_name, enum lg_file_op to,
-                        struct dentry *new_name)
+INLINE int on_two_names(struct judge judge, enum lg_file_op from, struct dentry *old_name,
+                        enum lg_file_op to, struct dentry *new_name)
 {
     struct lg_task job;
 
@@ -68,11 +68,11 @@ INLINE int on_two_names(enum lg_file_op from, struct dentry *old_name, enum lg_f
     if (change.exchanges && is_mirror_image(old_name, new_name))
         return 0;
     change.other = address_of(new_name);
-    change_aim(&change, from, UNTRUSTED(dentry, old_name));
-    judge_one_end(&job, from, &change, outcomes);
+    change_aim(&change, from, UNTRUSTED(dentry, old_name), judge.traits);
+    judge_one_end(&job, judge, &change, outcomes);
     change.other = change.dentry;
-    change_aim(&change, to, UNTRUSTED(dentry, new_name));
-    judge_one_end(&job, to, &change, outcomes);
+    change_aim(&change, to, UNTRUSTED(dentry, new_name), judge.traits);
+    judge_one_end(&job, judge, &change, outcomes);
     return change.refused ? -EPERM : 0;
 }
 
@@ -101,57 +101,55 @@ HOOK(file_open, struct file *file)
 
     struct file_change change = change_by(&job);
 
-    change_aim(&change, LG_OP_WRITE, dentry);
+    change_aim(&change, LG_OP_WRITE, dentry, open_judge().traits);
     change.exists = !(file->f_mode & FMODE_CREATED);
-    return judge_one_name(&job, LG_OP_WRITE, &change);
+    return judge_one_name(&job, open_judge(), &change);
 }
 
 HOOK(inode_create, struct inode *parent, struct dentry *new_name)
 {
-    return on_change(LG_OP_CREATE, new_name);
+    return on_change(create_judge(), LG_OP_CREATE, new_name);
 }
 
 HOOK(inode_mknod, struct inode *parent, struct dentry *new_name)
 {
-    return on_change(LG_OP_CREATE, new_name);
+    return on_change(node_judge(), LG_OP_CREATE, new_name);
 }
 
 HOOK(inode_mkdir, struct inode *parent, struct dentry *new_name)
 {
-    return on_change(LG_OP_MKDIR, new_name);
+    return on_change(name_judge(), LG_OP_MKDIR, new_name);
 }
 
 HOOK(inode_symlink, struct inode *parent, struct dentry *new_name, const char *target)
 {
-    const u32 *members = task_slot(bpf_get_current_task());
-
-    if (!members || !*members)
+    if (!may_be_in_job(bpf_get_current_task()))
         return 0;
 
     int reply = link_control(address_of(target));
 
-    return reply ? hook_result(reply) : on_change(LG_OP_SYMLINK, new_name);
+    return reply ? hook_result(reply) : on_change(name_judge(), LG_OP_SYMLINK, new_name);
 }
 
 HOOK(inode_unlink, struct inode *parent, struct dentry *victim)
 {
-    return on_change(LG_OP_UNLINK, victim);
+    return on_change(unlink_judge(), LG_OP_UNLINK, victim);
 }
 
 HOOK(inode_rmdir, struct inode *parent, struct dentry *victim)
 {
-    return on_change(LG_OP_RMDIR, victim);
+    return on_change(name_judge(), LG_OP_RMDIR, victim);
 }
 
 HOOK(inode_link, struct dentry *old_name, struct inode *parent, struct dentry *new_name)
 {
-    return on_two_names(LG_OP_LINK_FROM, old_name, LG_OP_LINK_TO, new_name);
+    return on_two_names(link_judge(), LG_OP_LINK_FROM, old_name, LG_OP_LINK_TO, new_name);
 }
 
 HOOK(inode_rename, struct inode *old_parent, struct dentry *old_name, struct inode *new_parent,
      struct dentry *new_name)
 {
-    return on_two_names(LG_OP_MOVE_FROM, old_name, LG_OP_MOVE_TO, new_name);
+    return on_two_names(rename_judge(), LG_OP_MOVE_FROM, old_name, LG_OP_MOVE_TO, new_name);
 }
 
 /* Every way to truncate comes through setattr too. */
@@ -166,32 +164,32 @@ INLINE enum lg_file_op op_of_setattr(const struct iattr *attributes)
 
 HOOK(inode_setattr, void *idmap, struct dentry *dentry, struct iattr *attributes)
 {
-    return on_change(op_of_setattr(attributes), dentry);
+    return on_change(setattr_judge(), op_of_setattr(attributes), dentry);
 }
 
 HOOK_OLD(inode_setattr, struct dentry *dentry, struct iattr *attributes)
 {
-    return on_change(op_of_setattr(attributes), dentry);
+    return on_change(setattr_judge(), op_of_setattr(attributes), dentry);
 }
 
 HOOK(inode_setxattr, void *idmap, struct dentry *dentry)
 {
-    return on_change(LG_OP_ATTRIBUTES, dentry);
+    return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }
 
 HOOK(inode_removexattr, void *idmap, struct dentry *dentry)
 {
-    return on_change(LG_OP_ATTRIBUTES, dentry);
+    return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }
 
 HOOK(inode_set_acl, void *idmap, struct dentry *dentry)
 {
-    return on_change(LG_OP_ATTRIBUTES, dentry);
+    return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }
 
 HOOK(inode_remove_acl, void *idmap, struct dentry *dentry)
 {
-    return on_change(LG_OP_ATTRIBUTES, dentry);
+    return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }
 
 HOOK(sb_alloc_security, struct super_block *file_system)

@@ -54,8 +54,12 @@ INLINE bool ask_path(u32 guard, struct file_change *change, struct place *place)
            file_decide(guard, LG_RULE_PATH, place->flags & LG_ANCHOR_PATH, change, place);
 }
 
-INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *place)
+INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *place, u32 traits)
 {
+    if (!(traits & CAN_BE_GITS))
+        return is_closed_git_data(place) &&
+               file_decide(guard, LG_RULE_CHECKOUT, place->git_flags, change, place);
+
     bool is_free =
         !place->git_flags || (place->git_flags == LG_ANCHOR_WORK_TREE && !change->by_git);
 
@@ -92,28 +96,30 @@ INLINE bool ask_live_socket(u32 guard, struct file_change *change, struct place 
     return file_decide(guard, LG_RULE_LIVE_SOCKET, LG_ANCHOR_LANDMARK, change, place);
 }
 
-INLINE bool ask_write_outside(u32 guard, struct file_change *change, struct place *place)
+INLINE bool ask_write_outside(u32 guard, struct file_change *change, struct place *place,
+                              u32 traits)
 {
-    if (!write_outside_objects(guard, change, place) || current_is_protected(guard))
+    if (!write_outside_objects(guard, change, place, traits) || current_is_protected(guard))
         return false;
-    if (!is_index_refresh(change))
+    if (!(traits & CAN_BE_GITS) || !is_index_refresh(change))
         return file_decide(guard, LG_RULE_WRITE_OUTSIDE, LG_ANCHOR_LANDMARK, change, place);
     change->refused |= !guard_audits(guard);
     return true;
 }
 
-#define ASK(name, RULE) (rules_on & 1U << LG_RULE_##RULE && ask_##name(id, change, &place))
+#define ASK(name, RULE, ...)                                                                       \
+    (rules_on & 1U << LG_RULE_##RULE && ask_##name(id, change, &place, ##__VA_ARGS__))
 #define DECIDED 0xff
 
 /* Returns DECIDED, or else the name's origin if it lies in a work tree. */
-INLINE int judge_change(u32 id, struct file_change *change, bool removes)
+INLINE int judge_change(u32 id, struct file_change *change, u32 traits)
 {
     const struct lg_guard *guard = guard_get(id);
     struct place place;
 
     if (!guard || !change)
         return DECIDED;
-    place_find(place_edition(guard, id), change, &place);
+    place_find(place_edition(guard, id), change, &place, traits);
 
     u32 rules_on =
         guard->rules_on & (change->task_flags & LG_TASK_CONTAINED ? CONTAINER_RULES : ~0U);
@@ -121,30 +127,42 @@ INLINE int judge_change(u32 id, struct file_change *change, bool removes)
     if (change->by_git && place.git_flags && git_is_trusted(id))
         rules_on &= 1U << LG_RULE_PATH | 1U << LG_RULE_LIVE_SOCKET;
 
-    bool decided = ASK(path, PATH) || ASK(checkout, CHECKOUT) ||
-                   (removes && (ASK(uncommitted, UNCOMMITTED) || ASK(live_socket, LIVE_SOCKET))) ||
-                   ASK(write_outside, WRITE_OUTSIDE);
+    bool decided =
+        ASK(path, PATH) || ASK(checkout, CHECKOUT, traits) ||
+        (traits & CAN_REMOVE && (ASK(uncommitted, UNCOMMITTED) || ASK(live_socket, LIVE_SOCKET))) ||
+        ASK(write_outside, WRITE_OUTSIDE, traits);
     int origin = ORIGIN_UNKNOWN;
 
-    if (!removes)
+    if (!(traits & CAN_REMOVE) && traits & (CAN_MAKE_FILE | CAN_CHANGE_ORIGIN))
         note_copy(id, change);
-    if (!change->refused && place.git_flags == LG_ANCHOR_WORK_TREE && origin_matters(change))
+    if (traits & CAN_CHANGE_ORIGIN && !change->refused && place.git_flags == LG_ANCHOR_WORK_TREE &&
+        origin_matters(change))
         origin = origin_note(id, change, &place, copy_number > 0);
     return decided ? DECIDED : origin;
 }
 
-GLOBAL int removal_judge(u32 guard, struct file_change *change)
-{
-    return judge_change(guard, change, true);
-}
+/* A constant in each hook, so the compiler turns the call into a direct one. */
+struct judge {
+    int (*ask)(u32 guard, struct file_change *change);
+    u32 traits;
+};
 
-GLOBAL int change_judge(u32 guard, struct file_change *change)
-{
-    return judge_change(guard, change, false);
-}
+#define JUDGE(name, traits)                                                                        \
+    GLOBAL int name##_ask(u32 guard, struct file_change *change)                                   \
+    {                                                                                              \
+        return judge_change(guard, change, (traits));                                              \
+    }                                                                                              \
+    INLINE struct judge name##_judge(void)                                                         \
+    {                                                                                              \
+        return (struct judge){name##_ask, (traits)};                                               \
+    }
 
-/* `op` is a constant in each hook, so that a program holds only the rules that can concern it. */
-INLINE int file_judge(u32 guard, enum lg_file_op op, struct file_change *change)
-{
-    return can_remove(op) ? removal_judge(guard, change) : change_judge(guard, change);
-}
+JUDGE(xattr, 0)
+JUDGE(node, CAN_MAKE_FILE)
+JUDGE(setattr, CAN_BE_GITS | CAN_WRITE)
+JUDGE(create, CAN_BE_GITS | CAN_MAKE_FILE)
+JUDGE(name, CAN_BE_GITS | CAN_CHANGE_ORIGIN)
+JUDGE(link, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_MAKE_FILE)
+JUDGE(open, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_MAKE_FILE | CAN_WRITE)
+JUDGE(unlink, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_REMOVE)
+JUDGE(rename, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_REMOVE | CAN_MAKE_FILE)

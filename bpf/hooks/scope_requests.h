@@ -89,7 +89,7 @@ INLINE struct scope_tally *scope_tally_of(u32 id, u32 flags)
     struct scope_walk walk = {id, 0, 0};
     u64 tally = flags % (1 << LG_SCOPE_OUTWARDS_SHIFT);
 
-    bpf_loop(flags >> LG_SCOPE_OUTWARDS_SHIFT, scope_outwards_step, &walk, 0);
+    slow_loop(flags >> LG_SCOPE_OUTWARDS_SHIFT, scope_outwards_step, &walk);
 
     struct scope *scope = scope_get(walk.id);
 
@@ -150,7 +150,7 @@ GLOBAL u32 scope_ask_guard(u32 id, u32 scope, const struct lg_scope_request *req
         return enforces &&
                variable_judge(id, scope, request->argument, LG_ENV_STRIP | LG_ENV_SESSION) > 0;
     if (request->op == LG_SCOPE_RULE)
-        bpf_loop(guard->rule_count, rule_search_step, &search, 0);
+        slow_loop(guard->rule_count, rule_search_step, &search);
     return search.found;
 }
 

@@ -61,10 +61,9 @@ GLOBAL int send_judge(u32 id, u32 concerns, const struct connection *connection,
     /* What is audited or waived is reported once for a connection, not for each send. */
     if (is_news || connection->passed_in != act->scope + 1ULL ||
         !(guard_audits(id) || scope_waives(act->scope, id, rule))) {
-        act_on_connection(act, connection);
         act->limit = address_of(send->finding.name);
         act->detail = send->finding.objection;
-        verdict(id, rule, act, LG_KIND_ENDPOINT);
+        connection_verdict(id, rule, connection, act);
     }
     return 0;
 }

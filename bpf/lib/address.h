@@ -136,7 +136,7 @@ GLOBAL int net_has_address(u64 net, const struct lg_address *address)
     u64 head = net + OFFSET_OF(net, dev_base_head);
     struct address_search search = {*address, head, head, .item = unknown_zero()};
 
-    bpf_loop(NET_STEPS_MAX, address_search_step, &search, 0);
+    slow_loop(NET_STEPS_MAX, address_search_step, &search);
     return search.found != 0;
 }
 
@@ -164,6 +164,6 @@ GLOBAL u64 net_with_address(const struct lg_address *address, u64 newer)
     u64 head = FOLLOW(task_struct, first_task(), nsproxy, net_ns, list.prev);
     struct net_search search = {address, head, newer ? newer : head - OFFSET_OF(net, list)};
 
-    bpf_loop(NET_STEPS_MAX, net_search_step, &search, 0);
+    slow_loop(NET_STEPS_MAX, net_search_step, &search);
     return search.net;
 }

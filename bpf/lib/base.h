@@ -7,7 +7,8 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
-#include "arch/x86.h"
+#include "arch/arch.h"
+#include "casts.h"
 #include "event.h"
 #include "layout.h"
 #include "scope_abi.h"
@@ -52,13 +53,16 @@ const volatile __u32 copy_number = 0;
  * For each pointer that we load from a hook's argument, Linux 6.3 and later search all of the
  * kernel's types several times to learn whether to trust it. We only read, so we waive that trust.
  */
-const volatile bool has_rdonly_cast = false;
+const volatile struct lg_casts casts = {0};
 extern void *bpf_rdonly_cast(const void *object, u32 type) __ksym __weak;
 
+#define has_rdonly_cast (casts.dentry_id != 0)
 #define UNTRUSTED(type, pointer)                                                                   \
-    (has_rdonly_cast                                                                               \
-         ? (struct type *)bpf_rdonly_cast((void *)(pointer), bpf_core_type_id_kernel(struct type)) \
-         : (struct type *)(pointer))
+    ({                                                                                             \
+        u32 type_id_ = casts.type##_id;                                                            \
+        (struct type *)(type_id_ ? bpf_rdonly_cast((void *)(pointer), type_id_)                    \
+                                 : (void *)(pointer));                                             \
+    })
 
 /*
  * To the verifier, a change of byte order turns a pointer into a number. This one changes nothing,
@@ -106,10 +110,18 @@ INLINE u64 load_word(u64 address)
  * Linux 6.1 verifies only the first pass of a loop, and cuts out the branches that this pass cannot
  * take. So state that a callback branches on must start as a value that the verifier does not know.
  */
+volatile __u64 never_set;
+
 INLINE u64 unknown_zero(void)
 {
-    return kernel_word(0);
+    return never_set;
 }
+
+/*
+ * For a loop on a slow path. With flags that it knows, the verifier inlines the loop: that saves an
+ * indirect call a round, but each such patch copies the whole program.
+ */
+#define slow_loop(...) bpf_loop(__VA_ARGS__, unknown_zero())
 
 /* Up to eight characters as the word that a little-endian load gives. */
 #define WORD(a, b, c, d, e, f, g, h)                                                               \

@@ -45,6 +45,6 @@ GLOBAL int cgroup_within(u64 cgroup, u64 id)
     struct cgroup_search search = {cgroup, id, 0};
 
     if (cgroup && id)
-        bpf_loop(CGROUP_DEPTH_MAX, cgroup_search_step, &search, 0);
+        slow_loop(CGROUP_DEPTH_MAX, cgroup_search_step, &search);
     return (int)search.found;
 }

@@ -73,7 +73,7 @@ GLOBAL int socket_name(struct lg_endpoint *endpoint, u64 listener, struct path_w
     walk->root = FOLLOW(task_struct, bpf_get_current_task(), fs, root.dentry);
     walk->start = walk->dentry ? LG_SOCKET_PATH_BYTES - 1 : PATH_TOO_LONG;
     walk->text[LG_SOCKET_PATH_BYTES - 1] = '\0';
-    bpf_loop(LG_SOCKET_PATH_BYTES, path_walk_step, &(struct path_walk *){walk}, 0);
+    slow_loop(LG_SOCKET_PATH_BYTES, path_walk_step, &(struct path_walk *){walk});
     if (walk->start == PATH_TOO_LONG)
         bound_name(endpoint, listener);
     else

@@ -108,7 +108,7 @@ GLOBAL u64 tcp_listener_on(u64 net, const struct lg_address *address, u32 port, 
         address, FOLLOW(inet_listen_hashbucket, bucket, nulls_head.first), net, port, job_cgroup,
         0};
 
-    bpf_loop(NET_STEPS_MAX, listener_search_step, &search, 0);
+    slow_loop(NET_STEPS_MAX, listener_search_step, &search);
     return search.found;
 }
 

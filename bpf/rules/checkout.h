@@ -67,7 +67,7 @@ GLOBAL int is_repository(u64 directory)
     else
         search.at = directory + OFFSET_OF(dentry, d_subdirs);
     search.end = search.at;
-    bpf_loop(1 << 20, sign_search_step, &search, 0);
+    slow_loop(1 << 20, sign_search_step, &search);
     return shows_repository(search.signs);
 }
 
@@ -77,8 +77,7 @@ INLINE bool works_in_older_repository(u32 guard, const struct anchor *cwd)
     u64 name = lg_name_step(LG_TEXT_SEED, WORD('.', 'g', 'i', 't', 0, 0, 0, 0));
     u64 dot_git = lg_place_child(cwd->hash, name);
 
-    return cwd->dentry && made_get(guard, MADE_PLACE, dot_git) != ORIGIN_JOB &&
-           is_repository(cwd->dentry);
+    return cwd->dentry && origin_get(guard, dot_git) != ORIGIN_JOB && is_repository(cwd->dentry);
 }
 
 /*
@@ -112,6 +111,11 @@ GLOBAL int declines_maintenance(u32 id, const struct file_change *change)
            !scope_waives(scope_in_force(change->scope), id, LG_RULE_CHECKOUT);
 }
 
+INLINE bool is_closed_git_data(const struct place *place)
+{
+    return (place->git_flags & (LG_ANCHOR_GIT_DATA | LG_ANCHOR_GIT_OPEN)) == LG_ANCHOR_GIT_DATA;
+}
+
 /* Returns an enum checkout_answer. */
 GLOBAL int checkout_objects(u32 guard, const struct file_change *change, const struct place *place)
 {
@@ -122,10 +126,10 @@ GLOBAL int checkout_objects(u32 guard, const struct file_change *change, const s
         return CHECKOUT_PASSES;
     if (moves(change->op) && place->own_flags & (LG_ANCHOR_WORK_TREE | LG_ANCHOR_ABOVE_CHECKOUT))
         return CHECKOUT_OBJECTS;
+    if (!change->by_git)
+        return is_closed_git_data(place) ? CHECKOUT_OBJECTS : CHECKOUT_PASSES;
     if (!place->git_flags || place->git_flags & LG_ANCHOR_GIT_OPEN)
         return CHECKOUT_PASSES;
-    if (!change->by_git)
-        return place->git_flags & LG_ANCHOR_GIT_DATA ? CHECKOUT_OBJECTS : CHECKOUT_PASSES;
     if (place->git_flags & LG_ANCHOR_GIT_DATA) {
         if (change->task_flags & LG_GIT_TIDIES && declines_maintenance(guard, change))
             return CHECKOUT_DECLINES;

@@ -51,7 +51,7 @@ GLOBAL u64 listener_at(u64 inode)
     u64 net = FOLLOW(task_struct, bpf_get_current_task(), nsproxy, net_ns);
     struct socket_search search = {inode, net, net, bucket_of(net, inode)};
 
-    bpf_loop(1 << 20, socket_search_step, &search, 0);
+    slow_loop(1 << 20, socket_search_step, &search);
     return search.link ? search.link - OFFSET_OF(sock, __sk_common.skc_node) : 0;
 }
 

@@ -64,8 +64,7 @@ GLOBAL int datagram_judge(const struct lg_task *job, u64 sock, u64 name)
         endpoint->port = 0;
     for_each_guard(id, job)
         if (leads_away && datagram_breaks_remote(id, &draft->connection)) {
-            act_on_connection(&act, &draft->connection);
-            verdict(id, LG_RULE_REMOTE, &act, LG_KIND_ENDPOINT);
+            connection_verdict(id, LG_RULE_REMOTE, &draft->connection, &act);
             /* A waiver ends with its scope. */
             outcome = act.scope ? OUTCOME_WATCH : 0;
         }

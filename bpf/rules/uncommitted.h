@@ -28,7 +28,7 @@ GLOBAL int is_uncommitted(u32 guard, u32 table, u64 place)
     if (!page_count)
         return false;
     search.page = table_page(guard, table, lg_uncommitted_page(place, page_count) * LG_PAGE_WORDS);
-    bpf_loop(LG_UNCOMMITTED_SLOTS, listed_search_step, &search, 0);
+    slow_loop(LG_UNCOMMITTED_SLOTS, listed_search_step, &search);
     return search.entry == place;
 }
 

@@ -99,8 +99,8 @@ GLOBAL int is_open_for_writing(u64 dentry)
     struct descriptor_search search = {FOLLOW(fdtable, table, fd), FOLLOW(dentry, dentry, d_inode),
                                        unknown_zero()};
 
-    bpf_loop(count < DESCRIPTORS_SEARCHED ? count : DESCRIPTORS_SEARCHED, descriptor_step, &search,
-             0);
+    slow_loop(count < DESCRIPTORS_SEARCHED ? count : DESCRIPTORS_SEARCHED, descriptor_step,
+              &search);
     return (int)search.found;
 }
 
@@ -123,7 +123,7 @@ GLOBAL int is_within_allowed_name(u32 guard, u64 dentry)
 {
     struct name_search search = {dentry, guard, false};
 
-    bpf_loop(LOOP_MAX, name_search_step, &search, 0);
+    slow_loop(LOOP_MAX, name_search_step, &search);
     return search.found != 0;
 }
 
@@ -148,7 +148,7 @@ INLINE bool anchors_admit(u32 op, const struct place *place)
 }
 
 INLINE bool write_outside_objects(u32 guard, const struct file_change *change,
-                                  const struct place *place)
+                                  const struct place *place, u32 traits)
 {
     if (anchors_admit(change->op, place) || is_kernels_own_doing())
         return false;
@@ -156,9 +156,12 @@ INLINE bool write_outside_objects(u32 guard, const struct file_change *change,
     if (change->by_git && (change->op == LG_OP_LINK_FROM || change->op == LG_OP_TIMES))
         return false;
     if (file_system_is_open(guard, change->dentry) || is_nameless(change->dentry) ||
-        is_within_allowed_name(guard, change->dentry) || staging_admits(guard, change, place->hash))
+        is_within_allowed_name(guard, change->dentry) ||
+        is_known_companion(guard, change, place->hash) ||
+        (traits & CAN_MAKE_FILE && makes_companion(guard, change, place->hash)))
         return false;
-    return !changes_content_only(change->op) || !is_open_for_writing(change->dentry);
+    return !(traits & CAN_WRITE && changes_content_only(change->op) &&
+             is_open_for_writing(change->dentry));
 }
 
 /* `git status` only looks, but saves the index if it can lock it. It does as well without. */

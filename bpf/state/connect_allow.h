@@ -33,9 +33,9 @@ GLOBAL int address_allowed(u32 guard, const struct lg_endpoint *endpoint)
     if (!endpoint)
         return false;
 
-    struct range_search search = {endpoint, guard, 0};
+    struct range_search search = {endpoint, guard, unknown_zero()};
 
-    bpf_loop(LG_ADDRESS_BITS + 1, range_search_step, &search, 0);
+    slow_loop(LG_ADDRESS_BITS + 1, range_search_step, &search);
     return search.found != 0;
 }
 
@@ -59,7 +59,7 @@ GLOBAL int socket_allowed(u32 guard, u64 name)
 {
     struct glob_walk search = {name, guard, lg_names_start(guard, LG_TABLE_SOCKETS)};
 
-    bpf_loop(LG_SOCKET_PATH_BYTES, glob_walk_step, &search, 0);
+    slow_loop(LG_SOCKET_PATH_BYTES, glob_walk_step, &search);
     return (search.state & LG_NAME_LISTED) != 0;
 }
 

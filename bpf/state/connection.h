@@ -75,15 +75,21 @@ static long connection_sweep_step(void *map __attribute__((unused)), u64 *key,
     return LOOP_GO_ON;
 }
 
-INLINE void act_on_connection(struct act *act, const struct connection *connection)
+/* Global, or the verifier would go through it for each guard of its caller's loop. */
+GLOBAL int connection_verdict(u32 guard, u32 rule, const struct connection *connection,
+                              struct act *act)
 {
+    if (!connection || !act)
+        return true;
+
     u64 holder = connection->holder;
 
     act->kind = LG_KIND_ENDPOINT;
     act->source = address_of(&connection->endpoint);
     act->task =
         READ_AT(task_struct, holder, tgid) == (int)connection->endpoint.listener.pid ? holder : 0;
-    act->limit = act->detail = act->part = 0;
+    act->part = 0;
+    return verdict(guard, rule, act, LG_KIND_ENDPOINT);
 }
 
 INLINE u32 rule_of_concerns(u32 concerns)
@@ -96,16 +102,13 @@ INLINE u32 rule_of_concerns(u32 concerns)
 /* What cannot be watched is not made. Returns the hook's result. */
 GLOBAL int connection_overflow(const struct connection *connection, u32 scope)
 {
-    struct act act = {.scope = scope};
+    struct act act = {.scope = scope, .detail = LG_CONNECTIONS_FULL};
 
 #pragma nounroll
     for (u64 i = 0; connection && i < LG_NESTING_MAX; i++)
-        if (connection->concerns[i]) {
-            act_on_connection(&act, connection);
-            act.detail = LG_CONNECTIONS_FULL;
-            verdict(connection->guards[i], rule_of_concerns(connection->concerns[i]), &act,
-                    LG_KIND_ENDPOINT);
-        }
+        if (connection->concerns[i])
+            connection_verdict(connection->guards[i], rule_of_concerns(connection->concerns[i]),
+                               connection, &act);
     return act.refused ? -ENOBUFS : 0;
 }
 

@@ -88,8 +88,8 @@ static long append_cgroup(u32 index __attribute__((unused)), struct target_walk 
 #define APPEND_ALL(name, step)                                                                     \
     GLOBAL int name(u32 buffer, u64 from, u64 limit)                                               \
     {                                                                                              \
-        return (int)bpf_loop(LG_TARGET_BYTES, (step), &(struct target_walk){from, limit, buffer},  \
-                             0);                                                                   \
+        return (int)slow_loop(LG_TARGET_BYTES, (step),                                             \
+                              &(struct target_walk){from, limit, buffer});                         \
     }
 
 APPEND_ALL(append_arguments, append_argument)

@@ -3,6 +3,18 @@
 
 #include "state/origin.h"
 
+/*
+ * What the changes that reach one hook can do. Each hook holds its own copy of the rules, which the
+ * kernel verifies anew, so it leaves out those parts that cannot concern it.
+ */
+enum change_trait {
+    CAN_BE_GITS = 1 << 0, /* git sets no extended attribute, and keeps no data in a special file */
+    CAN_REMOVE = 1 << 1,
+    CAN_MAKE_FILE = 1 << 2,
+    CAN_WRITE = 1 << 3,
+    CAN_CHANGE_ORIGIN = 1 << 4,
+};
+
 INLINE const u64 *inline_name(struct dentry *dentry)
 {
     /* Linux 6.14 made a union of it. */
@@ -52,19 +64,15 @@ INLINE struct file_change change_by(const struct lg_task *job)
     };
 }
 
-INLINE bool can_remove(enum lg_file_op op)
-{
-    return op == LG_OP_UNLINK || op == LG_OP_MOVE_FROM || op == LG_OP_MOVE_TO;
-}
-
-INLINE void change_aim(struct file_change *change, enum lg_file_op op, struct dentry *dentry)
+INLINE void change_aim(struct file_change *change, enum lg_file_op op, struct dentry *dentry,
+                       u32 traits)
 {
     struct dentry *directory = dentry->d_parent;
 
     change->op = op;
     change->dentry = address_of(dentry);
     change->exists = address_of(dentry->d_inode) != 0;
-    if (can_remove(op))
+    if (traits & CAN_REMOVE)
         change->is_socket = change->exists && (dentry->d_inode->i_mode & S_IFMT) == S_IFSOCK;
     if (directory == dentry) {
         change->name = lg_place_root(dentry->d_sb->s_dev);
@@ -89,7 +97,7 @@ INLINE bool directory_survey(u64 edition, struct file_change *change, struct her
 }
 
 /* The origin is right only where origin_matters(). */
-INLINE void place_find(u64 edition, struct file_change *change, struct place *place)
+INLINE void place_find(u64 edition, struct file_change *change, struct place *place, u32 traits)
 {
     struct heritage *directory = &place->heritage;
     u32 guard = edition;
@@ -101,8 +109,9 @@ INLINE void place_find(u64 edition, struct file_change *change, struct place *pl
     place->hash = lg_place_child(directory->hash, change->name);
     if (change->may_be_anchor)
         place->own_flags = mark_get(guard, LG_MARK_ANCHOR, place->hash);
-    if ((place->flags | place->own_flags) & LG_ANCHOR_WORK_TREE && origin_matters(change))
-        place->own_origin = made_get(guard, MADE_PLACE, place->hash);
+    if (traits & CAN_BE_GITS && (place->flags | place->own_flags) & LG_ANCHOR_WORK_TREE &&
+        origin_matters(change))
+        place->own_origin = origin_get(guard, place->hash);
     place_settle(place);
 }
 

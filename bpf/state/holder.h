@@ -9,7 +9,6 @@
 
 #define DESCRIPTORS_PER_STEP 8
 #define HOLDER_STEPS_MAX (1 << 18)
-#define HOLDER_BITS 10
 
 struct holder {
     u64 task;
@@ -17,7 +16,7 @@ struct holder {
 };
 
 /* The search is long, so its results are kept. Each is checked before it is used. */
-MAP(holders, BPF_MAP_TYPE_ARRAY, u32, struct holder, 1 << HOLDER_BITS, 0);
+static struct holder holders[1024];
 
 struct holder_search {
     u64 file;
@@ -69,10 +68,9 @@ static long holder_search_step(u32 index __attribute__((unused)), struct holder_
 GLOBAL u64 socket_holder(u64 sock)
 {
     u64 file = FOLLOW(sock, sock, sk_socket, file);
-    u32 slot = file * LG_PLACE_FACTOR >> (64 - HOLDER_BITS);
-    struct holder *known = bpf_map_lookup_elem(&holders, &slot);
+    struct holder *known = HASHED_SLOT(holders, file);
 
-    if (!file || !known)
+    if (!file)
         return 0;
 
     u64 task = known->task;
@@ -84,7 +82,7 @@ GLOBAL u64 socket_holder(u64 sock)
 
     struct holder_search search = {file, task, {task, 0}, .file_count = unknown_zero()};
 
-    bpf_loop(HOLDER_STEPS_MAX, holder_search_step, &search, 0);
+    slow_loop(HOLDER_STEPS_MAX, holder_search_step, &search);
     *known = search.found;
     return search.found.task;
 }

@@ -3,8 +3,6 @@
 
 #include "state/scratch.h"
 
-#define LAST_DENIALS 64
-
 struct last_denial {
     u32 scope;
     u32 size;
@@ -12,13 +10,11 @@ struct last_denial {
 };
 
 /* Scopes share the slots, since a runner asks at once. */
-MAP(last_denials, BPF_MAP_TYPE_ARRAY, u32, struct last_denial, LAST_DENIALS, 0);
+static struct last_denial last_denials[64];
 
 INLINE struct last_denial *last_denial_slot(u32 scope)
 {
-    u32 slot = scope / 2 % LAST_DENIALS; /* ids are odd */
-
-    return bpf_map_lookup_elem(&last_denials, &slot);
+    return SLOT(last_denials, scope / 2); /* ids are odd */
 }
 
 INLINE void last_denial_keep(u32 scope, const struct event_buffer *event, u64 size)

@@ -11,8 +11,8 @@
 /* Above so many levels, the kernel's count of all renames vouches for the rest. */
 #define LINEAGE_LEVELS 16
 
-/* 0 if the kernel hides it. Then a lineage reaches all the way up. */
-MAP(rename_lock_at, BPF_MAP_TYPE_ARRAY, u32, u64, 1, 0);
+/* The seqlock, which starts with that count. If the kernel hides it, a lineage reaches the root. */
+static u64 rename_lock;
 
 /* Run once by the loader. An extern __ksym would have libbpf parse all of /proc/kallsyms. */
 SEC("syscall")
@@ -22,14 +22,8 @@ int lg_find_rename_lock(void *context __attribute__((unused)))
     u64 address = 0;
 
     bpf_kallsyms_lookup_name(name, sizeof(name), 0, &address);
-    return (int)bpf_map_update_elem(&rename_lock_at, &(u32){0}, &address, BPF_ANY);
-}
-
-GLOBAL u64 rename_lock_address(void)
-{
-    const u64 *address = bpf_map_lookup_elem(&rename_lock_at, &(u32){0});
-
-    return address ? *address : 0;
+    rename_lock = address;
+    return 0;
 }
 
 INLINE u64 lineage_step(u64 lineage, u64 one, u64 other)
@@ -70,39 +64,47 @@ static long lineage_probe_step(u32 index __attribute__((unused)), struct lineage
     return LOOP_GO_ON;
 }
 
-/* Continues a lineage from a dentry's address, with so many levels left. */
-GLOBAL u64 lineage_continue(u64 lineage, u64 dentry, u32 levels)
+GLOBAL u64 lineage_at(u64 dentry)
 {
-    u64 rename_lock = rename_lock_address();
-    struct lineage_probe walk = {dentry, lineage};
+    struct lineage_probe walk = {dentry, 0};
 
-    bpf_loop(rename_lock ? levels : LOOP_MAX, lineage_probe_step, &walk, 0);
+    bpf_loop(rename_lock ? LINEAGE_LEVELS : LOOP_MAX, lineage_probe_step, &walk, 0);
     if (FOLLOW(dentry, walk.dentry, d_parent) == walk.dentry)
         return lineage_step(walk.lineage, READ_AT(dentry, walk.dentry, d_sb, s_dev), 1);
-    /* A seqlock starts with its count. */
-    lineage = lineage_step(walk.lineage, (u32)kernel_word(rename_lock), walk.dentry);
+
+    u64 lineage = lineage_step(walk.lineage, (u32)kernel_word(rename_lock), walk.dentry);
+
     return lineage_step(lineage, inode_stamp(FOLLOW(dentry, walk.dentry, d_inode)), 1);
 }
 
-INLINE u64 lineage_at(u64 dentry)
+/* Written without a lock. The seal covers the lineage, so a torn entry is not found. */
+static struct known_lineage {
+    u64 seal;
+    u64 lineage;
+} known_lineages[1024];
+
+/* Deep down, a lineage also changes when the directory at its top does. */
+INLINE void lineage_forget(u64 directory)
 {
-    return lineage_continue(0, dentry, LINEAGE_LEVELS);
+    HASHED_SLOT(known_lineages, directory)->seal = 0;
 }
 
-/* The same as lineage_at(), by plain loads, which only a hook's own pointers allow on Linux 6.1. */
-static __noinline u64 lineage_of(struct dentry *dentry)
+/* While nothing on the machine is renamed, a directory keeps its lineage, and needs no walk. */
+INLINE u64 lineage_of(struct dentry *directory)
 {
-    u64 lineage = 0;
+    struct inode *inode = directory->d_inode;
+    u64 renames = (u32)load_word(rename_lock);
+    u64 stamp = lineage_step(address_of(directory), renames << 32 | directory->d_name.hash,
+                             inode->i_ino ^ (u64)inode->i_generation << 32);
+    struct known_lineage *known = HASHED_SLOT(known_lineages, address_of(directory));
+    u64 lineage = *(volatile u64 *)&known->lineage;
 
-#pragma unroll
-    for (int level = 0; level < LINEAGE_LEVELS; level++) {
-        struct dentry *parent = dentry->d_parent;
-
-        if (parent == dentry)
-            return lineage_step(lineage, dentry->d_sb->s_dev, 1);
-        lineage = lineage_step(lineage, dentry->d_name.hash,
-                               address_of(dentry) ^ dentry->d_seq.seqcount.sequence);
-        dentry = parent;
-    }
-    return lineage_continue(lineage, address_of(dentry), 0);
+    stamp = lineage_step(stamp, address_of(inode), directory->d_parent->d_name.hash);
+    if (known->seal == (stamp ^ lineage) && rename_lock)
+        return lineage;
+    /* A barrier, too: the walk must not see names that are older than the count. */
+    __sync_lock_test_and_set(&known->seal, 0);
+    lineage = lineage_at(address_of(directory));
+    *known = (struct known_lineage){stamp ^ lineage, lineage};
+    return lineage;
 }

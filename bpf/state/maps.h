@@ -12,6 +12,22 @@
         __uint(map_flags, flags);                                                                  \
     } name SEC(".maps")
 
+/*
+ * What the hooks alone use is in plain arrays, since the verifier patches each look-up in a map.
+ * Their lengths are powers of two. All copies of the object share them.
+ */
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define SLOT(array, index) (&(array)[wrapped((index), LENGTH(array))])
+#define HASHED_SLOT(array, key)                                                                    \
+    (&(array)[(u64)(key)*LG_PLACE_FACTOR >> (64 - __builtin_ctz(LENGTH(array)))])
+
+/* The compiler must not drop the mask for a bound that the verifier cannot see. */
+INLINE u64 wrapped(u64 index, u64 length)
+{
+    barrier_var(index);
+    return index & (length - 1);
+}
+
 /* The loader fills these. Of a guard and of `shared`, the hooks keep the counters. */
 MAP(shared, BPF_MAP_TYPE_ARRAY, u32, struct lg_shared, 1, BPF_F_MMAPABLE);
 MAP(guards, BPF_MAP_TYPE_ARRAY, u32, struct lg_guard, LG_GUARDS_MAX, BPF_F_MMAPABLE);
@@ -27,15 +43,14 @@ MAP(tasks, BPF_MAP_TYPE_HASH, u64, struct lg_task, LG_TASKS_MAX, 0);
 #define TASK_SLOT_BITS 16
 MAP(task_slots, BPF_MAP_TYPE_ARRAY, u32, u32[1 << TASK_SLOT_BITS], 1, 0);
 
-/* What a job made: names in a work tree, listening sockets, systemd scopes. */
-#define MADE_MAX 32768
+/* What a job made: servers, systemd scopes, companions of a file. origin.h has work trees. */
+#define MADE_MAX 4096
 MAP(made, BPF_MAP_TYPE_LRU_HASH, struct lg_mark_key, u32, MADE_MAX, 0);
 
 enum made_kind {
-    MADE_PLACE,
     MADE_LISTENER,
     MADE_UNIT,
-    MADE_OF_FILES = 0x100, /* origin.h numbers its own kinds from here */
+    MADE_OF_FILES = 0x100, /* the file rules number their kinds from here */
     MADE_OF_GIT = 0x200,
 };
 

@@ -11,8 +11,8 @@
 
 #include "file/place.h"
 #include "state/lineage.h"
+#include "state/origin_table.h"
 
-#define DIRECTORY_BITS 13
 /* A directory that is not remembered starts from one of so many above it that is. */
 #define NEAR_LEVELS 4
 
@@ -22,7 +22,7 @@ struct directory {
     struct heritage heritage;
 };
 
-MAP(directories, BPF_MAP_TYPE_ARRAY, u32, struct directory, 1 << DIRECTORY_BITS, 0);
+static struct directory directories[8192];
 
 /* Names a guard's anchors and origins as they are now. Read it before them. */
 INLINE u64 place_edition(const struct lg_guard *guard, u32 id)
@@ -32,9 +32,7 @@ INLINE u64 place_edition(const struct lg_guard *guard, u32 id)
 
 INLINE struct directory *directory_slot(u64 edition, u64 lineage)
 {
-    u32 slot = (lineage + (u32)edition) * LG_PLACE_FACTOR >> (64 - DIRECTORY_BITS);
-
-    return bpf_map_lookup_elem(&directories, &slot);
+    return HASHED_SLOT(directories, lineage + (u32)edition);
 }
 
 INLINE u64 directory_seal(u64 edition, u64 lineage, const struct heritage *heritage)
@@ -47,8 +45,6 @@ INLINE bool directory_recall(u64 edition, u64 lineage, struct heritage *heritage
 {
     const struct directory *slot = directory_slot(edition, lineage);
 
-    if (!slot)
-        return false;
     *heritage = slot->heritage;
     barrier();
     return slot->seal == directory_seal(edition, lineage, heritage);
@@ -103,8 +99,7 @@ static long survey_marks_step(u32 index __attribute__((unused)), struct survey *
 {
     u32 flags = mark_get(survey->edition, LG_MARK_ANCHOR, survey->at.hash);
 
-    inherit(&survey->flags, &survey->origin, flags,
-            made_get(survey->edition, MADE_PLACE, survey->at.hash));
+    inherit(&survey->flags, &survey->origin, flags, origin_get(survey->edition, survey->at.hash));
     anchor_climb(&survey->at);
     return !survey->at.dentry || survey->at.dentry == survey->top;
 }
@@ -134,12 +129,14 @@ GLOBAL int directory_remember(u64 edition, struct file_change *change,
     if (!change || !heritage)
         return false;
 
-    u64 before = change->lineage;
+    u64 before = change->lineage, directory = dentry_parent(change->dentry);
     struct directory *slot = directory_slot(edition, before);
 
-    change->lineage = lineage_at(dentry_parent(change->dentry));
-    if (!slot || change->lineage != before)
+    change->lineage = lineage_at(directory);
+    if (change->lineage != before) {
+        lineage_forget(directory);
         return false;
+    }
     *slot = (struct directory){directory_seal(edition, before, heritage), *heritage};
     return true;
 }
@@ -184,6 +181,6 @@ GLOBAL u64 place_trace(u32 guard, struct anchor *at, u32 wanted, u64 stop)
 
     struct trace trace = {at, stop, 0, guard, wanted};
 
-    bpf_loop(LOOP_MAX, trace_step, &trace, 0);
+    slow_loop(LOOP_MAX, trace_step, &trace);
     return trace.below;
 }

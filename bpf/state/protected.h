@@ -59,7 +59,7 @@ GLOBAL int cgroup_protected(u64 cgroup, u32 id)
 
     struct unit_search search = {.cgroup = cgroup, .guard = id, .units = protected_units(id)};
 
-    bpf_loop(LOOP_MAX, unit_search_step, &search, 0);
+    slow_loop(LOOP_MAX, unit_search_step, &search);
     return search.found != 0;
 }
 

@@ -6,9 +6,7 @@
 
 #include "state/maps.h"
 
-#define QUIET_SLOTS (1 << 15)
-
-MAP(quiet_sockets, BPF_MAP_TYPE_ARRAY, u32, u32, QUIET_SLOTS, 0);
+static u32 quiet_sockets[1 << 15];
 
 /* What judging a send comes to. With neither, its socket is quiet from now on. */
 enum outcome {
@@ -24,9 +22,7 @@ struct quiet {
 
 INLINE struct quiet quiet_of(u32 inode)
 {
-    u32 index = inode % QUIET_SLOTS;
-
-    return (struct quiet){inode ? bpf_map_lookup_elem(&quiet_sockets, &index) : NULL, inode};
+    return (struct quiet){inode ? SLOT(quiet_sockets, inode) : NULL, inode};
 }
 
 INLINE u32 sock_inode(u64 sock)

@@ -19,8 +19,7 @@ struct last_verdict {
 };
 
 /* Two threads that share a slot can only cause an event too many. */
-#define LAST_VERDICT_BITS 12
-MAP(last_verdicts, BPF_MAP_TYPE_ARRAY, u32, struct last_verdict, 1 << LAST_VERDICT_BITS, 0);
+static struct last_verdict last_verdicts[4096];
 
 INLINE u64 progress_of(const struct act *act)
 {
@@ -39,14 +38,13 @@ INLINE u64 call_fingerprint(const struct act *act, u64 caller)
 /* Whether this guard has already reported the current system call. */
 GLOBAL int is_repeat(u32 guard, const struct act *act, u32 refusing)
 {
-    u64 caller = (bpf_get_current_task() + guard) * LG_PLACE_FACTOR;
-    u32 slot = caller >> (64 - LAST_VERDICT_BITS);
-    struct last_verdict *last = bpf_map_lookup_elem(&last_verdicts, &slot);
+    u64 caller = bpf_get_current_task() + guard;
+    struct last_verdict *last = HASHED_SLOT(last_verdicts, caller);
 
-    if (!act || !last)
+    if (!act)
         return false;
 
-    u64 fingerprint = call_fingerprint(act, caller);
+    u64 fingerprint = call_fingerprint(act, caller * LG_PLACE_FACTOR);
     u64 target = act->many ? act->task : 0;
     bool looks_same = fingerprint == last->fingerprint;
 

@@ -56,7 +56,7 @@ INLINE struct scope *scope_next(struct scope_walk *walk)
 #define SCOPE_WALK(step, from, sought)                                                             \
     ({                                                                                             \
         struct scope_walk walk_ = {(from), (sought), 0};                                           \
-        bpf_loop(LG_SCOPE_DEPTH, (step), &walk_, 0);                                               \
+        slow_loop(LG_SCOPE_DEPTH, (step), &walk_);                                                 \
         walk_.found;                                                                               \
     })
 
@@ -125,7 +125,7 @@ INLINE void scope_count_denial(u32 id, u32 guard, u32 rule)
 
     scope_tally_add(scope_get(id), LG_TALLY_CURRENT, &walk);
     scope_tally_add(scope_get(id), LG_TALLY_DIRECT, &walk);
-    bpf_loop(LG_SCOPE_DEPTH, scope_count_step, &walk, 0);
+    slow_loop(LG_SCOPE_DEPTH, scope_count_step, &walk);
 }
 
 static long scope_waives_step(u32 index, struct scope_walk *walk)
@@ -149,7 +149,7 @@ GLOBAL int scope_waives(u32 id, u32 guard, u32 rule)
     if (!id || !RULE_WORD(guard, rule, waivable, 0))
         return false;
     walk.wanted = rule_id_hash(guard, rule);
-    bpf_loop(LG_SCOPE_DEPTH * LG_SCOPE_WAIVERS, scope_waives_step, &walk, 0);
+    slow_loop(LG_SCOPE_DEPTH * LG_SCOPE_WAIVERS, scope_waives_step, &walk);
     return (int)walk.found;
 }
 

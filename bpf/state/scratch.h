@@ -22,19 +22,18 @@ struct scratch {
     u64 claimed;
 };
 
-MAP(scratch_pool, BPF_MAP_TYPE_ARRAY, u32, struct scratch, SCRATCH_BUFFERS, 0);
+static struct scratch scratch_pool[SCRATCH_BUFFERS];
 
 INLINE struct scratch *scratch_get(u32 number)
 {
-    return bpf_map_lookup_elem(&scratch_pool, &number);
+    return number < SCRATCH_BUFFERS ? SLOT(scratch_pool, number) : NULL;
 }
 
 static long scratch_claim_step(u32 index, u64 *claimed)
 {
     u32 number = (bpf_get_smp_processor_id() + index) % SCRATCH_BUFFERS;
-    struct scratch *scratch = scratch_get(number);
 
-    if (!scratch || __sync_val_compare_and_swap(&scratch->claimed, 0, 1) != 0)
+    if (__sync_val_compare_and_swap(&SLOT(scratch_pool, number)->claimed, 0, 1) != 0)
         return LOOP_GO_ON;
     *claimed = number;
     return LOOP_STOP;
@@ -45,7 +44,7 @@ INLINE u32 scratch_claim(void)
 {
     u64 claimed = SCRATCH_BUFFERS;
 
-    bpf_loop(SCRATCH_BUFFERS, scratch_claim_step, &claimed, 0);
+    slow_loop(SCRATCH_BUFFERS, scratch_claim_step, &claimed);
     return claimed;
 }
 

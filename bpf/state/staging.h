@@ -48,7 +48,7 @@ GLOBAL int has_allowed_stem(u32 guard, u64 directory, u64 name)
 {
     struct stem_search search = {name, directory, LG_TEXT_SEED, 0, guard, unknown_zero()};
 
-    bpf_loop(NAME_BYTES, stem_search_step, &search, 0);
+    slow_loop(NAME_BYTES, stem_search_step, &search);
     return search.found != 0;
 }
 
@@ -75,15 +75,16 @@ INLINE bool is_companion(u32 guard, u64 directory, u64 name)
             ((u8)kernel_word(name) == '.' && has_allowed_stem(guard, directory, name + 1)));
 }
 
-GLOBAL int staging_admits(u32 guard, const struct file_change *change, u64 place)
+INLINE bool is_known_companion(u32 guard, const struct file_change *change, u64 place)
 {
-    if (!change)
-        return false;
-    if (change->exists)
-        return made_get(guard, MADE_COMPANION, place) != 0;
-    if (change->op == LG_OP_MKDIR || change->op == LG_OP_SYMLINK)
-        return false;
+    return change->exists && made_get(guard, MADE_COMPANION, place);
+}
 
+/* For a change that makes a file. */
+GLOBAL int makes_companion(u32 guard, const struct file_change *change, u64 place)
+{
+    if (!change || change->exists)
+        return false;
     if (!is_companion(guard, lg_place_parent(place, change->name), dentry_name(change->dentry)))
         return false;
     /* open() asks to create an uncached name before it looks whether the file exists. */

@@ -115,17 +115,21 @@ static void unload(struct engine *engine)
     pins_remove(engine->build);
 }
 
-static int load_and_prove(struct engine *engine, bool lsm, struct error *error)
+static int load_and_prove(struct engine *engine, bool lsm, __u32 rules, struct error *error)
 {
     AUTO_FREE char *records = pins_path(engine->build, "guards", "");
-    unsigned copies = !lsm && kernel_preempts() ? LG_COPIES_MAX : 1;
-    int r = load_programs(engine->build, lsm, copies, error);
+    struct load_order order = {engine->build, lsm, !lsm && kernel_preempts() ? LG_COPIES_MAX : 1,
+                               rules};
+    int r = pins_create(engine->build, error);
 
+    if (r == 0)
+        r = load_programs(&order, error);
     if (r == 0)
         r = open_maps(engine, error);
     if (r == 0) {
         engine->shared->uses_lsm = lsm;
-        engine->shared->copies = copies;
+        engine->shared->copies = order.copies;
+        engine->shared->hooked_rules = rules;
         r = vocabulary_install(engine, error);
     }
     if (r == 0)
@@ -137,21 +141,40 @@ static int load_and_prove(struct engine *engine, bool lsm, struct error *error)
     return r;
 }
 
+/* If this is cut short, the next guard that needs those hooks adds the rest. */
+static int complete_and_prove(struct engine *engine, __u32 rules, struct error *error)
+{
+    struct lg_shared *shared = engine->shared;
+    struct load_order order = {engine->build, shared->uses_lsm, shared->copies, rules};
+    int r = rules & ~shared->hooked_rules ? load_programs(&order, error) : 0;
+
+    if (r < 0)
+        return r;
+    shared->hooked_rules |= rules;
+    return proof_run(engine, error);
+}
+
 int engine_start(struct engine *engine, struct error *error)
+{
+    return engine_start_for(engine, engine->loaded ? 0 : HOOKS_OF_ALL_RULES, error);
+}
+
+int engine_start_for(struct engine *engine, __u32 rules, struct error *error)
 {
     int r = -ENOTSUP;
 
+    rules = hooks_on_demand(rules);
     if (engine->loaded)
-        r = proof_run(engine, error);
+        r = complete_and_prove(engine, rules, error);
     else if (host_may_have_bpf_lsm())
-        r = load_and_prove(engine, true, error);
+        r = load_and_prove(engine, true, rules, error);
     /* A lack of memory is no reason to settle for the weaker back end. */
     if (!engine->loaded && r != -ENOMEM)
-        r = load_and_prove(engine, false, error);
+        r = load_and_prove(engine, false, rules, error);
     if (r == 0)
         return 0;
     error_set(error, r, "cannot enforce: %s\n  %s", error->text,
-              r == -ENOMEM ? "The first guard needs about 64 MiB to start." : HOST_ADVICE);
+              r == -ENOMEM ? "The first guard needs about 64 MiB to start." : host_advice(r));
     return cgroup_blame_memory(error, r);
 }
 

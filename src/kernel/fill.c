@@ -50,6 +50,15 @@ static bool comes_of_resolving(__u32 kind)
            (kind & ~0xff) == LG_MARKS_OF_GIT;
 }
 
+__u32 fill_rules_on(const struct spec *spec)
+{
+    __u32 rules = 0;
+
+    for (int rule = 0; rule < LG_BUILTIN_RULES; rule++)
+        rules |= (__u32)spec_rule_on(spec, rule) << rule;
+    return rules;
+}
+
 static int fill_protections(struct guard guard, const struct spec *spec, struct error *error)
 {
     __u32 id = guard.slot->ledger.id;
@@ -70,8 +79,8 @@ static int fill_protections(struct guard guard, const struct spec *spec, struct 
         r = units_install(guard.engine, slot, &spec->units, error);
     if (r == 0)
         r = record_write(guard, spec, error);
-    for (int rule = 0; r == 0 && rule < LG_BUILTIN_RULES; rule++)
-        slot->rules_on |= (__u32)spec_rule_on(spec, rule) << rule;
+    if (r == 0)
+        slot->rules_on |= fill_rules_on(spec);
     return r;
 }
 

@@ -4,10 +4,11 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-/* Among `rules`: the command rules of a policy. */
-#define HOOK_COMMAND_RULES (1ULL << 32)
-/* Among `rules`: every guard needs the hook. */
-#define HOOK_ALWAYS (~0ULL)
+#include "rules.h"
+
+#define HOOKS_OF_ALL_RULES (~0U)
+#define HOOKS_OF_NETWORK                                                                           \
+    (1U << LG_RULE_LIVE_SERVICE | 1U << LG_RULE_REMOTE | 1U << LG_RULE_DATABASE)
 
 enum hook_copies {
     COPIES_ONE,  /* it is never skipped */
@@ -17,8 +18,8 @@ enum hook_copies {
 
 struct hook {
     const char *section;
-    __u64 rules; /* a bit for each enum lg_rule that needs it */
     enum hook_copies copies;
+    __u32 only_for;       /* it is left out until a guard has one of these rules */
     bool optional;        /* some kernels lack it */
     bool for_sendpage;    /* only kernels before 6.5 need it */
     bool returns_nothing; /* so fmod_ret has no result to modify, and fentry stands in */
@@ -32,5 +33,7 @@ const struct hook *hook_of_section(const char *section);
 char *hook_lsm_name(const struct hook *hook);
 /* Under fmod_ret, N copies of a program let nothing through while at most N tasks share a CPU. */
 unsigned hook_copy_count(const struct hook *hook);
+/* The `only_for` of all hooks that these rules need. */
+__u32 hooks_on_demand(__u32 rules);
 /* Changes with the table. */
 __u64 hooks_hash(void);

@@ -7,7 +7,9 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "casts.h"
 #include "kernel/pins.h"
+#include "kernel/release.h"
 #include "kernel/targets.h"
 #include "kernel/vocabulary.h"
 #include "liveguard.skel.h"
@@ -30,16 +32,23 @@ __u64 load_identity(void)
                         hash_name((const char *)words, count * sizeof(*words)));
 }
 
-int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets, unsigned copy,
-                         struct error *error)
+int load_open(struct targets *targets, unsigned copy, __u32 rules, struct liveguard_bpf **opened,
+              struct error *error)
 {
-    int r = targets_find(targets, skeleton->obj, error);
+    AUTO_FREE char *types = xasprintf("/proc/self/fd/%d", targets->types);
+    LIBBPF_OPTS(bpf_object_open_opts, options, .btf_custom_path = types);
+    struct liveguard_bpf *skeleton = *opened = liveguard_bpf__open_opts(&options);
     struct bpf_program *program;
+
+    if (!skeleton)
+        return error_errno(error, "cannot open the BPF object");
+
+    int r = targets_find(targets, skeleton->obj, error);
 
     if (r < 0)
         return r;
     skeleton->rodata->copy_number = copy;
-    skeleton->rodata->has_rdonly_cast = targets->has_rdonly_cast;
+    skeleton->rodata->casts = targets->casts;
     bpf_object__for_each_program(program, skeleton->obj) {
         const struct target *target = targets_of(targets, program);
         const struct hook *hook = target->hook;
@@ -49,6 +58,7 @@ int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets
             return error_set(error, ENOENT, "this kernel has no hook for %s", hook->section);
         bpf_program__set_autoload(program,
                                   !target->missing && copy < hook_copy_count(hook) &&
+                                      (!hook->only_for || hook->only_for & rules) &&
                                       (!hook->for_sendpage || targets->has_sendpage) &&
                                       wants_old == ends_with(bpf_program__name(program), "_old"));
     }
@@ -61,9 +71,10 @@ static int share_maps(const char *build, struct liveguard_bpf *skeleton, struct 
     struct bpf_map *map;
 
     bpf_object__for_each_map(map, skeleton->obj) {
-        AUTO_FREE char *path = pins_path(build, "maps", bpf_map__name(map));
+        bool is_bss = map == skeleton->maps.bss;
+        AUTO_FREE char *path = pins_path(build, "maps", is_bss ? "bss" : bpf_map__name(map));
 
-        if (!bpf_map__is_internal(map) && bpf_map__set_pin_path(map, path) < 0)
+        if ((is_bss || !bpf_map__is_internal(map)) && bpf_map__set_pin_path(map, path) < 0)
             return error_errno(error, "cannot pin %s", path);
     }
     return 0;
@@ -78,12 +89,30 @@ static int run_once(const struct bpf_program *program, struct error *error)
     return 0;
 }
 
+static char *link_path(const char *build, const struct bpf_program *program, unsigned copy)
+{
+    AUTO_FREE char *name = xasprintf("%s_%u", bpf_program__name(program), copy);
+
+    return pins_path(build, "links", name);
+}
+
+static void skip_attached(const char *build, struct liveguard_bpf *skeleton, unsigned copy)
+{
+    struct bpf_program *program;
+
+    bpf_object__for_each_program(program, skeleton->obj) {
+        AUTO_FREE char *path = link_path(build, program, copy);
+
+        if (access(path, F_OK) == 0)
+            bpf_program__set_autoload(program, false);
+    }
+}
+
 /* Only the pin holds the link. Closing a link's last descriptor waits for the kernel to detach. */
 static int attach(const char *build, const struct bpf_program *program, unsigned copy,
                   struct error *error)
 {
-    AUTO_FREE char *name = xasprintf("%s_%u", bpf_program__name(program), copy);
-    AUTO_FREE char *path = pins_path(build, "links", name);
+    AUTO_FREE char *path = link_path(build, program, copy);
     AUTO_CLOSE int link = bpf_program__expected_attach_type(program) == BPF_TRACE_ITER
                               ? bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_ITER, NULL)
                               : bpf_raw_tracepoint_open(NULL, bpf_program__fd(program));
@@ -99,19 +128,18 @@ static void cleanup_skeleton(struct liveguard_bpf **skeleton)
     liveguard_bpf__destroy(*skeleton);
 }
 
-static int load_copy(const char *build, struct targets *targets, unsigned copy, struct error *error)
+static int load_copy(const struct load_order *order, struct targets *targets, unsigned copy,
+                     struct error *error)
 {
-    CLEANUP(cleanup_skeleton) struct liveguard_bpf *skeleton = liveguard_bpf__open();
+    CLEANUP(cleanup_skeleton) struct liveguard_bpf *skeleton = NULL;
     struct bpf_program *program;
-    int r;
+    int r = load_open(targets, copy, order->rules, &skeleton, error);
 
-    if (!skeleton)
-        return error_errno(error, "cannot open the BPF object");
-    r = load_choose_programs(skeleton, targets, copy, error);
     if (r == 0)
-        r = share_maps(build, skeleton, error);
+        r = share_maps(order->build, skeleton, error);
     if (r < 0)
         return r;
+    skip_attached(order->build, skeleton, copy);
     if (liveguard_bpf__load(skeleton) < 0)
         return error_errno(error, "this kernel refuses to load BPF %s programs",
                            targets->lsm ? "LSM" : "fmod_ret");
@@ -119,21 +147,20 @@ static int load_copy(const char *build, struct targets *targets, unsigned copy, 
         if (r == 0 && bpf_program__autoload(program))
             r = bpf_program__type(program) == BPF_PROG_TYPE_SYSCALL
                     ? run_once(program, error)
-                    : attach(build, program, copy, error);
+                    : attach(order->build, program, copy, error);
     return r;
 }
 
-int load_programs(const char *build, bool lsm, unsigned copies, struct error *error)
+int load_programs(const struct load_order *order, struct error *error)
 {
+    AUTO_CLOSE int leftovers __attribute__((unused)) = release_hold_leftovers();
     CLEANUP(targets_free) struct targets targets = {0};
-    int r;
+    int r = targets_init(&targets, order->lsm, error);
 
     libbpf_set_print(getenv("LIVEGUARD_DEBUG") ? print_libbpf : NULL);
-    r = pins_create(build, error);
-    targets_init(&targets, lsm);
     /* The kernel runs the program that was attached last first, and copy 0 must lead. */
-    for (unsigned left = copies; r == 0 && left > 0; left--)
-        r = load_copy(build, &targets, left - 1, error);
+    for (unsigned left = order->copies; r == 0 && left > 0; left--)
+        r = load_copy(order, &targets, left - 1, error);
     malloc_trim(0);
     return r;
 }

@@ -11,9 +11,16 @@ struct liveguard_bpf;
 /* A hash of all that is pinned for every guard: the object, its hooks and its vocabulary. */
 __u64 load_identity(void);
 
-/* Fits an opened object to this kernel, as one of the copies. */
-MUST_CHECK int load_choose_programs(struct liveguard_bpf *skeleton, struct targets *targets,
-                                    unsigned copy, struct error *error);
+/* Opens the object and fits it to this kernel, as one of the copies, with the hooks of `rules`. */
+MUST_CHECK int load_open(struct targets *targets, unsigned copy, __u32 rules,
+                         struct liveguard_bpf **opened, struct error *error);
 
-/* As LSM programs, or else as up to `copies` fmod_ret programs on each security_*() function. */
-MUST_CHECK int load_programs(const char *build, bool lsm, unsigned copies, struct error *error);
+struct load_order {
+    const char *build;
+    bool lsm;
+    unsigned copies; /* of each fmod_ret program, at most */
+    __u32 rules;     /* a bit for each enum lg_rule */
+};
+
+/* Attaches those of the hooks that are not pinned yet. */
+MUST_CHECK int load_programs(const struct load_order *order, struct error *error);

@@ -8,6 +8,7 @@
 #include <sys/un.h>
 #include <sys/wait.h>
 
+#include "kernel/hooks.h"
 #include "kernel/pins.h"
 
 #define SPARE_DIRECTORY PINS_ROOT "/proof"
@@ -85,15 +86,16 @@ static int try_exec(int peer)
 static const struct trial {
     const char *what;
     int (*call)(int peer);
+    __u32 only_for; /* as in the table of hooks */
 } trials[] = {
-    {"signal", try_signal},
-    {"open", try_open},
-    {"mkdir", try_mkdir},
-    {"connect", try_connect},
-    {"datagram connect", try_datagram_connect},
-    {"send", try_send},
-    {"fork", try_fork},
-    {"exec", try_exec},
+    {"signal", try_signal, 0},
+    {"open", try_open, 0},
+    {"mkdir", try_mkdir, 0},
+    {"connect", try_connect, 0},
+    {"datagram connect", try_datagram_connect, HOOKS_OF_NETWORK},
+    {"send", try_send, 0},
+    {"fork", try_fork, 0},
+    {"exec", try_exec, 0},
 };
 
 /* The test process exits with FIRST_TRIAL plus the index of the first call that went through. */
@@ -103,8 +105,10 @@ enum {
     PROVEN = FIRST_TRIAL + ARRAY_SIZE(trials),
 };
 
-static bool is_refused(const struct trial *trial, int peer)
+static bool is_proven(const struct trial *trial, __u32 rules, int peer)
 {
+    if (trial->only_for && !(trial->only_for & rules))
+        return true;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++)
         if (trial->call(peer) < 0 && errno == LG_PROOF_ERRNO)
             return true;
@@ -112,7 +116,7 @@ static bool is_refused(const struct trial *trial, int peer)
 }
 
 /* Reading from that iterator is what makes a process the one that every hook refuses. */
-static _Noreturn void run_trials(int link, int peer)
+static _Noreturn void run_trials(int link, __u32 rules, int peer)
 {
     int reader = bpf_iter_create(link);
     bool is_marked = false;
@@ -120,7 +124,7 @@ static _Noreturn void run_trials(int link, int peer)
 
     if (read(reader, &is_marked, sizeof(is_marked)) < 0 || !is_marked)
         _exit(UNMARKED);
-    while (index < ARRAY_SIZE(trials) && is_refused(&trials[index], peer))
+    while (index < ARRAY_SIZE(trials) && is_proven(&trials[index], rules, peer))
         index++;
     _exit(FIRST_TRIAL + (int)index);
 }
@@ -142,7 +146,7 @@ int proof_run(const struct engine *engine, struct error *error)
     if (child < 0)
         return error_errno(error, "cannot start a test process");
     if (child == 0)
-        run_trials(link, theirs);
+        run_trials(link, engine->shared->hooked_rules, theirs);
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     if (status == PROVEN)

@@ -1,5 +1,6 @@
 #include "kernel/release.h"
 
+#include <bpf/bpf.h>
 #include <linux/io_uring.h>
 #include <sys/syscall.h>
 
@@ -7,25 +8,69 @@
 #include "base/file.h"
 #include "kernel/pins.h"
 
+/* Closes the links. */
+static int hand_to_ring(int *links, size_t count)
+{
+    int ring = count ? (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){0}) : -1;
+
+    if (ring >= 0)
+        syscall(SYS_io_uring_register, ring, IORING_REGISTER_FILES, links, count);
+    for (size_t i = 0; i < count; i++)
+        cleanup_close(&links[i]);
+    return ring;
+}
+
 int release_hold_links(const char *build)
 {
     AUTO_FREE char *directory = pins_path(build, "links", "");
     AUTO_STRLIST struct strlist names = {0};
+    AUTO_FREE int *links = NULL;
+    size_t count = 0;
 
-    if (file_list(directory, &names) < 0 || !names.count)
+    if (file_list(directory, &names) < 0)
         return -1;
+    strlist_for_each(name, &names) {
+        int link = pins_open(build, "links", name);
 
-    AUTO_FREE int *links = xcalloc(names.count, sizeof(*links));
-    int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){0});
-
-    for (size_t i = 0; i < names.count; i++) {
-        int link = pins_open(build, "links", names.items[i]);
-
-        links[i] = link < 0 ? -1 : link;
+        if (link >= 0)
+            *ARRAY_PUSH(links, count) = link;
     }
-    if (ring >= 0)
-        syscall(SYS_io_uring_register, ring, IORING_REGISTER_FILES, links, names.count);
-    for (size_t i = 0; i < names.count; i++)
-        cleanup_close(&links[i]);
-    return ring;
+    return hand_to_ring(links, count);
+}
+
+/* The id of the function that a link of ours hooks; else 0. */
+static __u32 function_hooked_by(int link)
+{
+    struct bpf_link_info info = {0};
+    struct bpf_prog_info program_info = {0};
+
+    if (bpf_obj_get_info_by_fd(link, &info, &(__u32){sizeof(info)}) < 0 ||
+        info.type != BPF_LINK_TYPE_TRACING)
+        return 0;
+
+    AUTO_CLOSE int program = bpf_prog_get_fd_by_id(info.prog_id);
+
+    if (bpf_obj_get_info_by_fd(program, &program_info, &(__u32){sizeof(program_info)}) < 0)
+        return 0;
+    return starts_with(program_info.name, "lg_") ? info.tracing.target_btf_id : 0;
+}
+
+int release_hold_leftovers(void)
+{
+    AUTO_FREE __u32 *functions = NULL;
+    AUTO_FREE int *links = NULL;
+    size_t count = 0, function_count = 0;
+
+    for (__u32 id = 0; bpf_link_get_next_id(id, &id) == 0;) {
+        AUTO_CLOSE int link = bpf_link_get_fd_by_id(id);
+        __u32 function = function_hooked_by(link);
+
+        for (size_t i = 0; function && i < function_count; i++)
+            function = functions[i] == function ? 0 : function;
+        if (function) {
+            *ARRAY_PUSH(functions, function_count) = function;
+            *ARRAY_PUSH(links, count) = take_fd(&link);
+        }
+    }
+    return hand_to_ring(links, count);
 }

@@ -1,9 +1,18 @@
 /*
- * Before Linux 6.5, whoever drops the last reference to a link waits while the kernel detaches it:
- * seconds, for all of ours. An io_uring drops the files that are registered with it from a kernel
- * worker, so nobody waits, and no process of ours has to linger.
+ * The kernel takes the last link off a function only after every task has been seen elsewhere:
+ * seconds, for all of ours. Nobody is to wait for that.
  */
 #pragma once
 
-/* Returns a descriptor that holds the build's links, to close once they are unpinned; or -1. */
+/*
+ * Both return an io_uring that holds links, or -1. When it is closed, a kernel worker drops them,
+ * so no process of ours has to linger.
+ */
+
+/* The build's links, to close once they are unpinned. */
 int release_hold_links(const char *build);
+/*
+ * One link on each function that an earlier engine still has. A loader would queue behind the
+ * removal of the last ones; while it holds these, there is none.
+ */
+int release_hold_leftovers(void);

@@ -3,9 +3,12 @@
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/alloc.h"
+#include "base/cleanup.h"
 #include "base/text.h"
+#include "kernel/types.h"
 
 #define LSM_SECTION "lsm/"
 #define SENDPAGE "kernel_sendpage"
@@ -47,7 +50,7 @@ static int prepare_load(struct bpf_program *program, struct bpf_prog_load_opts *
     return 0;
 }
 
-void targets_init(struct targets *targets, bool lsm)
+int targets_init(struct targets *targets, bool lsm, struct error *error)
 {
     LIBBPF_OPTS(libbpf_prog_handler_opts, options, .cookie = (long)targets,
                 .prog_prepare_load_fn = prepare_load);
@@ -58,6 +61,8 @@ void targets_init(struct targets *targets, bool lsm)
     targets->handler =
         libbpf_register_prog_handler(LSM_SECTION, lsm ? BPF_PROG_TYPE_LSM : BPF_PROG_TYPE_TRACING,
                                      lsm ? BPF_LSM_MAC : BPF_MODIFY_RETURN, &options);
+    targets->types = memfd_create("types", MFD_CLOEXEC);
+    return targets->types < 0 ? error_errno(error, "cannot make a file in memory") : 0;
 }
 
 void targets_free(struct targets *targets)
@@ -67,6 +72,7 @@ void targets_free(struct targets *targets)
     for (size_t i = 0; i < targets->count; i++)
         free(targets->items[i].function);
     free(targets->items);
+    cleanup_close(&targets->types);
 }
 
 static void scan_functions(struct targets *targets, const struct btf *btf)
@@ -118,6 +124,11 @@ int targets_find(struct targets *targets, struct bpf_object *object, struct erro
     if (!btf)
         return error_errno(error, "cannot read the kernel's BTF");
     scan_functions(targets, btf);
+
+    int r = types_extract(btf, bpf_object__btf(object), targets->types, &targets->casts, error);
+
+    if (!targets->has_rdonly_cast)
+        targets->casts = (struct lg_casts){0};
     btf__free(btf);
-    return 0;
+    return r;
 }

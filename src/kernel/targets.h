@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "casts.h"
 #include "kernel/hooks.h"
 
 struct targets {
@@ -15,6 +16,8 @@ struct targets {
     bool has_rdonly_cast;
     bool has_sendpage;
     int handler;
+    int types; /* a file with those that the object reads */
+    struct lg_casts casts;
     struct target {
         const struct hook *hook;
         char *function; /* NULL if libbpf finds the target */
@@ -26,7 +29,7 @@ struct targets {
 };
 
 /* Call it before opening the object. */
-void targets_init(struct targets *targets, bool lsm);
+MUST_CHECK int targets_init(struct targets *targets, bool lsm, struct error *error);
 void targets_free(struct targets *targets);
 
 /* Call it for each object before loading it. */

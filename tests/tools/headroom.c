@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "base/cleanup.h"
+#include "casts.h"
 #include "kernel/host.h"
 #include "kernel/load.h"
 #include "liveguard.skel.h"
@@ -87,7 +88,8 @@ static int print_program(const struct bpf_program *program, int granule)
 
 int main(void)
 {
-    CLEANUP(targets_free) struct targets targets = {0};
+    CLEANUP(targets_free) struct targets targets = {.types = -1};
+    struct liveguard_bpf *skeleton;
     struct bpf_program *program;
     struct utsname system;
     struct error error;
@@ -97,13 +99,8 @@ int main(void)
         fputs("headroom loads BPF, so it runs only in a guest: use `make headroom`\n", stderr);
         return 2;
     }
-    targets_init(&targets, host_may_have_bpf_lsm());
-
-    struct liveguard_bpf *skeleton = liveguard_bpf__open();
-
-    if (!skeleton)
-        return 1;
-    if (load_choose_programs(skeleton, &targets, 0, &error) < 0)
+    if (targets_init(&targets, host_may_have_bpf_lsm(), &error) < 0 ||
+        load_open(&targets, 0, HOOKS_OF_ALL_RULES, &skeleton, &error) < 0)
         return error_print(&error, 1);
     if (liveguard_bpf__load(skeleton) < 0)
         return 1;

@@ -1,0 +1,33 @@
+"""An engine has the hooks that its guards need, and gains others when a later guard needs them."""
+
+import pytest
+import sender
+from harness import PINS, Cgroup, Decoy, attach
+from harness.jobs import send as send_signal
+from networks import Sink, enforce, ip, send
+
+pytestmark = [pytest.mark.no_guard, pytest.mark.both_backends]
+
+ON_DEMAND = {"lg_socket_connect", "lg_socket_recvmsg", "lg_sb_alloc_security"}
+
+
+def attached():
+    return {link.name.rpartition("_")[0] for link in PINS.glob("v1-*/links/*")}
+
+
+@pytest.mark.smoke
+def test_a_later_guard_adds_its_hooks():
+    ip("link set lo up")
+    decoy, first = Decoy(), attach()
+    assert "lg_task_kill" in attached() and not attached() & ON_DEMAND
+
+    attach(*enforce("live-service")).detach().expect(0)
+    assert attached() & ON_DEMAND == {"lg_socket_connect", "lg_socket_recvmsg"}
+    second = attach("--profile", "strict")
+    assert attached() >= ON_DEMAND
+    with Sink("127.0.0.1:0") as sink:
+        act = ("send", f"127.0.0.1:{sink.port}")
+        assert send(second.execute, act) == ["EPERM"] and sink.arrived() == b""
+        assert send(first.execute, act) == ["sent"] and sink.arrived(10) == sender.DATA
+    assert send_signal(first, decoy.pid) == "refused" and decoy.alive()
+    assert send_signal(Cgroup(), decoy.pid) == "sent"
