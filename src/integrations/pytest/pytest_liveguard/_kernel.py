@@ -16,8 +16,9 @@ _LABEL_MAX = 255
 _BINDINGS_MAX = 32
 _RULE_ID_MAX = 63
 
-_SYS_GETPID = 39
-_SYS_RT_SIGQUEUEINFO = 129
+_SYS_NUMBERS = {"x86_64": (39, 129), "aarch64": (172, 138)}
+_MACHINE = os.uname().machine if sys.platform == "linux" and sizeof(c_void_p) == 8 else ""
+_SYS_GETPID, _SYS_RT_SIGQUEUEINFO = _SYS_NUMBERS.get(_MACHINE, (0, 0))
 _SI_QUEUE = -1
 _MAGIC = 0x4C475244
 _ANSWER = 2048
@@ -82,7 +83,7 @@ class _Terms(Structure):
 
 
 # The numbers above name other calls on other systems. Bound once, so no test's mock can intrude.
-_SUPPORTED = sys.platform == "linux" and os.uname().machine == "x86_64" and sizeof(c_void_p) == 8
+_SUPPORTED = _MACHINE in _SYS_NUMBERS
 _syscall = PyDLL(None, use_errno=True).syscall if _SUPPORTED else None
 
 
