@@ -32,6 +32,7 @@ enum lg_git_mark_kind {
     LG_MARK_GIT_SYNCED,         /* place -> whether its submodules have the URLs in .gitmodules */
     LG_MARK_GIT_REMOTE,         /* place and destination -> true */
     LG_MARK_GIT_LOCAL_REMOTE,   /* the place of a remote on this machine -> place */
+    LG_MARK_GIT_FORCED,         /* place and destination -> true, if the config forces a push */
 };
 
 /* Ways to hash a text, each blind to the differences that do not matter in it. */
@@ -95,6 +96,7 @@ static inline int lg_git_hash_step(struct lg_git_hash *hash, __u8 byte)
 enum lg_git_wildcard {
     LG_GIT_ANY_OPERAND,
     LG_GIT_ANY_OPTION,
+    LG_GIT_MARKED_OPERAND, /* one that starts with + or :, as a refspec that does harm */
 };
 
 /* The command line is read by a state machine. A word without a step ends the reading. */

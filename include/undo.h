@@ -5,25 +5,21 @@
 
 /* Flags of a git's struct lg_task. With none, the checkout rule judges what it changes. */
 enum lg_git_undo {
+    LG_GIT_AS_CONFIGURED = 1 << 27, /* a push that is reversible unless the config forces it */
     LG_GIT_REVERSIBLE = 1 << 28,
-    LG_GIT_IRREVERSIBLE = 1 << 29,
-    LG_GIT_STOPPED = 1 << 30, /* it is irreversible, and has been refused */
-    LG_GIT_UNDO_FLAGS = LG_GIT_REVERSIBLE | LG_GIT_IRREVERSIBLE | LG_GIT_STOPPED,
+    LG_GIT_IRREVERSIBLE = 1 << 29, /* or it may be, and nobody has looked */
+    LG_GIT_STOPPED = 1 << 30,      /* it is irreversible, and has been refused */
+    LG_GIT_UNDO_FLAGS =
+        LG_GIT_AS_CONFIGURED | LG_GIT_REVERSIBLE | LG_GIT_IRREVERSIBLE | LG_GIT_STOPPED,
 };
 
-/* A second state machine, beside that of git.h, and with the same keys. */
+/* A second grammar for the state machine of git.h. Its steps hold the flags shifted down. */
 #define LG_UNDO_FIRST_STATE 128
+#define LG_UNDO_SHIFT 16
 
-/* In place of a word's hash: an operand that starts with + or :, as a refspec that does harm. */
-#define LG_UNDO_MARKED_OPERAND (LG_GIT_ANY_OPTION + 1)
-
-union lg_undo_step {
-    __u64 mark;
-    struct {
-        __u32 flags; /* enum lg_git_undo: what the command is, as far as it has been read */
-        __u8 keeps_flags;
-        __u8 next;  /* a state; 0 ends the reading */
-        __u8 skips; /* the next word is this one's value */
-        __u8 exists;
-    };
+/* The flags of LG_SCOPE_GIT_FINDING: what the git that the caller becomes next would lose. */
+enum lg_git_finding {
+    LG_FOUND_NO_ANSWER,
+    LG_FOUND_NO_LOSS,
+    LG_FOUND_LOSS,
 };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "hooks/scope_requests.h"
+#include "state/git_undo.h"
 
 struct link_request {
     u64 text; /* what is left to read */
@@ -50,12 +51,12 @@ GLOBAL u64 link_rule_hash(u64 text)
 }
 
 /* Returns the id of a scope with one reference, or 0. */
-GLOBAL u32 link_make_scope(u32 parent, u64 label, u32 of_process)
+GLOBAL u32 link_make_scope(u32 parent, const struct link_request *request)
 {
     struct lg_shared *state = shared_state();
-    struct scratch *scratch = state ? scratch_get(scratch_claim()) : NULL;
+    struct scratch *scratch = state && request ? scratch_get(scratch_claim()) : NULL;
 
-    if (!state || !scratch)
+    if (!state || !request || !scratch)
         return 0;
 
     struct scope *scope = &scratch->scope;
@@ -63,11 +64,12 @@ GLOBAL u32 link_make_scope(u32 parent, u64 label, u32 of_process)
 
     /* A read that fails leaves zeros. */
     bpf_probe_read_kernel(&scope->terms, sizeof(scope->terms), NULL);
-    bpf_probe_read_kernel_str(scope->terms.label, sizeof(scope->terms.label), (void *)label);
+    bpf_probe_read_kernel_str(scope->terms.label, sizeof(scope->terms.label), (void *)request->text);
 
     bool fits = scope_fill(scope, id, parent, 0) == 0;
 
-    if (of_process)
+    scope->flags |= request->flags & LG_SCOPE_REVOKE;
+    if (request->of_process)
         scope->creator = 0;
     fits = fits && bpf_map_update_elem(&scopes, &id, scope, BPF_NOEXIST) == 0;
     scratch_release(scratch);
@@ -85,7 +87,7 @@ GLOBAL int link_enter(const struct link_request *request)
 
     u32 old = request->of_process ? request->scope : entry->scope;
     u32 parent = request->scope ? request->scope : entry->scope;
-    u32 id = link_make_scope(parent, request->text, request->of_process);
+    u32 id = link_make_scope(parent, request);
 
     if (!id)
         return scope_depth(parent) < LG_SCOPE_DEPTH ? -ENOSPC : -ELOOP;
@@ -236,6 +238,8 @@ GLOBAL int link_control(u64 target)
         return answer(scope_depth(request.scope));
     case LG_SCOPE_RULE:
         return answer(link_ask_guards(&job, link_rule_hash(request.text)));
+    case LG_SCOPE_GIT_FINDING:
+        return answer(git_note_finding(&job, request.flags));
     default:
         return -EINVAL;
     }

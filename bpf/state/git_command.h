@@ -65,7 +65,7 @@ struct git_scan {
     struct git_subject subject;
     u64 argv;
     u16 compat;
-    u16 intents;
+    u16 intents; /* or whatever else the grammar's steps hold */
     u8 state;
     u8 skips;
     u8 padding[2];
@@ -99,6 +99,8 @@ GLOBAL int git_scan_argument(struct git_scan *scan, u32 index)
     }
     bpf_probe_read_user(&first, sizeof(first), (void *)string);
     step.mark = git_step_for(scan->state, git_text_hash(&text, string, LG_GIT_WORD));
+    if (!step.mark && (first == '+' || first == ':'))
+        step.mark = git_step_for(scan->state, LG_GIT_MARKED_OPERAND);
     if (!step.mark)
         step.mark =
             git_step_for(scan->state, first == '-' ? LG_GIT_ANY_OPTION : LG_GIT_ANY_OPERAND);
@@ -119,6 +121,14 @@ static long git_scan_step(u32 index, struct git_scan *scan)
     return git_scan_argument(scan, index + 1) ? LOOP_GO_ON : LOOP_STOP;
 }
 
+/* Reads the command line by the grammar that starts at `state`. */
+INLINE void git_scan(struct git_scan *scan, const struct exec_call *call, u8 state)
+{
+    *scan = (struct git_scan){
+        .subject.name = LG_TEXT_SEED, .argv = call->argv, .compat = call->compat, .state = state};
+    bpf_loop(LOOP_MAX, git_scan_step, scan, 0);
+}
+
 /* Git runs an alias as a second git with the real subcommand, so aliases need no reading. */
 GLOBAL int git_note_exec(const struct exec_call *call)
 {
@@ -126,14 +136,9 @@ GLOBAL int git_note_exec(const struct exec_call *call)
         return 0;
 
     u64 task = bpf_get_current_task();
-    struct git_scan scan = {
-        .subject.name = LG_TEXT_SEED,
-        .argv = call->argv,
-        .compat = call->compat,
-        .state = LG_GIT_FIRST_STATE,
-    };
+    struct git_scan scan;
 
-    bpf_loop(LOOP_MAX, git_scan_step, &scan, 0);
+    git_scan(&scan, call, LG_GIT_FIRST_STATE);
     if (scan.intents & (LG_GIT_SETS | LG_GIT_PUSHES))
         bpf_map_update_elem(&git_subjects, &task, &scan.subject, BPF_ANY);
 

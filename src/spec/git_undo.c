@@ -17,11 +17,14 @@ enum state {
     CHECKOUT_NO_PATHS,
     CLEAN,
     CLEAN_IGNORED,
+    CAN_BE_ABORTED,
     FETCH,
     HARMS_IF_FORCED,
     PUSH,
+    PUSH_FORCED,
     REFLOG,
     REMOTE,
+    REMOTE_ADD,
     RESET,
     RESTORE,
     SAFE_UNLESS_FORCED,
@@ -30,6 +33,7 @@ enum state {
     SWITCH,
     TAG,
     WORKTREE,
+    STATES_END,
 };
 
 #define OPERAND "<operand>"
@@ -37,10 +41,11 @@ enum state {
 #define MARKED_OPERAND "<marked>"
 #define ANYTHING OPERAND "|" OPTION
 
-#define SAFE .flags = LG_GIT_REVERSIBLE
-#define HARMS .flags = LG_GIT_IRREVERSIBLE
-#define SAME .keeps_flags = true
-#define NEITHER .flags = 0
+#define IS(flags) .adds = (flags) >> LG_UNDO_SHIFT, .drops = UINT16_MAX
+#define SAFE IS(LG_GIT_REVERSIBLE)
+#define HARMS IS(LG_GIT_IRREVERSIBLE)
+#define NEITHER IS(0)
+#define SAME .drops = 0
 
 #define FORCE "-f|--force|-ff|-fq|-qf|-fr|-rf|-fa|-af"
 #define CHATTER "-q|--quiet|-v|--verbose|--progress|--no-progress"
@@ -48,12 +53,13 @@ enum state {
 
 /*
  * A word without a row makes the command neither safe nor harmful, which leaves it to the checkout
- * rule. So where an option can do harm, the harmless ones are listed.
+ * rule. So where an option can do harm, the harmless ones are listed. HARMS includes what may harm,
+ * depending on the checkout; src/front can tell.
  */
 static const struct row {
     enum state state;
     const char *words; /* between bars */
-    union lg_undo_step step;
+    union lg_git_step step;
 } rows[] = {
     {START,
      "-C|-c|--git-dir|--work-tree|--namespace|--super-prefix|--config-env|--attr-source",
@@ -61,7 +67,11 @@ static const struct row {
     {START, OPTION, {.next = START}},
 
     /* These stop short of uncommitted work by themselves, and leave the old commit in a reflog. */
-    {START, "add|stage|commit|merge|rebase|cherry-pick|revert|am|pull|bisect", {SAFE}},
+    {START, "add|stage|commit|pull|bisect", {SAFE}},
+    {START, "merge|rebase|cherry-pick|revert|am", {SAFE, .next = CAN_BE_ABORTED}},
+    {CAN_BE_ABORTED, "--abort|--abor|--abo|--ab|--a|--skip|--ski|--sk", {HARMS}},
+    {CAN_BE_ABORTED, ANYTHING, {SAME, .next = CAN_BE_ABORTED}},
+
     {START, "gc|prune|filter-branch", {HARMS}},
 
     {START, "fetch", {SAFE, .next = FETCH}},
@@ -151,22 +161,30 @@ static const struct row {
     {TAG, "-m|-am|-sm|--message|-F", {SAME, .next = TAG, .skips = true}},
     {TAG, OPERAND "|-a|--annotate|-s|--sign|--message=", {SAME, .next = TAG}},
 
-    {START, "push", {SAFE, .next = PUSH}},
+    {START, "push", {IS(LG_GIT_REVERSIBLE | LG_GIT_AS_CONFIGURED), .next = PUSH}},
     {PUSH,
      MARKED_OPERAND "|" FORCE "|-fu|-uf|--force-with-lease|--force-with-lease=|-d|--delete|"
                     "--mirror|--prune",
-     {HARMS}},
+     {HARMS, .next = PUSH_FORCED}},
+    {PUSH_FORCED, "-n|--dry-run", {NEITHER}},
+    {PUSH_FORCED, ANYTHING, {SAME, .next = PUSH_FORCED}},
     {PUSH, "-o|--push-option", {SAME, .next = PUSH, .skips = true}},
     {PUSH,
      OPERAND "|" CHATTER "|--|-u|-qu|-uq|--set-upstream|--all|--branches|--tags|--follow-tags|"
-             "--atomic|--porcelain|--verify|--no-verify|--push-option=",
+             "--atomic|--porcelain|--verify|--no-verify|--push-option=|--thin|--no-thin|"
+             "-4|-6|--signed|--signed=|--recurse-submodules=|--no-recurse-submodules",
      {SAME, .next = PUSH}},
 
     {START, "reflog", {.next = REFLOG}},
     {REFLOG, "expire|delete|drop", {HARMS}},
 
     {START, "remote", {.next = REMOTE}},
-    {REMOTE, "add|update|prune", {SAFE}},
+    {REMOTE, "update|prune", {SAFE}},
+    /* Not --mirror, after which a plain push or fetch overwrites. */
+    {REMOTE, "add", {SAFE, .next = REMOTE_ADD}},
+    {REMOTE_ADD,
+     OPERAND "|--|-f|--fetch|-t|--track|-m|--tags|--no-tags",
+     {SAME, .next = REMOTE_ADD}},
 
     {START, "submodule", {.next = SUBMODULE}},
     {SUBMODULE, "-q|--quiet", {.next = SUBMODULE}},
@@ -181,21 +199,74 @@ static const struct row {
 static __u64 word_hash(const char *word)
 {
     if (same_string(word, MARKED_OPERAND))
-        return LG_UNDO_MARKED_OPERAND;
+        return LG_GIT_MARKED_OPERAND;
     if (same_string(word, OPERAND))
         return LG_GIT_ANY_OPERAND;
     return same_string(word, OPTION) ? LG_GIT_ANY_OPTION : git_hash(LG_GIT_WORD, word);
 }
 
-void git_undo_compile(struct git_word **words, size_t *count)
+static const struct git_word *find(const struct git_word *words, size_t count, __u8 state,
+                                   __u64 word)
 {
-    for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-        AUTO_FREE char *list = xstrdup(row->words);
-        union lg_undo_step step = row->step;
+    for (size_t i = 0; i < count; i++)
+        if (words[i].hash == lg_git_step_key(state, word))
+            return &words[i];
+    return NULL;
+}
 
-        step.exists = true;
-        for (char *rest = list, *word; (word = strsep(&rest, "|"));)
+static void add_row(const struct row *row, struct git_word **words, size_t *count)
+{
+    AUTO_FREE char *list = xstrdup(row->words);
+    union lg_git_step step = row->step;
+
+    step.exists = true;
+    for (char *rest = list, *word; (word = strsep(&rest, "|"));)
+        if (!find(*words, *count, row->state, word_hash(word)))
             *ARRAY_PUSH(*words, *count) =
                 (struct git_word){lg_git_step_key(row->state, word_hash(word)), step.mark};
+}
+
+void git_undo_compile(struct git_word **words, size_t *count)
+{
+    for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
+        add_row(row, words, count);
+    for (enum state state = START; state < STATES_END; state++)
+        add_row(&(struct row){state, ANYTHING, {NEITHER}}, words, count);
+}
+
+__u32 git_undo_read(char *const *arguments)
+{
+    AUTO_FREE struct git_word *words = NULL;
+    union lg_git_step step = {.next = START};
+    size_t count = 0;
+    __u16 flags = 0;
+
+    git_undo_compile(&words, &count);
+    for (; step.next && *arguments; arguments++) {
+        char first = **arguments;
+        const struct git_word *found =
+            find(words, count, step.next, git_hash(LG_GIT_WORD, *arguments));
+
+        if (!found && (first == '+' || first == ':'))
+            found = find(words, count, step.next, LG_GIT_MARKED_OPERAND);
+        if (!found)
+            found = find(words, count, step.next,
+                         first == '-' ? LG_GIT_ANY_OPTION : LG_GIT_ANY_OPERAND);
+        step.mark = found ? found->meaning : 0;
+        flags = (flags & ~step.drops) | step.adds;
+        arguments += step.skips && arguments[1];
     }
+    return (__u32)flags << LG_UNDO_SHIFT;
+}
+
+char *git_setting_forces_push(const struct git_setting *setting)
+{
+    const char *refspec = setting->value ?: "";
+
+    if (git_setting_is_true(setting))
+        return git_subsection(setting->key, "remote", "mirror");
+    /* A colon alone stands for the branches that both sides have. */
+    return refspec[0] == '+' || (refspec[0] == ':' && refspec[1])
+               ? git_subsection(setting->key, "remote", "push")
+               : NULL;
 }

@@ -1,7 +1,14 @@
 /* The grammar by which the exec hook learns whether a git command can be undone. */
 #pragma once
 
+#include "spec/git_config.h"
 #include "spec/git_words.h"
 
 /* Appends to an array from git_words_compile(). */
 void git_undo_compile(struct git_word **words, size_t *count);
+/* What the exec hook makes of the arguments after "git": flags of enum lg_git_undo. */
+__u32 git_undo_read(char *const *arguments);
+
+/* The remote to which this setting makes a plain push force or delete, or NULL. The caller frees.
+ */
+char *git_setting_forces_push(const struct git_setting *setting);

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from checkouts import GIT_ENV, SETTINGS
-from harness import BINARY, NODE_MODULES, USER, attach, execute, guarded
+from harness import BINARY, NODE_MODULES, USER, attach, execute, guarded, liveguard
 from runner_suites import SUITES
 
 REVERSIBLE = [
@@ -20,6 +20,8 @@ REVERSIBLE = [
     "git commit -qam work && git switch -qc clash side && echo x >src/edited && git commit -qam x "
     "&& ! git rebase -q main && echo y >src/edited && git add src && "
     "GIT_EDITOR='echo solved >' git rebase --continue && git pull -q --rebase origin main",
+    "git commit -qm one && git commit -qam two && "
+    "GIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -qi HEAD~2",
     "git init -q build/own && cd build/own && touch a b && git add a && git commit -qm a && "
     "git reset -q --hard && git clean -qf && test ! -e b",
 ]
@@ -37,7 +39,7 @@ IRREVERSIBLE = [
 UNKNOWN = [
     "git reset --har", "git update-ref -d refs/heads/side", "git read-tree --reset -u HEAD",
     "git push --del origin side", "git push -vf origin side:main",
-    "rm .git/refs/heads/side", "echo x >.git/HEAD",
+    "git remote add --mirror=push backup ../remote.git", "rm .git/refs/heads/side", "echo x >.git/HEAD",
 ]
 QUICK = ["git reset --hard", "git clean -fd", "git stash drop", "git push origin +side:main"]
 
@@ -158,7 +160,8 @@ def test_lint_staged_formats_a_commit(template):
 def test_it_commits_in_a_linked_worktree(template):
     place = copy(template, "place")
     shell(execute, place / "tree", "git worktree add -q ../linked side").expect(0)
-    script = "touch new && git add new && git commit -qm new && ! git reset --hard HEAD~"
+    script = "touch new && git add new && git commit -qm new && echo more >new && " \
+             "! git reset --hard HEAD~"
 
     job = guarded("sh", "-c", script, flags=["--profile", "agent"], cwd=place / "linked",
                   user=USER, env=GIT_ENV).expect(122)
@@ -177,3 +180,77 @@ def test_a_person_can_let_it_happen(template, flags, prefix, actions):
     shell(guard.execute, place / "tree", f"{prefix} git reset --hard").expect(0)
     assert (place / "tree/src/edited").read_text() == "src/edited\n"
     assert [event["action"] for event in guard.events()] == actions
+
+
+def run_agent(place, script, *flags):
+    return guarded("sh", "-ec", script, cwd=place / "tree", user=USER, env=GIT_ENV,
+                   flags=["--profile", "agent", f"--allow-write={place / 'remote.git'}", *flags])
+
+
+CONFLICT = "git commit -qam work; git switch -qc clash side; echo x >src/edited; " \
+           "git commit -qam x; ! git merge -q main"
+
+
+def test_under_run_what_would_lose_nothing_passes(template):
+    place = copy(template, "place")
+    script = f"rm other; git checkout other; git clean -fq src; {CONFLICT}; git merge --abort; " \
+             "git checkout -q main; git nuke -q HEAD~; git push -q"
+
+    assert run_agent(place, script).expect(0).events == []
+    state = shell(execute, place / "tree", "git status -sb; cat src/edited").stdout
+    assert state.splitlines() == ["## main...origin/main", "?? untracked", "src/edited"]
+
+
+def test_an_abort_over_an_edit_is_refused_and_the_command_itself_says_why(template):
+    place = copy(template, "place")
+    shell(execute, place / "tree", f"{CONFLICT}; echo solved >src/edited").expect(0)
+    before = contents(place)
+
+    job = run_agent(place, "! git merge --abort 2>&1").expect(122)
+    assert job.rules == ["irreversible"] and contents(place) == before
+    assert "would destroy uncommitted work in: src/edited\n" in job.stdout
+
+    shell(execute, place / "tree", "git merge --abort").expect(0)
+    assert (place / "tree/src/edited").read_text() == "x\n"
+
+
+@pytest.mark.slow
+def test_under_run_too_a_refused_command_changes_nothing(template):
+    place = copy(template, "place")
+    before = contents(place)
+
+    job = run_agent(place, "\n".join(f"! {command}" for command in IRREVERSIBLE)).expect(122)
+    assert job.rules == ["irreversible"] * len(IRREVERSIBLE) and contents(place) == before
+
+
+def test_under_attach_the_front_is_a_verb(template):
+    place = copy(template, "place")
+    guard = guard_for(place)
+
+    assert shell(guard.execute, place / "tree", "git checkout other").returncode
+    assert "`liveguard-bpf git`" in liveguard("tail", guard.name, "--no-follow").stdout
+    shell(guard.execute, place / "tree", f"{BINARY} git checkout other").expect(0)
+    assert len(guard.events()) == 1
+
+
+def test_a_push_that_the_config_forces_is_refused_with_or_without_the_front(template):
+    place = copy(template, "place")
+    shell(execute, place / "tree", "git remote add --mirror=push backup ../remote.git && "
+          "git config alias.up push && git branch -f side merged").expect(0)
+    guard, before = guard_for(place), contents(place)
+    forced = ["git push backup", "git -c remote.origin.push=+side:side up origin",
+              "git -c Remote.origin.MIRROR push origin"]
+    late = "git config --file ../tmp/late remote.origin.push :side && " \
+           f"{BINARY} git -- -c include.path=$PWD/../tmp/late push origin; rm ../tmp/late"
+
+    for command in [*forced, late]:
+        shell(guard.execute, place / "tree", command)
+        assert [event["rule"] for event in guard.new_events()] == ["irreversible"], command
+        assert contents(place) == before
+    shell(guard.execute, place / "tree", "git -c remote.origin.pushurl=../remote.git push -q origin "
+          f"merged && {BINARY} git -- -c remote.origin.push=+main:merged push -q origin").expect(0)
+    assert guard.new_events() == []
+
+    side = "git -C ../remote.git rev-parse side"
+    tip = shell(execute, place / "tree", side).stdout
+    assert shell(execute, place / "tree", f"{forced[1]}; {side}").stdout != tip
