@@ -25,14 +25,15 @@ static struct posix_acl_xattr_entry acl_entry(uint16_t tag, uint16_t rights, uin
     return (struct posix_acl_xattr_entry){htole16(tag), htole16(rights), htole32(id)};
 }
 
-/* 0 if only root may read it. */
+/* 0 if only root may read it. An ACL that it inherited from the directory has an empty mask. */
 static int64_t reader_of(int log)
 {
     struct log_acl acl;
+    bool is_ours = fgetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl)) == sizeof(acl) &&
+                   le16toh(acl.reader.e_tag) == ACL_USER && le16toh(acl.mask.e_perm) == ACL_READ &&
+                   !acl.group.e_perm && !acl.others.e_perm;
 
-    return fgetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl)) == sizeof(acl)
-               ? le32toh(acl.reader.e_id)
-               : 0;
+    return is_ours ? le32toh(acl.reader.e_id) : 0;
 }
 
 mode_t readers_mode(int log)
@@ -59,6 +60,27 @@ static void close_directory_if_unshared(void)
     fchmod(directory, 0700);
 }
 
+/* Until now the directory alone may have kept others out, as of a log restored from a backup. */
+static void open_directory_to_readers(void)
+{
+    AUTO_CLOSE int directory = log_open_directory(&(struct error){0});
+    AUTO_STRLIST struct strlist files = {0};
+    struct stat status;
+
+    if (fstat(directory, &status) < 0 || (status.st_mode & 07777) == SHARED_DIRECTORY_MODE ||
+        file_list(LOG_DIRECTORY, &files) < 0)
+        return;
+    strlist_for_each(name, &files) {
+        AUTO_CLOSE int file =
+            openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+        if (fstat(file, &status) == 0 && !reader_of(file) && status.st_mode & ~S_IFMT & ~S_IRWXU &&
+            fchmod(file, status.st_mode & S_IRWXU) < 0)
+            return;
+    }
+    fchmod(directory, SHARED_DIRECTORY_MODE);
+}
+
 static void part_from_other_reader(const char *name, int64_t reader)
 {
     AUTO_CLOSE int log = log_open(name, 0, O_RDONLY, &(struct error){0});
@@ -83,12 +105,8 @@ void readers_admit(int log, int64_t reader)
         .others = acl_entry(ACL_OTHER, 0, ACL_UNDEFINED_ID),
     };
 
-    if (reader <= 0 || fsetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl), 0) < 0)
-        return;
-
-    AUTO_CLOSE int directory = log_open_directory(&(struct error){0});
-
-    fchmod(directory, SHARED_DIRECTORY_MODE);
+    if (reader > 0 && fsetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl), 0) == 0)
+        open_directory_to_readers();
 }
 
 int readers_start_log(const char *name, int64_t reader, struct log_position *start,

@@ -44,6 +44,25 @@ def test_the_events_of_a_run_are_its_callers_to_read_but_not_to_change():
         execute(*change, log, user=USER).expect(1)
 
 
+def test_opening_the_directory_to_one_user_shows_nobody_the_events_of_another():
+    decoy, by_other = Decoy(), {"SUDO_UID": OTHER.uid, "SUDO_GID": OTHER.uid}
+    roots = attach()
+    LOGS.chmod(0o700)
+    restored = LOGS / f"{unique_name()}.jsonl"
+    restored.write_text("{}\n")
+    restored.chmod(0o644)
+    guards = {USER: attach(env=BY_USER), OTHER: attach(env=by_other)}
+    for guard in [roots, *guards.values()]:
+        send(guard, decoy.pid)
+        assert len(guard.events()) == 1
+
+    for user, own in guards.items():
+        readable = execute("find", LOGS, "-type", "f", "-readable", user=user).expect(0).stdout
+        assert readable.split() == [f"{LOGS}/{own.name}.jsonl"]
+        assert read_as(user) == own.events()
+    restored.unlink()
+
+
 def test_a_name_that_changes_hands_shows_each_user_only_their_own():
     name, decoys = unique_name(), [Decoy() for _ in range(3)]
 
