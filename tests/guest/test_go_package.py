@@ -1,11 +1,12 @@
 """The Go package, in the suites of data/runners/go, which the host compiles."""
 
 import re
+import shutil
 from pathlib import Path
 from signal import SIGHUP, SIGTERM, SIGUSR1, SIGUSR2
 
 import pytest
-from harness import BUILD
+from harness import BUILD, USER, Decoy, execute, guarded
 from runner_suites import LEFT_RUNNING, SIDE_BY_SIDE, TOKEN, Run
 
 
@@ -22,24 +23,28 @@ def test_one_line_in_testmain_fails_the_guilty_tests_and_no_other():
     run = go_test("whole")
 
     run.result.expect(1)
-    assert len(run.outcomes) == 18
+    assert len(run.outcomes) == 23
     assert run.failed == {name for name in run.outcomes if "Guilty" in name.split("/")[-1]}
     for line in run.blame('liveguard.Allow(t, "signal-outside").'):
-        assert run.output.count(line) == len(run.failed) == 9, line
+        assert run.output.count(line) == len(run.failed) == 11, line
     assert run.decoy.received() == {SIGHUP, SIGUSR1, SIGUSR2}
     assert run.labels("waived") == {"TestWaives", "TestWaivesInParallel"}
     blamed = {name.replace(TOKEN, "…") for name in run.failed} | {"TestUnownedLeavesAChild"}
     assert run.labels("denied") - {None} - blamed <= {
-        "TestUnownedInnocentInParallel, or a parallel test"}
-    assert run.labels("denied") >= blamed
+        "TestUnownedInnocentInParallel, or a parallel test",
+        "TestUnownedInnocentWhileThatGoroutineActs, or an older goroutine",
+        "TestGuiltyByAGoroutineOfItsOwn/Bystander, or an older goroutine"}
+    assert run.labels("denied") >= blamed - {"TestGuiltyByAGoroutineOfItsOwn"}
 
 
 def test_a_denial_without_an_owner_fails_the_package_and_no_test():
     run = go_test("whole", "-test.run=Unowned")
 
     run.result.expect(1)
-    assert list(run.outcomes.values()) == ["PASS"] * 4
+    assert list(run.outcomes.values()) == ["PASS"] * 6
     assert run.stray(LEFT_RUNNING) in run.output and run.stray(SIDE_BY_SIDE) in run.output
+    assert run.stray("(suites/whole.TestUnownedLeavesAGoroutine.func1), so the culprit cannot be "
+                     "known") in run.output
     assert not run.decoy.received()
 
 
@@ -59,3 +64,18 @@ def test_with_no_guard_it_does_nothing():
     run.result.expect(0)
     assert "liveguard" not in run.output and SIGTERM in run.decoy.received()
     assert not list(Path("/dev/shm").glob(".liveguard*"))
+
+
+@pytest.mark.slow
+@pytest.mark.time_limit(1800)
+def test_a_cached_pass_does_not_stand_in_for_a_guarded_run():
+    shutil.copytree(BUILD / "runners/go", "module", ignore=shutil.ignore_patterns("*.test"))
+    decoy = Decoy(hold=True, user=USER)
+    command = ["go", "test", "-vet=off", "-run=Guilty", "./single"]
+    how = {"cwd": "module", "user": USER, "timeout": 1500,
+           "env": {"DECOY": decoy.pid, "CGO_ENABLED": 0, "GOCACHE": Path("cache").absolute()}}
+
+    execute(*command, **how).expect(0)
+    assert "(cached)" in execute(*command, **how).expect(0).stdout
+    guarded(*command, flags=["--audit"], **how).expect(0)
+    assert "--- FAIL: TestGuilty" in guarded(*command, **how).expect(1).stdout

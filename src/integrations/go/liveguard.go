@@ -2,7 +2,10 @@
 // or a child made the call. With no guard it does nothing.
 package liveguard
 
-import "testing"
+import (
+	"os"
+	"testing"
+)
 
 // Run is m.Run, with every top-level test watched:
 //
@@ -10,9 +13,6 @@ import "testing"
 //
 // A denial that no test answers for fails the package.
 func Run(m *testing.M) int {
-	if active == nil {
-		return m.Run()
-	}
 	tests := testsOf(m)
 	for i := range tests {
 		body := tests[i].F
@@ -22,7 +22,7 @@ func Run(m *testing.M) int {
 		}
 	}
 	status := m.Run()
-	if active.close() && status == 0 {
+	if active != nil && active.close() && status == 0 {
 		return 1
 	}
 	return status
@@ -32,6 +32,7 @@ func Run(m *testing.M) int {
 // goroutine, which is then locked to its thread, and after t.Parallel.
 func Watch(t *testing.T) {
 	t.Helper()
+	dependOnGuard()
 	if active != nil {
 		active.watch(t)
 	}
@@ -42,7 +43,14 @@ func Watch(t *testing.T) {
 // and the programs which that starts.
 func Allow(t *testing.T, rule string, more ...string) {
 	t.Helper()
+	dependOnGuard()
 	if active != nil {
 		active.allow(active.watch(t), append(more[:len(more):len(more)], rule))
 	}
+}
+
+// dependOnGuard keeps `go test` from taking a pass without a guard for one under it. Its cache notes
+// each variable that is read while tests run, and `liveguard-bpf run` gives this one a new value.
+func dependOnGuard() {
+	_ = os.Getenv("LIVEGUARD_RUN")
 }

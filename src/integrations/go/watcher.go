@@ -16,7 +16,10 @@ import (
 // Shorter values, such as "1" or "true", are in many names by chance.
 const secretLengthMin = 8
 
-const sideBySide = "while tests ran side by side, so the culprit cannot be known"
+const (
+	unknown    = "so the culprit cannot be known"
+	sideBySide = "while tests ran side by side, " + unknown
+)
 
 type test struct {
 	*testing.T
@@ -24,6 +27,8 @@ type test struct {
 	hasThread bool
 	// It has waived a rule for the whole process, and so must not turn parallel.
 	hasWaivedForAll bool
+	// A goroutine that was there before it, and shares its process scope; or "".
+	older string
 	// The denials in its process scope that have been answered for.
 	reported int
 }
@@ -39,6 +44,8 @@ type watcher struct {
 	// How many denials of the outermost scope have been reported, by tally.
 	strays    map[int]int
 	hasStrays bool
+	// Some test has.
+	hasEnded bool
 }
 
 // active is nil with no guard.
@@ -93,18 +100,43 @@ func (w *watcher) watch(t *testing.T) *test {
 	runtime.LockOSThread()
 	label := w.label(t)
 	current.hasThread = w.thread.enter(label)
-	// Nothing tells us if it calls t.Parallel, and those that are waiting start.
-	if current.hasWaitingSiblings() {
-		label += ", or a parallel test"
-	}
-	if current.runsAlone() && w.process.enter(label) {
-		w.stack = append(w.stack, current)
+	if current.runsAlone() {
+		w.takeProcess(current, label)
 	}
 	t.Cleanup(func() {
 		t.Helper()
 		w.end(current)
 	})
 	return current
+}
+
+func (w *watcher) takeProcess(current *test, label string) {
+	current.older = olderGoroutine()
+	// Nothing tells us if it calls t.Parallel, and those that are waiting start.
+	if current.hasWaitingSiblings() {
+		label += ", or a parallel test"
+	} else if current.older != "" {
+		label += ", or an older goroutine"
+	}
+	if w.process.enter(label) {
+		w.stack = append(w.stack, current)
+	}
+}
+
+// release ends the test's process scope, and returns the denials there that are known as its own.
+func (w *watcher) release(current *test) denials {
+	if current.older == "" {
+		return w.pop()
+	}
+	// The test above it may have started that goroutine, and answers for both.
+	if len(w.stack) > 1 {
+		w.process.leave()
+		w.stack = w.stack[:len(w.stack)-1]
+		return denials{}
+	}
+	w.noteStray(w.pop(), fmt.Sprintf("while %s ran beside an older goroutine (%s), %s",
+		current.Name(), current.older, unknown))
+	return denials{}
 }
 
 // yieldTo takes the process from the tests that have turned parallel, or else run beside `next`.
@@ -171,13 +203,19 @@ func (w *watcher) end(current *test) {
 	runtime.UnlockOSThread()
 	own := found
 	if w.hasProcess(current) {
-		found = w.pop().plus(found)
+		found = w.release(current).plus(found)
 	}
 	w.discount(own)
 	delete(w.running, current.T)
 	if found.number > 0 {
 		current.Error(found.blame())
 	}
+	// No stack shows a timer that has yet to fire.
+	if own.number == 0 && found.number > 0 && w.hasEnded {
+		current.Log("liveguard: it came from a subtest or another goroutine. " +
+			"A time.AfterFunc that an earlier test left would look the same.")
+	}
+	w.hasEnded = true
 	if current.hasWaivedForAll && current.isParallel() {
 		current.Error("liveguard: call Allow after t.Parallel, or other tests get the waiver too")
 	}

@@ -3,6 +3,7 @@ package whole
 
 import (
 	"io"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"syscall"
@@ -12,7 +13,10 @@ import (
 	"suites/acts"
 )
 
-func TestMain(m *testing.M) { os.Exit(liveguard.Run(m)) }
+func TestMain(m *testing.M) {
+	httptest.NewServer(nil) // its goroutine is older than every test, and excuses none
+	os.Exit(liveguard.Run(m))
+}
 
 func TestInnocentFirst(t *testing.T)       {}
 func TestGuiltyDirectly(t *testing.T)      { acts.Term() }
@@ -56,6 +60,37 @@ func TestUnownedLeavesAChild(t *testing.T) {
 func TestUnownedInnocentWhileThatChildActs(t *testing.T) {
 	_ = input.Close()
 	_ = leftover.Wait()
+}
+
+var release, released = make(chan bool), make(chan bool)
+
+func TestUnownedLeavesAGoroutine(t *testing.T) {
+	go func() {
+		<-release
+		acts.Term()
+		close(released)
+	}()
+}
+
+func TestGuiltyBesideThatGoroutine(t *testing.T) { acts.Term() }
+
+func TestUnownedInnocentWhileThatGoroutineActs(t *testing.T) {
+	close(release)
+	<-released
+}
+
+func TestGuiltyByAGoroutineOfItsOwn(t *testing.T) {
+	asked, done := make(chan bool), make(chan bool)
+	go func() {
+		<-asked
+		acts.Term()
+		close(done)
+	}()
+	t.Run("Bystander", func(t *testing.T) {
+		liveguard.Watch(t)
+		close(asked)
+		<-done
+	})
 }
 
 var waived, signalled, acted = make(chan bool), make(chan bool), make(chan bool)
