@@ -39,7 +39,8 @@ IRREVERSIBLE = [
 UNKNOWN = [
     "git reset --har", "git update-ref -d refs/heads/side", "git read-tree --reset -u HEAD",
     "git push --del origin side", "git push -vf origin side:main",
-    "git remote add --mirror=push backup ../remote.git", "rm .git/refs/heads/side", "echo x >.git/HEAD",
+    "git remote add --mirror=push backup ../remote.git",
+    "rm .git/refs/heads/side", "echo x >.git/HEAD",
 ]
 QUICK = ["git reset --hard", "git clean -fd", "git stash drop", "git push origin +side:main"]
 
@@ -247,7 +248,8 @@ def test_a_push_that_the_config_forces_is_refused_with_or_without_the_front(temp
         shell(guard.execute, place / "tree", command)
         assert [event["rule"] for event in guard.new_events()] == ["irreversible"], command
         assert contents(place) == before
-    shell(guard.execute, place / "tree", "git -c remote.origin.pushurl=../remote.git push -q origin "
+    shell(guard.execute, place / "tree",
+          "git -c remote.origin.pushurl=../remote.git push -q origin "
           f"merged && {BINARY} git -- -c remote.origin.push=+main:merged push -q origin").expect(0)
     assert guard.new_events() == []
 
