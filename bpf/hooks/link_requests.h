@@ -46,7 +46,7 @@ GLOBAL u64 link_rule_hash(u64 text)
 {
     struct name_scan scan = {text, LG_TEXT_SEED};
 
-    bpf_loop(LG_RULE_ID_MAX + 1, link_hash_step, &scan, 0);
+    slow_loop(LG_RULE_ID_MAX + 1, link_hash_step, &scan);
     return scan.hash;
 }
 
@@ -174,7 +174,7 @@ GLOBAL u32 link_ask_guard(u32 id, u64 rule)
         return 0;
     if (!rule)
         return guard->flags & LG_GUARD_AUDIT ? 1 : 2;
-    bpf_loop(guard->rule_count, rule_search_step, &search, 0);
+    slow_loop(guard->rule_count, rule_search_step, &search);
     return search.found;
 }
 

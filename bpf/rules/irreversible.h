@@ -49,7 +49,7 @@ GLOBAL int is_told_how_to_push(void)
     struct setting_search search = {.reader.address = READ_AT(mm_struct, mm, arg_start)};
     u64 length = READ_AT(mm_struct, mm, env_end) - search.reader.address;
 
-    bpf_loop(length < LOOP_MAX ? length : LOOP_MAX, setting_search_step, &search, 0);
+    slow_loop(length < LOOP_MAX ? length : LOOP_MAX, setting_search_step, &search);
     return search.found != 0;
 }
 

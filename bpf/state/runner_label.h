@@ -27,7 +27,7 @@ struct label_scan {
 };
 
 /* One for each scratch buffer. */
-MAP(label_scans, BPF_MAP_TYPE_ARRAY, u32, struct label_scan, SCRATCH_BUFFERS, 0);
+static struct label_scan label_scans[SCRATCH_BUFFERS];
 
 INLINE bool label_scan_advance(struct label_scan *scan)
 {
@@ -115,7 +115,7 @@ INLINE u64 label_find(struct label_scan *scan, u32 guard, const struct act *act)
     scan->at = READ_AT(mm_struct, mm, arg_start);
     scan->end = READ_AT(mm_struct, mm, arg_end);
     label_scan_next_string(scan);
-    bpf_loop(LABEL_ARGUMENT_STEPS, label_argument_step, &scan, 0);
+    slow_loop(LABEL_ARGUMENT_STEPS, label_argument_step, &scan);
     if (scan->found)
         return scan->found;
 
@@ -123,7 +123,7 @@ INLINE u64 label_find(struct label_scan *scan, u32 guard, const struct act *act)
     scan->at = READ_AT(mm_struct, mm, env_start);
     scan->end = READ_AT(mm_struct, mm, env_end);
     label_scan_next_string(scan);
-    bpf_loop(LABEL_VARIABLE_STEPS, label_variable_step, &scan, 0);
+    slow_loop(LABEL_VARIABLE_STEPS, label_variable_step, &scan);
     if (act->kind != LG_KIND_EXEC && act->kind != LG_KIND_ENV)
         return scan->found;
 
@@ -131,17 +131,17 @@ INLINE u64 label_find(struct label_scan *scan, u32 guard, const struct act *act)
     scan->pointer_bytes = act->compat ? sizeof(u32) : sizeof(u64);
     scan->end = 0;
     label_scan_next_string(scan);
-    bpf_loop(scan->array ? LABEL_VARIABLE_STEPS : 0, label_variable_step, &scan, 0);
+    slow_loop(scan->array ? LABEL_VARIABLE_STEPS : 0, label_variable_step, &scan);
     return scan->found;
 }
 
 /* For an event that no scope has labelled. */
 GLOBAL int describe_runner_label(u32 buffer, const struct act *act)
 {
-    struct label_scan *scan = bpf_map_lookup_elem(&label_scans, &buffer);
+    struct label_scan *scan = SLOT(label_scans, buffer);
     struct scratch *scratch = scratch_get(buffer);
 
-    if (!scan || !scratch || !act || scratch->event.head.label_bytes)
+    if (!scratch || !act || scratch->event.head.label_bytes)
         return 0;
 
     u64 label = label_find(scan, scratch->event.head.guard, act);
