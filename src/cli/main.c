@@ -1,7 +1,10 @@
+#include <string.h>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/help.h"
+#include "front/front.h"
 
 static int run_verb(const char *name, char **words)
 {
@@ -39,6 +42,8 @@ static int dispatch(char **words)
 
 int main(int argc, char **argv)
 {
+    if (argc > 0 && same_string(basename(argv[0]), "git"))
+        return front_run(argv + 1);
     /* The default hash takes a seed from getrandom(), which stalls on a freshly booted machine. */
     json_global_set_string_hash(JSON_C_STR_HASH_PERLLIKE);
 

@@ -7,6 +7,7 @@
 #include "layout.h"
 #include "spec/git_config.h"
 #include "spec/git_files.h"
+#include "spec/git_undo.h"
 #include "spec/git_words.h"
 #include "spec/hashes.h"
 
@@ -168,6 +169,17 @@ static void add_spellings(const struct repository *repository, const char *url)
     }
 }
 
+/* A push that names no destination may go to any remote. */
+static void add_forced_push(const struct repository *repository, const struct git_setting *setting)
+{
+    AUTO_FREE char *name = git_setting_forces_push(setting);
+
+    for (int i = 0; name && i < 2; i++)
+        add_fact(repository, LG_MARK_GIT_FORCED,
+                 lg_place_child(repository->place, git_hash(LG_GIT_DESTINATION, i ? name : "")),
+                 true);
+}
+
 static void add_remotes(const struct repository *repository)
 {
     for (size_t i = 0; i < repository->config.count; i++) {
@@ -179,6 +191,7 @@ static void add_remotes(const struct repository *repository)
             add_destination(repository, name);
             add_spellings(repository, setting->value);
         }
+        add_forced_push(repository, setting);
     }
     /* A push that names no destination goes to a remote, or fails anyway. */
     add_destination(repository, "");
