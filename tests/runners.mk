@@ -17,6 +17,11 @@ $(RUNNERS)/go/whole.test: $(GO_PACKAGE) $(shell find $(RUNNER_DATA)/go -type f)
 		for suite in single whole; do \
 			GOARCH=$(TARGET) CGO_ENABLED=0 $(GO) test -c ./$$suite || exit; done
 
+# Debian 12 does not have it.
+NEXTEST := $(BUILD)/nextest/bin/cargo-nextest
+$(NEXTEST):
+	micromamba create -qy -p $(abspath $(BUILD))/nextest -c conda-forge cargo-nextest=0.9.132
+
 lint: $(if $(filter $(NPM_FILES),$(LINT_FILES)),$(LINT)/npm.tsc) \
 	$(if $(filter %.go,$(LINT_FILES)),$(LINT)/go.vet)
 

@@ -55,6 +55,7 @@ PORT_SUITES := arm64 arm64-dist dist debian-13
 TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites) \
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_containers)),$(DOCKER_PLUGINS)) \
+	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_runner_labels)),$(NEXTEST)) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),programs $(FROM_CLONE)) \
