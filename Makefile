@@ -28,6 +28,9 @@ BUILD ?= build
 # The compiler has the last word, so that any cross toolchain gets the BPF object that suits it.
 TARGET := $(call debian_name,$(or $(shell $(CC) -dumpmachine 2>/dev/null),$(ARCH)))
 CROSS := $(filter-out $(HOST_ARCH),$(TARGET))
+ifneq ($(and $(filter-out $(HOST_ARCH),$(call debian_name,$(ARCH))),$(filter-out $(ARCH),$(TARGET))),)
+$(error ARCH is $(ARCH), but $(CC) compiles for $(TARGET))
+endif
 
 LIBRARIES := libbpf libelf zlib yaml-0.1 json-c
 WERROR ?= -Werror
