@@ -54,7 +54,8 @@
          "this could destroy uncommitted work or history, so git was stopped, and has changed "    \
          "nothing. Do not try another way to the same end. Use `git switch` to change branch, "    \
          "`git stash -u` to set changes aside, `git revert` to undo a commit, or a new branch to " \
-         "push to. If none will do, ask the user to run the command.")
+         "push to. `liveguard-bpf git` runs a checkout, reset, restore, clean or abort that "      \
+         "would lose nothing. If none will do, ask the user to run the command.")
 
 #define LG_RULE_NUMBER(name, ...) LG_RULE_##name,
 
