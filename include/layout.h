@@ -117,7 +117,6 @@ struct lg_shared {
     __u32 uses_lsm;
     __u32 copies;
     __u8 filter[LG_FILTER_SLOTS];
-    __u32 any_cut_off;  /* until then, no receive needs a look */
     __u32 hooked_rules; /* those whose own hooks are attached */
 };
 

@@ -24,7 +24,7 @@ INLINE int on_change(struct judge judge, enum lg_file_op op, struct dentry *dent
 
     struct file_change change = change_by(&job);
 
-    change_aim(&change, op, UNTRUSTED(dentry, dentry), judge.traits);
+    change_aim(&change, op, dentry, judge.traits);
     return judge_one_name(&job, judge, &change);
 }
 
@@ -68,10 +68,10 @@ INLINE int on_two_names(struct judge judge, enum lg_file_op from, struct dentry 
     if (change.exchanges && is_mirror_image(old_name, new_name))
         return 0;
     change.other = address_of(new_name);
-    change_aim(&change, from, UNTRUSTED(dentry, old_name), judge.traits);
+    change_aim(&change, from, old_name, judge.traits);
     judge_one_end(&job, judge, &change, outcomes);
     change.other = change.dentry;
-    change_aim(&change, to, UNTRUSTED(dentry, new_name), judge.traits);
+    change_aim(&change, to, new_name, judge.traits);
     judge_one_end(&job, judge, &change, outcomes);
     return change.refused ? -EPERM : 0;
 }

@@ -214,9 +214,7 @@ HOOK(socket_sendmsg, struct socket *socket, struct msghdr *message)
 
 HOOK(socket_recvmsg, struct socket *socket)
 {
-    const struct lg_shared *state = shared_state();
-
-    if (!state || !state->any_cut_off || !may_be_in_job(bpf_get_current_task()))
+    if (!any_cut_off || !may_be_in_job(bpf_get_current_task()))
         return 0;
 
     struct quiet quiet = quiet_of(UNTRUSTED(socket, socket)->file->f_inode->i_ino);

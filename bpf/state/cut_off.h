@@ -19,6 +19,9 @@ enum cut_off {
     CUT_OFF_AND_TOLD, /* to try again */
 };
 
+/* Until then, no receive needs a look. */
+static u32 any_cut_off;
+
 /* After EAGAIN, a client that waits for an edge, as Go and Tokio do, would itself wait for ever. */
 GLOBAL int sends_like_libpq(u64 sock, u64 message)
 {
@@ -43,10 +46,7 @@ GLOBAL int is_first_packet(u64 message)
 
 INLINE void cut_off(struct connection *connection, enum cut_off how)
 {
-    struct lg_shared *state = shared_state();
-
-    if (state)
-        state->any_cut_off = true;
+    any_cut_off = true;
     connection->cut_off = how;
 }
 

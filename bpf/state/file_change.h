@@ -37,7 +37,7 @@ INLINE u64 own_name_hash(struct dentry *dentry, u32 length)
     u64 hash = LG_TEXT_SEED;
 
     if (length >= LG_INLINE_NAME)
-        return name_hash(address_of(dentry->d_name.name));
+        return name_hash(dentry_name(address_of(dentry)));
 #pragma unroll
     for (int i = 0; i < LG_INLINE_NAME / 8; i++, length -= 8) {
         u64 word = words[i];
@@ -64,18 +64,20 @@ INLINE struct file_change change_by(const struct lg_task *job)
     };
 }
 
+/* A load through a hook's own argument needs no check, so only pointers come through a cast. */
 INLINE void change_aim(struct file_change *change, enum lg_file_op op, struct dentry *dentry,
                        u32 traits)
 {
-    struct dentry *directory = dentry->d_parent;
+    struct dentry *untrusted = UNTRUSTED(dentry, dentry), *directory = untrusted->d_parent;
+    struct inode *inode = untrusted->d_inode;
 
     change->op = op;
     change->dentry = address_of(dentry);
-    change->exists = address_of(dentry->d_inode) != 0;
+    change->exists = address_of(inode) != 0;
     if (traits & CAN_REMOVE)
-        change->is_socket = change->exists && (dentry->d_inode->i_mode & S_IFMT) == S_IFSOCK;
-    if (directory == dentry) {
-        change->name = lg_place_root(dentry->d_sb->s_dev);
+        change->is_socket = change->exists && (inode->i_mode & S_IFMT) == S_IFSOCK;
+    if (directory == untrusted) {
+        change->name = lg_place_root(untrusted->d_sb->s_dev);
         change->may_be_anchor = true;
         change->lineage = 0;
         return;

@@ -74,7 +74,8 @@ GLOBAL int origin_store(u32 guard, u64 place, u32 origin)
     struct way_search search = {key, now, unknown_zero()};
 
     origin_notes_made++;
-    slow_loop(ORIGIN_WAYS, way_search_step, &search);
+    if (set[0])
+        slow_loop(ORIGIN_WAYS, way_search_step, &search);
     set[wrapped(search.oldest, ORIGIN_WAYS)] = fresh;
     return 0;
 }
