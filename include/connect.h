@@ -5,7 +5,7 @@
 #include "hash.h"
 
 /* Open connections, of all jobs together, on which a send may break a rule. */
-#define LG_CONNECTIONS_MAX 16384
+#define LG_CONNECTIONS_MAX 32768
 #define LG_ADDRESS_BITS 128
 #define LG_SOCKET_PATH_BYTES 128
 

@@ -19,8 +19,8 @@ enum cut_off {
     CUT_OFF_AND_TOLD, /* to try again */
 };
 
-/* Until then, no receive needs a look. */
-static u32 any_cut_off;
+/* Until then, no receive needs a look. Volatile, or clang shrinks it but not its BTF. */
+static volatile u32 any_cut_off;
 
 /* After EAGAIN, a client that waits for an edge, as Go and Tokio do, would itself wait for ever. */
 GLOBAL int sends_like_libpq(u64 sock, u64 message)
