@@ -237,11 +237,12 @@ static struct place find_missing_limit(const struct compose_draft *draft)
 {
     const struct compose_setting *plain = &draft->settings[COMPOSE_PIDS_LIMIT];
     const struct compose_setting *deployed = &draft->settings[COMPOSE_DEPLOY_PIDS];
-    const struct node *limit = plain->entry.key ?: deployed->entry.key;
 
     if (is_positive(plain) || is_positive(deployed))
         return (struct place){0};
-    return limit ? manifest_place(limit) : draft->place;
+    if (plain->entry.key)
+        return manifest_place(plain->entry.key);
+    return deployed->entry.key ? manifest_place(deployed->entry.key) : draft->place;
 }
 
 void compose_draft_finish(struct compose_draft *draft, struct services *services)

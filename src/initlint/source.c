@@ -42,6 +42,9 @@ static void convert_utf16(struct text *text)
 /* A lone CR ends a line only in a file without LF. Elsewhere, Docker takes it for a blank. */
 static void normalize_line_ends(struct text *text)
 {
+    if (!text->data)
+        return;
+
     bool has_line_feeds = strchr(text->data, '\n');
     char *kept = text->data;
 
@@ -65,11 +68,11 @@ int source_read(const char *path, struct text *text, struct error *error)
         return error_set(error, code, "cannot read %s: %s", path, strerror(-code));
     if (starts_with(content.data, "\xff\xfe") || starts_with(content.data, "\xfe\xff"))
         convert_utf16(&content);
-    if (strlen(content.data) != content.length)
+    if (strlen(text_string(&content)) != content.length)
         return error_set(error, EINVAL, "%s: the file holds a NUL byte; save it as UTF-8 text",
                          path);
     normalize_line_ends(&content);
-    text_add(text, skip_bom(content.data));
+    text_add(text, skip_bom(text_string(&content)));
     return 0;
 }
 

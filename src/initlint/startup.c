@@ -161,8 +161,9 @@ static enum init_kind init_of_shebang(const struct build_stage *stage, const cha
 
     bool splits = words.count > 2 && same_string(words.items[1], "-S") &&
                   same_string(basename(words.items[0]), "env");
+    const char *program = *skip_launchers(words.items + (splits ? 2 : 0));
 
-    return init_in_stage(stage, *skip_launchers(words.items + (splits ? 2 : 0)));
+    return program ? init_in_stage(stage, program) : INIT_NONE;
 }
 
 struct startup startup_follow(const struct build_stage *stage, const char *context,

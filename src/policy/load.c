@@ -219,9 +219,10 @@ static int extend(struct chain *chain, const struct link *link)
         return add_profile(chain, must_exist((void *)profile_find(name)));
     if (profile_find(name))
         return add_base_profile(chain, name);
-    result = chain->source->content
-                 ? unknown_profile(name, chain->error)
-                 : policy_path(name, link->dir, chain->source->owner.home, &path, chain->error);
+    if (chain->source->content)
+        return reader_locate(&reader, link->top.fields[KEY_EXTENDS].value,
+                             unknown_profile(name, chain->error));
+    result = policy_path(name, link->dir, chain->source->owner.home, &path, chain->error);
     if (result == 0)
         result = read_file(chain, path, &content);
     if (result == -ENOENT && !strpbrk(name, "./"))

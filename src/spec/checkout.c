@@ -123,5 +123,4 @@ void checkout_free(struct checkout *checkout)
     strlist_free(&checkout->own_data);
     strlist_free(&checkout->repositories);
     free(checkout->facts);
-    *checkout = (struct checkout){0};
 }

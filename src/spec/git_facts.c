@@ -22,13 +22,8 @@ struct repository {
     const char *tree;
     const char *common;
     __u64 place;
-    struct git_config config;
+    const struct git_config *config;
 };
-
-static void repository_free(struct repository *repository)
-{
-    git_config_free(&repository->config);
-}
 
 static void add_fact(const struct repository *repository, __u32 kind, __u64 hash, __u64 value)
 {
@@ -47,7 +42,7 @@ static void add_setting(const struct repository *repository, const char *key, co
 /* Setting a key that has several values would lose the others. */
 static void add_settings(const struct repository *repository)
 {
-    const struct git_config *config = &repository->config;
+    const struct git_config *config = repository->config;
 
     for (size_t i = 0; i < config->count; i++) {
         const char *key = config->items[i].key, *value = config->items[i].value;
@@ -95,7 +90,7 @@ static int add_sync_state(const struct repository *repository, struct error *err
         AUTO_GIT_CONFIG struct git_config inner = {0};
 
         r = git_config_read(repository->common, path, &inner, error);
-        synced &= url_follows(git_config_find(&repository->config, wanted->key), wanted->value) &&
+        synced &= url_follows(git_config_find(repository->config, wanted->key), wanted->value) &&
                   url_follows(git_config_find(&inner, "remote.origin.url"), wanted->value);
     }
     add_fact(repository, LG_MARK_GIT_SYNCED, repository->place, synced);
@@ -112,7 +107,7 @@ static void add_destination(const struct repository *repository, const char *des
 static void add_local_remote(const struct repository *repository, const char *path)
 {
     static const char *const endings[] = {"/.git", "", ".git/.git", ".git"};
-    AUTO_FREE char *absolute = *path == '/' ? xstrdup(path) : path_join(repository->tree, path);
+    AUTO_FREE char *absolute = path_from(repository->tree, path);
 
     for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
         AUTO_FREE char *config = xasprintf("%s%s/config", absolute, endings[i]);
@@ -157,8 +152,7 @@ static void add_replaced(const struct repository *repository, const char *url, c
 static void add_spellings(const struct repository *repository, const char *url)
 {
     add_url(repository, url);
-    for (size_t i = 0; i < repository->config.count; i++) {
-        const struct git_setting *setting = &repository->config.items[i];
+    array_for_each(setting, repository->config->items, repository->config->count) {
         AUTO_FREE char *base = git_subsection(setting->key, "url", "insteadof")
                                    ?: git_subsection(setting->key, "url", "pushinsteadof");
 
@@ -182,8 +176,7 @@ static void add_forced_push(const struct repository *repository, const struct gi
 
 static void add_remotes(const struct repository *repository)
 {
-    for (size_t i = 0; i < repository->config.count; i++) {
-        const struct git_setting *setting = &repository->config.items[i];
+    array_for_each(setting, repository->config->items, repository->config->count) {
         AUTO_FREE char *name = git_subsection(setting->key, "remote", "url")
                                    ?: git_subsection(setting->key, "remote", "pushurl");
 
@@ -200,20 +193,20 @@ static void add_remotes(const struct repository *repository)
 int git_facts_add(struct checkout *checkout, const struct mounts *mounts, const char *tree,
                   const char *common, struct error *error)
 {
-    CLEANUP(repository_free)
-    struct repository repository = {checkout, mounts, tree, common, hash_place(mounts, common),
-                                    {0}};
+    AUTO_GIT_CONFIG struct git_config config = {0};
+    const struct repository repository = {
+        checkout, mounts, tree, common, hash_place(mounts, common), &config};
     AUTO_TEXT struct text text = {0};
     int r = git_read_file(common, "config", &text, error);
 
     if (r < 0 || !text.data)
         return r;
-    git_config_parse(text.data, &repository.config);
+    git_config_parse(text.data, &config);
     add_fact(&repository, LG_MARK_GIT_CONFIG, repository.place, text.length + 1);
     add_settings(&repository);
     r = add_sync_state(&repository, error);
     if (r == 0)
-        r = git_config_add_outer(common, &repository.config, error);
+        r = git_config_add_outer(common, &config, error);
     if (r == 0)
         add_remotes(&repository);
     return r;
