@@ -76,7 +76,7 @@ arm64-inputs: other-programs npm-package go-package
 # With nothing of this machine's but the checkout.
 debian-13-inputs:
 	@mkdir -p $(BUILD)/debian-13
-	+bwrap --ro-bind "$$(tests/tools/debian-root debian-13)" / --dev /dev --tmpfs /tmp \
+	+bwrap --ro-bind "$$(tests/tools/debian-root debian-13)" / --dev /dev --proc /proc --tmpfs /tmp \
 		--ro-bind . /tmp/source --bind $(BUILD)/debian-13 /tmp/build --chdir /tmp/source \
 		env -i PATH=/usr/bin:/usr/sbin make --silent -j$(shell nproc) BUILD=/tmp/build guest-inputs
 

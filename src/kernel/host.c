@@ -143,7 +143,7 @@ const char *host_advice(int result)
         return "This kernel lacks ftrace's direct calls, through which BPF programs attach.\n  On "
                "arm64, boot Linux 6.4 or later, built with "
                "CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS=y.";
-    return HOST_ADVICE;
+    return "In a container, run the guard on its host. `liveguard-bpf doctor` shows each check.";
 }
 
 bool host_may_have_bpf_lsm(void)

@@ -5,9 +5,6 @@
 
 #include "base/error.h"
 
-#define HOST_ADVICE                                                                                \
-    "In a container, run the guard on its host. `liveguard-bpf doctor` shows each check."
-
 struct host_check {
     const char *name; /* NULL ends the table */
     const char *passed;
