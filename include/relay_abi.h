@@ -22,6 +22,9 @@ enum lg_relay_op {
     LG_RELAY_CONTAINER, /* the first text is the label of its events */
     LG_RELAY_STARTING,  /* the same, and it counts as running until the next LG_RELAY_CONTAINER */
     LG_RELAY_ENDPOINT,
+    LG_RELAY_MAKE_ROOM, /* forgets the containers that do not run */
+    LG_RELAY_IS_HELD,   /* whether a process of the container has joined the guard */
+    LG_RELAY_REMARK, /* as LG_RELAY_OBJECT, for an act that has passed: it is logged as audited */
 };
 
 /* As the call's errno. */
@@ -40,6 +43,21 @@ struct lg_relay_request {
     __u64 texts[3];
     __u64 container;
     __u64 endpoint;
+};
+
+/* As in a struct sockaddr_un, and filled up with NULs. */
+struct lg_socket_path {
+    char text[108];
+};
+
+/* The engine under each of its names, and the relays of the jobs around this one. */
+#define LG_REDIRECT_PATHS_MAX 16
+
+struct lg_redirect {
+    __u32 guard;
+    __u32 relay_pid; /* under `attach`, it may be in the job's cgroup */
+    int root_mount;
+    struct lg_socket_path relay;
 };
 
 /* From the first 16 digits of its id. */

@@ -42,8 +42,10 @@ GLOBAL int relay_verdict(u64 client, const struct lg_relay_request *request)
         return false;
 
     u32 guard = request->guard;
-    int action = verdict_decide(guard, LG_RULE_CONTAINER, &act,
-                                scope_waives(act.scope, guard, LG_RULE_CONTAINER));
+    int action = request->op == LG_RELAY_REMARK
+                     ? LG_AUDITED
+                     : verdict_decide(guard, LG_RULE_CONTAINER, &act,
+                                      scope_waives(act.scope, guard, LG_RULE_CONTAINER));
     int buffer =
         action == ALREADY_REPORTED ? -1 : event_begin(guard, LG_RULE_CONTAINER, action, &act);
 
@@ -104,6 +106,7 @@ INLINE bool relay_serve(const struct lg_relay_request *request)
     case LG_RELAY_PING:
         return true;
     case LG_RELAY_OBJECT:
+    case LG_RELAY_REMARK:
         return relay_verdict(pid_task(FOLLOW(sock, sock, sk_peer_pid)), request);
     case LG_RELAY_CONTAINER:
     case LG_RELAY_STARTING:
@@ -111,6 +114,11 @@ INLINE bool relay_serve(const struct lg_relay_request *request)
     case LG_RELAY_ENDPOINT:
         return !bpf_map_update_elem(&container_ends, &request->endpoint, &request->container,
                                     BPF_ANY);
+    case LG_RELAY_MAKE_ROOM:
+        containers_make_room();
+        return true;
+    case LG_RELAY_IS_HELD:
+        return container_is_held(request->container);
     default:
         return false;
     }

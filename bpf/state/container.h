@@ -18,9 +18,10 @@ struct container {
     char label[CONTAINER_LABEL_BYTES];
 };
 
-MAP(containers, BPF_MAP_TYPE_LRU_HASH, u64, struct container, CONTAINERS_MAX, 0);
+/* These take memory only as they fill. An LRU map would forget a container that still runs. */
+MAP(containers, BPF_MAP_TYPE_HASH, u64, struct container, CONTAINERS_MAX, BPF_F_NO_PREALLOC);
 /* A published port or an address -> the container that had it last. */
-MAP(container_ends, BPF_MAP_TYPE_LRU_HASH, u64, u64, CONTAINERS_MAX, 0);
+MAP(container_ends, BPF_MAP_TYPE_HASH, u64, u64, CONTAINERS_MAX, BPF_F_NO_PREALLOC);
 
 /* What holds inside a container. Its files, commands and connections are its own affair. */
 #define CONTAINER_RULES                                                                            \
@@ -90,6 +91,13 @@ INLINE const struct container *container_around(u64 task, u64 *key)
     return bpf_map_lookup_elem(&containers, key);
 }
 
+INLINE bool container_is_held(u64 key)
+{
+    const struct container *container = bpf_map_lookup_elem(&containers, &key);
+
+    return container && container->cgroup;
+}
+
 /* The engine removes the cgroup before it gives the ports and addresses to anyone else. */
 INLINE bool container_runs(const struct container *container)
 {
@@ -97,6 +105,35 @@ INLINE bool container_runs(const struct container *container)
 
     return container->is_starting || (cgroup && cgroup_id(cgroup) == container->cgroup_id &&
                                       READ_AT(cgroup, cgroup, self.flags) & CSS_ONLINE);
+}
+
+/* A start lists the container again. */
+GLOBAL int container_can_be_forgotten(u64 key)
+{
+    const struct container *container = bpf_map_lookup_elem(&containers, &key);
+
+    return !container || !container_runs(container) ||
+           (container->is_starting && !guard_get(container->guards[0]));
+}
+
+static long container_sweep_step(void *map, const u64 *key)
+{
+    if (container_can_be_forgotten(*key))
+        bpf_map_delete_elem(map, key);
+    return LOOP_GO_ON;
+}
+
+static long container_end_sweep_step(void *map, const u64 *end, const u64 *key)
+{
+    if (container_can_be_forgotten(*key))
+        bpf_map_delete_elem(map, end);
+    return LOOP_GO_ON;
+}
+
+INLINE void containers_make_room(void)
+{
+    bpf_for_each_map_elem(&containers, container_sweep_step, NULL, 0);
+    bpf_for_each_map_elem(&container_ends, container_end_sweep_step, NULL, 0);
 }
 
 /* Whether this port of this machine, or else this address, is that of a container of the job. */

@@ -9,6 +9,8 @@
 
 void call_free(struct call *call)
 {
+    if (call->sieve)
+        call->sieve->release(call->sieve);
     free(call->target);
     free(call->name);
     free(call->message);
@@ -56,6 +58,14 @@ json_object *call_list(struct call *call, int kind, json_object *labels)
     int status = call->status ? 0 : api_list(call->engine, kind, labels, &answer);
 
     return status == HTTP_STATUS_OK || call_check(call, status, answer) ? TAKE(answer) : NULL;
+}
+
+json_object *call_require(struct call *call, int kind, const char *name)
+{
+    AUTO_JSON json_object *answer = NULL;
+    int status = call->status ? 0 : api_inspect(call->engine, kind, name, &answer);
+
+    return call_check(call, status, answer) ? TAKE(answer) : NULL;
 }
 
 bool call_allows(const struct call *call, const char *name)

@@ -4,10 +4,27 @@
 #include "containers/api.h"
 #include "containers/owner.h"
 
+struct call;
+
+enum sieve_part {
+    SIEVE_BODY,
+    SIEVE_END_OF_BODY,
+    SIEVE_RAW_UP, /* after a hijack, to the engine */
+    SIEVE_RAW_DOWN,
+};
+
+/* Judges a stream as it passes. It is the first member of whatever state that needs. */
+struct sieve {
+    /* Replaces the bytes that have come, if any, with those that go on. False ends the exchange. */
+    bool (*pass)(struct call *call, enum sieve_part part, struct text *bytes);
+    void (*release)(struct sieve *sieve);
+};
+
 struct call {
     const struct owner *owner;
     int client;
     struct http_reader *engine;
+    const struct http_message *request;
     const char *method;
     char *target; /* as the engine will get it */
     const char *operation;
@@ -19,6 +36,12 @@ struct call {
     json_object *container;   /* the job's own, if that is what the call acts on */
     struct strlist volumes;   /* that a new container is given, rather than makes */
     json_object *new_volumes; /* the requests for those of them that do not exist yet */
+
+    struct sieve *sieve;
+    /* Runs when the engine has answered, and before the client hears of it. */
+    void (*finish)(struct call *call, json_object *answer);
+    int engine_status;
+    bool has_changed_answer;
 
     int status; /* of the answer that replaces the engine's, or 0 */
     char *message;
@@ -35,6 +58,8 @@ bool call_check(struct call *call, int status, json_object *answer);
 /* NULL if there is no such object, or after a failure. The caller frees these. */
 json_object *call_inspect(struct call *call, int kind, const char *name);
 json_object *call_list(struct call *call, int kind, json_object *labels);
+/* As call_inspect(), but a missing object fails the call, in the engine's own words. */
+json_object *call_require(struct call *call, int kind, const char *name);
 
 /* Whether containers.allow has the name. */
 bool call_allows(const struct call *call, const char *name);

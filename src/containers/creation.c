@@ -56,9 +56,11 @@ static char *judge_path(struct call *call, const char *source, bool read_only)
     const struct spec *spec = call->owner->spec;
     AUTO_FREE char *real = resolve(source);
     AUTO_MOUNTS struct mounts mounts = {0};
+    AUTO_STRLIST struct strlist engines = {0};
     struct error error;
 
-    if (real && (same_string(real, spec->engine) ||
+    owner_list_engines(spec, &engines);
+    if (real && (strlist_has(&engines, real) ||
                  (path_within(real, spec->relay) && ends_with(real, OWNER_SOCKET))))
         return path_join(spec->relay, OWNER_SOCKET);
     if (read_only)
@@ -70,13 +72,14 @@ static char *judge_path(struct call *call, const char *source, bool read_only)
     return NULL;
 }
 
-/* With these options, the local driver's volume is a bind mount. */
+/* The local driver mounts its device: a folder, a disk, or a share such as //server/name. */
 static void judge_driver_options(struct call *call, json_object *options)
 {
-    const char *flags = json_get_text(options, "o");
+    const char *flags = json_get_text(options, "o"), *device = json_get_text(options, "device");
 
-    if (has_option(flags, "bind") || has_option(flags, "rbind"))
-        free(judge_path(call, json_get_text(options, "device"), has_option(flags, "ro")));
+    if (has_option(flags, "bind") || has_option(flags, "rbind") ||
+        (device[0] == '/' && device[1] != '/'))
+        free(judge_path(call, device, has_option(flags, "ro")));
 }
 
 /* The engine would make a missing volume without our label, so we are going to make it first. */

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "base/alloc.h"
 #include "base/file.h"
 
 /* As much as the engines take. Build arguments and registry credentials travel in the head. */
@@ -152,6 +153,15 @@ int http_read_head(struct http_reader *reader)
 int http_read_body(struct http_reader *reader, size_t limit)
 {
     return read_until(reader, &reader->message.is_complete, limit);
+}
+
+char *http_header(const struct http_message *message, const char *name)
+{
+    AUTO_FREE char *lines = xasprintf("\n%s", text_string(&message->headers));
+    AUTO_FREE char *start = xasprintf("\n%s: ", name);
+    const char *line = strcasestr(lines, start), *value = line ? line + strlen(start) : "";
+
+    return xstrndup(value, strcspn(value, "\r"));
 }
 
 int http_send(int socket, const char *first_line, const char *headers, const char *body,

@@ -51,6 +51,9 @@ MUST_CHECK int http_parse(struct http_reader *reader);
 MUST_CHECK int http_read_head(struct http_reader *reader);
 MUST_CHECK int http_read_body(struct http_reader *reader, size_t limit);
 
+/* The value of the first header of this name, or "". The caller frees it. */
+char *http_header(const struct http_message *message, const char *name);
+
 /* Sends a first line, whole lines of headers, and a body with its length. */
 MUST_CHECK int http_send(int socket, const char *first_line, const char *headers, const char *body,
                          size_t length);

@@ -3,27 +3,13 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "containers/tags.h"
 #include "containers/url.h"
-
-static const char *without(const char *prefix, const char *text)
-{
-    return starts_with(text, prefix) ? text + strlen(prefix) : text;
-}
-
-/* One spelling for a tag, whichever engine or client wrote it. */
-static char *normal_tag(const char *reference)
-{
-    const char *name =
-        without("library/", without("docker.io/",
-                                    without("index.docker.io/", without("localhost/", reference))));
-
-    return xasprintf("%s%s", name, strpbrk(basename(name), ":@") ? "" : ":latest");
-}
 
 static bool is_same_tag(const char *one, const char *other)
 {
-    AUTO_FREE char *first = normal_tag(one);
-    AUTO_FREE char *second = normal_tag(other);
+    AUTO_FREE char *first = tag_normal(one);
+    AUTO_FREE char *second = tag_normal(other);
 
     return same_string(first, second);
 }
@@ -32,13 +18,13 @@ static bool is_same_tag(const char *one, const char *other)
 static bool judge_use(struct call *call, json_object *containers, const char *tag,
                       json_object *image)
 {
-    const char *id = without("sha256:", json_get_text(image, "Id"));
+    const char *id = tag_bare_id(json_get_text(image, "Id"));
 
     json_for_each(container, containers) {
         const char *used = json_get_text(container, "Image");
-        bool uses = image ? same_string(without("sha256:", json_get_text(container, "ImageID")), id)
+        bool uses = image ? same_string(tag_bare_id(json_get_text(container, "ImageID")), id)
                           : is_same_tag(used, tag);
-        AUTO_FREE char *name = normal_tag(used);
+        AUTO_FREE char *name = tag_normal(used);
 
         if (uses && !owner_made(call->owner, container) && !call_allows(call, name)) {
             call_object(call, call->operation, "image", name);
@@ -48,21 +34,55 @@ static bool judge_use(struct call *call, json_object *containers, const char *ta
     return false;
 }
 
-void images_tag(struct call *call)
+static char *tag_in_query(const struct call *call)
 {
     AUTO_FREE char *repository = url_value(call->target, "repo");
     AUTO_FREE char *tag = url_value(call->target, "tag");
+
+    return *repository && *tag ? xasprintf("%s:%s", repository, tag) : TAKE(repository);
+}
+
+/* `id` is that of the image that gets them, if it is known. */
+static void judge_tags(struct call *call, const char *id)
+{
+    AUTO_FREE char *tag = tag_in_query(call);
+    AUTO_FREE char *text = url_value(call->target, "outputs");
+    AUTO_JSON json_object *outputs = json_tokener_parse(text);
     AUTO_STRLIST struct strlist tags = {0};
 
     url_values(call->target, "t", &tags);
     url_values(call->target, "reference", &tags);
-    if (*repository)
-        strlist_push(&tags, xasprintf("%s%s%s", repository, *tag ? ":" : "", tag));
+    if (*tag)
+        strlist_add(&tags, tag);
 
-    AUTO_JSON json_object *containers = tags.count ? call_list(call, API_CONTAINER, NULL) : NULL;
+    AUTO_JSON json_object *kept = tags.count || outputs ? tags_kept(call) : NULL;
 
     strlist_for_each(each, &tags)
-        judge_use(call, containers, each, NULL);
+        tags_judge_move(call, kept, each, id);
+    json_for_each(output, outputs)
+        tags_judge_export(call, kept, json_get_text(output, "Type"),
+                          json_get_text(json_get(output, "Attrs"), "name"));
+}
+
+void images_make(struct call *call)
+{
+    judge_tags(call, "");
+}
+
+void images_tag(struct call *call)
+{
+    AUTO_JSON json_object *image = call_require(call, API_IMAGE, call->name);
+
+    judge_tags(call, json_get_text(image, "Id"));
+}
+
+void images_untag(struct call *call)
+{
+    AUTO_FREE char *tag = tag_in_query(call);
+    AUTO_JSON json_object *image = call_require(call, API_IMAGE, call->name);
+    AUTO_JSON json_object *containers = call_list(call, API_CONTAINER, NULL);
+
+    judge_use(call, containers, tag, *tag ? NULL : image);
 }
 
 /* One tag of several goes alone. An id, or the last tag, takes the image with it. */

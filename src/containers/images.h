@@ -1,10 +1,13 @@
-/* An image has no owner. A tag is kept in place while a container outside the job uses it. */
+/* Requests whose URL says which tags they set or remove. */
 #pragma once
 
 #include "containers/call.h"
 
-/* Any request whose query names the tags that it will set. */
+/* A build, an import or a commit. */
+void images_make(struct call *call);
 void images_tag(struct call *call);
+/* libpod's. With no tag named, it takes all. */
+void images_untag(struct call *call);
 void images_remove(struct call *call);
 /* libpod's request for several at once. */
 void images_remove_listed(struct call *call);

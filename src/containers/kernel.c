@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "containers/api.h"
+#include "events/container.h"
 #include "relay_abi.h"
 #include "sys/process.h"
 
@@ -31,8 +32,8 @@ bool kernel_guard_stands(const struct owner *owner, int socket)
     return ask(owner, socket, (struct lg_relay_request){.op = LG_RELAY_PING}) == LG_RELAY_YES;
 }
 
-bool kernel_lets_pass(const struct owner *owner, int socket, const char *operation,
-                      const char *object, const char *name)
+static bool report(const struct owner *owner, int socket, enum lg_relay_op op,
+                   const char *operation, const char *object, const char *name)
 {
     AUTO_TEXT struct text arguments = {0};
     struct ucred peer = {.uid = (uid_t)-1};
@@ -41,12 +42,24 @@ bool kernel_lets_pass(const struct owner *owner, int socket, const char *operati
         process_read(peer.pid, "cmdline", &arguments);
     return ask(owner, socket,
                (struct lg_relay_request){
-                   .op = LG_RELAY_OBJECT,
+                   .op = op,
                    .texts = {(uintptr_t)operation, (uintptr_t)object, (uintptr_t)name},
                    .arguments = (uintptr_t)arguments.data,
                    .argument_bytes = arguments.length,
                    .uid = peer.uid,
                }) == LG_RELAY_YES;
+}
+
+bool kernel_lets_pass(const struct owner *owner, int socket, const char *operation,
+                      const char *object, const char *name)
+{
+    return report(owner, socket, LG_RELAY_OBJECT, operation, object, name);
+}
+
+bool kernel_report_unheld(const struct owner *owner, int socket, json_object *container)
+{
+    return report(owner, socket, LG_RELAY_REMARK, CONTAINER_UNHELD, "container",
+                  api_name(container));
 }
 
 static bool tell(const struct owner *owner, int socket, json_object *container, enum lg_relay_op op,
@@ -62,6 +75,14 @@ static bool tell(const struct owner *owner, int socket, json_object *container, 
                                          .container = lg_container_key(digits[0], digits[1]),
                                          .endpoint = endpoint,
                                          .texts = {(uintptr_t)label}}) == LG_RELAY_YES;
+}
+
+static bool add(const struct owner *owner, int socket, json_object *container, enum lg_relay_op op,
+                __u64 endpoint)
+{
+    return tell(owner, socket, container, op, endpoint) ||
+           (tell(owner, socket, container, LG_RELAY_MAKE_ROOM, 0) &&
+            tell(owner, socket, container, op, endpoint));
 }
 
 static bool is_free(uint16_t port)
@@ -87,7 +108,7 @@ static bool add_ports(const struct owner *owner, int socket, json_object *contai
             if (!ends_with(inner, "/udp") && !ends_with(inner, "/sctp") &&
                 parse_number(json_get_text(binding, "HostPort"), UINT16_MAX, &port) == 0 && port &&
                 (!only_free || is_free(port)))
-                worked &= tell(owner, socket, container, LG_RELAY_ENDPOINT, lg_port_key(port));
+                worked &= add(owner, socket, container, LG_RELAY_ENDPOINT, lg_port_key(port));
     }
     return worked;
 }
@@ -95,14 +116,19 @@ static bool add_ports(const struct owner *owner, int socket, json_object *contai
 /* A client may be polling a fixed port already. One that is taken stays its holder's. */
 bool kernel_expect_start(const struct owner *owner, int socket, json_object *container)
 {
-    return tell(owner, socket, container, LG_RELAY_STARTING, 0) &&
+    return add(owner, socket, container, LG_RELAY_STARTING, 0) &&
            add_ports(owner, socket, container,
                      json_get(json_get(container, "HostConfig"), "PortBindings"), true);
 }
 
 bool kernel_add_container(const struct owner *owner, int socket, json_object *container)
 {
-    return tell(owner, socket, container, LG_RELAY_CONTAINER, 0);
+    return add(owner, socket, container, LG_RELAY_CONTAINER, 0);
+}
+
+bool kernel_holds(const struct owner *owner, int socket, json_object *container)
+{
+    return tell(owner, socket, container, LG_RELAY_IS_HELD, 0);
 }
 
 static bool add_address(const struct owner *owner, int socket, json_object *container,
@@ -112,7 +138,7 @@ static bool add_address(const struct owner *owner, int socket, json_object *cont
     struct lg_address binary;
 
     return inet_pton(AF_INET6, text, &binary) != 1 ||
-           tell(owner, socket, container, LG_RELAY_ENDPOINT, lg_address_key(&binary));
+           add(owner, socket, container, LG_RELAY_ENDPOINT, lg_address_key(&binary));
 }
 
 bool kernel_add_endpoints(const struct owner *owner, int socket, json_object *container)

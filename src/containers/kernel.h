@@ -15,5 +15,9 @@ bool kernel_lets_pass(const struct owner *owner, int socket, const char *operati
 bool kernel_add_container(const struct owner *owner, int socket, json_object *container);
 /* The same, but it is: so it counts as running, and has its fixed ports. */
 bool kernel_expect_start(const struct owner *owner, int socket, json_object *container);
+/* Whether any of its processes has turned up in a cgroup of its own on this machine. */
+bool kernel_holds(const struct owner *owner, int socket, json_object *container);
+/* Logs that it was started, and that none has. */
+bool kernel_report_unheld(const struct owner *owner, int socket, json_object *container);
 /* Its published ports and its addresses are the job's, for as long as it runs. */
 bool kernel_add_endpoints(const struct owner *owner, int socket, json_object *container);

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "containers/api.h"
 #include "containers/owner.h"
+#include "containers/reaper.h"
 #include "containers/url.h"
 
 #define PATIENCE_SECONDS 60
@@ -16,8 +17,7 @@
 /* Testcontainers' reaper is meant to outlive the tests, and `--rm` is already at work. */
 static bool goes_anyway(json_object *object)
 {
-    return json_get(api_labels(object), "org.testcontainers.ryuk") ||
-           same_string(json_get_text(object, "State"), "removing");
+    return is_reaper(object) || same_string(json_get_text(object, "State"), "removing");
 }
 
 static bool remove_one(struct http_reader *engine, int kind, json_object *object)

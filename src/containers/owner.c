@@ -64,13 +64,28 @@ int owner_note(const struct owner *owner, const char *volume)
                                                 : 0;
 }
 
+void owner_list_engines(const struct spec *spec, struct strlist *sockets)
+{
+    AUTO_FREE char *socket = xstrdup(spec->engine);
+
+    while (socket && sockets->count < LG_NESTING_MAX) {
+        AUTO_FREE char *directory = path_parent(socket);
+        AUTO_FREE char *link = path_join(directory, OWNER_ENGINE);
+
+        strlist_push(sockets, socket);
+        socket = starts_with(basename(directory), OWNER_PREFIX) ? realpath(link, NULL) : NULL;
+    }
+}
+
 void owner_remove_relay(const struct spec *spec)
 {
-    AUTO_FREE char *socket = path_join(spec->relay, OWNER_SOCKET);
-    AUTO_FREE char *record = path_join(spec->relay, OWNER_RECORD);
+    static const char *const names[] = {OWNER_SOCKET, OWNER_RECORD, OWNER_ENGINE, OWNER_KEEPER};
 
-    unlink(socket);
-    unlink(record);
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        AUTO_FREE char *path = path_join(spec->relay, names[i]);
+
+        unlink(path);
+    }
     rmdir(spec->relay);
 }
 

@@ -24,10 +24,17 @@ bool owner_made(const struct owner *owner, json_object *object);
 MUST_CHECK int owner_note(const struct owner *owner, const char *volume);
 bool owner_made_nothing(const struct owner *owner);
 
+/* Adds the socket of the spec's engine and, where that is an outer job's relay, those behind it. */
+void owner_list_engines(const struct spec *spec, struct strlist *sockets);
+
 /* Closes the relay to new clients, and removes its directory. */
 void owner_remove_relay(const struct spec *spec);
 /* Gives up root for good, but for the right to look up any path. */
 MUST_CHECK int owner_drop_root(struct error *error);
 
+/* The relay's directory, and what it holds. */
+#define OWNER_PREFIX "liveguard-"
 #define OWNER_RECORD "made"
 #define OWNER_SOCKET "docker.sock"
+#define OWNER_ENGINE "engine" /* a symlink */
+#define OWNER_KEEPER "keeper" /* see redirect.c */

@@ -21,21 +21,20 @@
 #define LOOK_INTERVAL_MS 1000
 
 /* The directory keeps other users out. In a container, any user may use a mounted socket. */
-static int listen_in(const char *directory)
+static int listen_in(const char *directory, const char *name)
 {
     AUTO_CLOSE int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
 
-    snprintf(address.sun_path, sizeof(address.sun_path), "%s/" OWNER_SOCKET, directory);
-    if (listener < 0 || mkdir(directory, 0700) < 0 ||
-        bind(listener, (struct sockaddr *)&address, sizeof(address)) < 0 ||
+    snprintf(address.sun_path, sizeof(address.sun_path), "%s/%s", directory, name);
+    if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof(address)) < 0 ||
         chmod(address.sun_path, 0666) < 0 || listen(listener, SOMAXCONN) < 0)
         return -errno;
     return take_fd(&listener);
 }
 
 /* Only the child reads what the two sides say. */
-static void serve_client(const struct owner *owner, int listener)
+static void serve_client(const struct owner *owner, int listener, int keeper)
 {
     AUTO_CLOSE int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     AUTO_CLOSE int engine = client < 0 ? -1 : api_connect(owner->spec->engine);
@@ -44,13 +43,15 @@ static void serve_client(const struct owner *owner, int listener)
     if (client < 0 || fork() != 0)
         return;
     close(listener);
+    close(keeper);
+    signal(SIGCHLD, SIG_DFL);
     if (owner_drop_root(&(struct error){0}) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
         getppid() == relay)
         session_serve(owner, client, engine);
     _exit(EXIT_SUCCESS);
 }
 
-static void serve(const struct owner *owner, int listener, int gate)
+static void serve(const struct owner *owner, int listener, int keeper, int gate)
 {
     struct pollfd fds[] = {{listener, POLLIN, 0}, {gate, POLLIN, 0}};
 
@@ -58,7 +59,7 @@ static void serve(const struct owner *owner, int listener, int gate)
         if (fds[1].revents)
             fds[1].fd = -1;
         if (fds[0].revents)
-            serve_client(owner, listener);
+            serve_client(owner, listener, keeper);
         poll(fds, ARRAY_SIZE(fds), LOOK_INTERVAL_MS);
     } while (kernel_guard_stands(owner, listener));
 }
@@ -67,8 +68,9 @@ static void serve(const struct owner *owner, int listener, int gate)
 static _Noreturn void relay_main(const struct spec *spec, const struct user *user, int gate)
 {
     AUTO_FREE char *record = path_join(spec->relay, OWNER_RECORD);
+    AUTO_FREE char *link = path_join(spec->relay, OWNER_ENGINE);
     struct owner owner = {spec, -1, 0};
-    int listener = -1;
+    int listener = -1, keeper = -1;
 
     gate = process_shed_descriptors(gate, false);
     setsid();
@@ -80,13 +82,17 @@ static _Noreturn void relay_main(const struct spec *spec, const struct user *use
 
     if (r == 0 && (chdir("/") < 0 || access(spec->engine, W_OK) < 0))
         r = -ENODEV;
-    if (r == 0 && (listener = listen_in(spec->relay)) < 0)
+    if (r == 0 && (mkdir(spec->relay, 0700) < 0 || symlink(spec->engine, link) < 0))
+        r = -errno;
+    if (r == 0 && (listener = listen_in(spec->relay, OWNER_SOCKET)) < 0)
         r = listener;
+    if (r == 0 && (keeper = listen_in(spec->relay, OWNER_KEEPER)) < 0)
+        r = keeper;
     if (r == 0 && (owner.record = open(record, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
         r = -errno;
     if (file_write_all(gate, &r, sizeof(r)) == 0 && r == 0 &&
         read(gate, &owner.guard, sizeof(owner.guard)) == sizeof(owner.guard))
-        serve(&owner, listener, gate);
+        serve(&owner, listener, keeper, gate);
     owner_remove_relay(spec);
     _exit(EXIT_SUCCESS);
 }
@@ -98,7 +104,7 @@ static int name_directory(struct spec *spec, struct error *error)
 
     if (!base || getrandom(&serial, sizeof(serial), 0) < 0)
         return error_errno(error, "cannot name a directory in %s for the relay", P_tmpdir);
-    spec->relay = xasprintf("%s/liveguard-%016llx", base, serial);
+    spec->relay = xasprintf("%s/" OWNER_PREFIX "%016llx", base, serial);
     return 0;
 }
 

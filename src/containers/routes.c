@@ -4,19 +4,19 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "containers/archive.h"
+#include "containers/buildkit.h"
 #include "containers/creation.h"
 #include "containers/images.h"
 #include "containers/kernel.h"
+#include "containers/pull.h"
+#include "containers/reaper.h"
 #include "containers/url.h"
 
 static void judge_container(struct call *call, const char *name)
 {
-    AUTO_JSON json_object *container = call_inspect(call, API_CONTAINER, name);
-
-    if (!container)
-        call_fail(call, HTTP_STATUS_NOT_FOUND, "No such container: %s", name);
-    call_object_if_foreign(call, call->operation, API_CONTAINER, container);
-    call->container = TAKE(container);
+    call->container = call_require(call, API_CONTAINER, name);
+    call_object_if_foreign(call, call->operation, API_CONTAINER, call->container);
 }
 
 /* The engine gets the id that was judged, since the name may pass to another container. */
@@ -31,6 +31,17 @@ static void change_container(struct call *call)
                              old + call->name_start + call->name_length);
 }
 
+/* For Podman's --ignore, the engine itself answers that nothing was to do. */
+static void end_container(struct call *call)
+{
+    bool may_be_missing = url_flag(call->target, "ignore", false);
+    AUTO_JSON json_object *found =
+        may_be_missing ? call_inspect(call, API_CONTAINER, call->name) : NULL;
+
+    if (found || !may_be_missing)
+        change_container(call);
+}
+
 static void attach(struct call *call)
 {
     if (url_flag(call->target, "stdin", false))
@@ -43,7 +54,7 @@ static void commit(struct call *call)
 
     if (url_flag(call->target, "pause", true))
         judge_container(call, name);
-    images_tag(call);
+    images_make(call);
 }
 
 static void change_connections(struct call *call)
@@ -94,11 +105,18 @@ static void add_endpoints(struct call *call, json_object *answer)
         require(call, kernel_add_endpoints(call->owner, call->client, now));
 }
 
+/* The kernel cannot see an unheld container end, so it goes on counting that as running. */
 static void end_start(struct call *call, json_object *answer)
 {
+    bool has_failed = call->engine_status < 0 || call->engine_status >= HTTP_STATUS_BAD_REQUEST;
+
     add_endpoints(call, answer);
-    if (is_own(call))
+    if (!is_own(call))
+        return;
+    if (has_failed || kernel_holds(call->owner, call->client, call->container))
         require(call, kernel_add_container(call->owner, call->client, call->container));
+    else
+        require(call, kernel_report_unheld(call->owner, call->client, call->container));
 }
 
 static void change(struct call *call, int kind)
@@ -161,11 +179,12 @@ static void unknown(struct call *call)
 /* The first that fits counts. */
 static const struct route routes[] = {
     {"POST", "containers/create", "create", creation_of_container, ROUTE_READS_BODY, end_creation},
+    {"GET", "containers/json", .judge = reaper_hide_others},
     {"POST", "containers/prune", "prune", .judge = prune_containers},
     {"POST", "containers/*/start", "start", start, .finish = end_start},
     {"POST", "containers/*/restart", "restart", start, .finish = end_start},
     {"POST", "containers/*/init", "start", start, .finish = end_start},
-    {"POST", "containers/*/stop", "stop", .judge = change_container},
+    {"POST", "containers/*/stop", "stop", .judge = end_container},
     {"POST", "containers/*/kill", "kill", .judge = change_container},
     {"POST", "containers/*/pause", "pause", .judge = change_container},
     {"POST", "containers/*/unpause", "unpause", .judge = change_container},
@@ -178,7 +197,8 @@ static const struct route routes[] = {
     {"POST", "containers/*/attach", "attach", attach, .flags = ROUTE_HIJACKS},
     {"GET", "containers/*/attach/ws", "attach", attach, .flags = ROUTE_HIJACKS},
     {"POST", "containers/*/wait", .judge = NULL},
-    {"DELETE", "containers/*", "remove", .judge = change_container},
+    {"POST", "containers/*/shouldrestart", .judge = NULL},
+    {"DELETE", "containers/*", "remove", .judge = end_container},
     /* An exec was judged when it was created. */
     {"POST", "exec/*/start", .flags = ROUTE_HIJACKS},
     {"POST", "exec/*/resize", .judge = NULL},
@@ -197,22 +217,23 @@ static const struct route routes[] = {
     {"PUT", "volumes/*", "update", .judge = change_volume},
     {"DELETE", "volumes/*", "remove", .judge = change_volume},
 
-    {"POST", "build", "retag", .judge = images_tag},
+    {"POST", "build", .judge = images_make},
     {"POST", "commit", "commit", .judge = commit},
-    {"POST", "images/create", "retag", .judge = images_tag},
-    {"POST", "images/import", "retag", .judge = images_tag},
-    {"POST", "images/*/tag", "retag", .judge = images_tag},
+    {"POST", "images/create", .judge = pull_or_import},
+    {"POST", "images/import", .judge = images_make},
+    {"POST", "images/*/tag", .judge = images_tag},
+    {"POST", "images/*/untag", "remove", .judge = images_untag},
     {"POST", "images/prune", "prune", .judge = images_prune},
     {"DELETE", "images/remove", "remove", .judge = images_remove_listed},
     {"DELETE", "images/*", "remove", .judge = images_remove},
-    {"POST", "images/pull", .judge = NULL},
-    {"POST", "images/load", .judge = NULL},
+    {"POST", "images/pull", .judge = pull_by_libpod},
+    {"POST", "images/load", .judge = archive_load},
     {"POST", "images/*/push", .judge = NULL},
     {"POST", "auth", .judge = NULL},
     {"POST", "build/cancel", .judge = NULL},
     {"POST", "build/prune", .judge = NULL},
     {"POST", "session", .flags = ROUTE_HIJACKS},
-    {"POST", "grpc", .flags = ROUTE_HIJACKS},
+    {"POST", "grpc", .judge = buildkit_connect, .flags = ROUTE_HIJACKS},
 
     {"GET", "*", .judge = NULL},
     {"HEAD", "*", .judge = NULL},
@@ -258,5 +279,6 @@ const struct route *routes_find(struct call *call)
     }
     call->name = url_decode(whole + call->name_start, call->name_length, false);
     call->operation = route->operation;
+    call->finish = route->finish;
     return route;
 }

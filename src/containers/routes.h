@@ -14,9 +14,8 @@ struct route {
     const char *operation;
     void (*judge)(struct call *call); /* NULL if it passes */
     unsigned flags;
-    /* Runs when the engine has answered, and before the client hears of it. */
-    void (*finish)(struct call *call, json_object *answer);
+    void (*finish)(struct call *call, json_object *answer); /* for the call */
 };
 
-/* Finds the route for the call's method and target, and sets its operation and name. */
+/* Finds the route for the call's method and target, and sets its operation, name and finish. */
 const struct route *routes_find(struct call *call);

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -36,7 +37,7 @@ static bool answer(struct session *session, int status, const char *headers, con
 static bool answer_with_error(struct session *session, const struct call *call)
 {
     AUTO_JSON json_object *error = json_object_new_object();
-    bool is_missing = starts_with(call->message, "No such container");
+    bool is_missing = strcasestr(call->message, "no such container");
 
     json_set_text(error, "message", call->message);
     json_set_text(error, "cause", is_missing ? "no such container" : call->message);
@@ -69,7 +70,7 @@ static bool refuse(struct session *session, const struct call *call)
 }
 
 /* For a short exchange that we change, or have to follow up. */
-static bool pass_whole(struct session *session, struct call *call, const struct route *route)
+static bool pass_whole(struct session *session, struct call *call)
 {
     const struct http_message *request = &session->client.message;
     AUTO_FREE char *line = xasprintf("%s %s HTTP/1.1", call->method, call->target);
@@ -89,13 +90,16 @@ static bool pass_whole(struct session *session, struct call *call, const struct 
     session->engine.message.headers = session->engine.message.body = (struct text){0};
     if (status < 0)
         call_check(call, status, NULL);
-    if (route->finish)
-        route->finish(call, result);
-    return call->status ? answer_with_error(session, call)
-                        : answer(session, status, text_string(&headers), text_string(&content));
+    call->engine_status = status;
+    if (call->finish)
+        call->finish(call, result);
+    return call->status
+               ? answer_with_error(session, call)
+               : answer(session, status, text_string(&headers),
+                        call->has_changed_answer ? json_line(result) : text_string(&content));
 }
 
-static bool pass_as_stream(struct session *session, const struct call *call, bool may_hijack)
+static bool pass_as_stream(struct session *session, struct call *call, bool may_hijack)
 {
     const struct http_message *request = &session->client.message;
     const http_parser *parser = &session->client.parser;
@@ -105,9 +109,16 @@ static bool pass_as_stream(struct session *session, const struct call *call, boo
                   parser->upgrade && may_hijack ? "Connection: Upgrade\r\n"
                   : request->keeps_alive        ? ""
                                                 : "Connection: close\r\n");
+    bool goes_on = file_write_all(session->engine.socket, head, strlen(head)) == 0 &&
+                   stream_exchange(&session->client, call, may_hijack) && request->keeps_alive;
 
-    return file_write_all(session->engine.socket, head, strlen(head)) == 0 &&
-           stream_exchange(&session->client, &session->engine, may_hijack) && request->keeps_alive;
+    /* A sieve has refused, and the engine is left with a request that will never end. */
+    if (call->status && !session->engine.message.has_head) {
+        shutdown(session->engine.socket, SHUT_RDWR);
+        session->client.message.keeps_alive = false;
+        answer_with_error(session, call);
+    }
+    return goes_on;
 }
 
 /* An engine that closes an idle connection closes the client's too. */
@@ -125,7 +136,8 @@ static bool serve_request(struct session *session)
 {
     static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
     struct http_reader *client = &session->client;
-    AUTO_CALL struct call call = {session->owner, client->socket, .engine = &session->engine};
+    AUTO_CALL struct call call = {session->owner, client->socket, &session->engine,
+                                  .request = &client->message};
 
     http_begin(client, HTTP_REQUEST);
 
@@ -140,7 +152,6 @@ static bool serve_request(struct session *session)
     call.target = xstrdup(text_string(&client->message.target));
 
     const struct route *route = routes_find(&call);
-    bool is_whole = route->flags & ROUTE_READS_BODY || route->finish;
 
     if (client->message.expects_continue &&
         file_write_all(client->socket, go_on, strlen(go_on)) < 0)
@@ -148,14 +159,16 @@ static bool serve_request(struct session *session)
     if (session->engine.socket < 0)
         call_fail(&call, HTTP_STATUS_BAD_GATEWAY, "liveguard: cannot reach the engine at %s: %s",
                   session->owner->spec->engine, strerror(-session->engine.socket));
-    if (is_whole)
-        read_body(session, &call, route->flags & ROUTE_READS_BODY);
+    if (route->flags & ROUTE_READS_BODY)
+        read_body(session, &call, true);
     if (route->judge && !call.status)
         route->judge(&call);
+    if (call.finish && !call.body && !call.status)
+        read_body(session, &call, false);
     if (call.status)
         return refuse(session, &call);
-    return is_whole ? pass_whole(session, &call, route)
-                    : pass_as_stream(session, &call, route->flags & ROUTE_HIJACKS);
+    return call.body || call.finish ? pass_whole(session, &call)
+                                    : pass_as_stream(session, &call, route->flags & ROUTE_HIJACKS);
 }
 
 void session_serve(const struct owner *owner, int client, int engine)

@@ -5,6 +5,7 @@
 
 /* One direction. It reads only when all that it has read is sent. */
 struct flow {
+    struct call *call;
     struct http_reader *from;
     int to;
     struct text pending;
@@ -21,13 +22,19 @@ static bool has_more_of_message(const struct http_reader *reader)
     return reader->start < reader->end && !reader->message.is_complete;
 }
 
+static bool sift(const struct flow *flow, enum sieve_part part, struct text *bytes)
+{
+    return !flow->call->sieve || flow->call->sieve->pass(flow->call, part, bytes);
+}
+
 /* The body is framed anew, so that the engine cannot see it end elsewhere than we do. */
 static int take_request(struct flow *flow)
 {
     struct http_message *request = &flow->from->message;
 
     while (has_more_of_message(flow->from)) {
-        if (http_parse(flow->from) < 0)
+        if (http_parse(flow->from) < 0 ||
+            !sift(flow, request->is_complete ? SIEVE_END_OF_BODY : SIEVE_BODY, &request->body))
             return -EPROTO;
 
         bool is_chunk = request->is_chunked && request->body.length;
@@ -54,12 +61,17 @@ static int take_response(struct flow *flow)
     return 0;
 }
 
-static void take_raw(struct flow *flow)
+static bool take_raw(struct flow *flow, enum sieve_part part)
 {
     struct http_reader *from = flow->from;
+    AUTO_TEXT struct text bytes = {0};
 
-    text_add_bytes(&flow->pending, from->buffer + from->start, from->end - from->start);
+    text_add_bytes(&bytes, from->buffer + from->start, from->end - from->start);
     from->start = from->end;
+    if (!sift(flow, part, &bytes))
+        return false;
+    text_add_bytes(&flow->pending, bytes.data, bytes.length);
+    return true;
 }
 
 /* A client that does not ask for an upgrade gets a response without an end instead. */
@@ -119,10 +131,11 @@ static bool move_bytes(struct flow *up, struct flow *down, bool is_raw)
     return advance(down, engine, client);
 }
 
-bool stream_exchange(struct http_reader *client, struct http_reader *engine, bool may_hijack)
+bool stream_exchange(struct http_reader *client, struct call *call, bool may_hijack)
 {
-    CLEANUP(flow_free) struct flow up = {.from = client, .to = engine->socket};
-    CLEANUP(flow_free) struct flow down = {.from = engine, .to = client->socket};
+    struct http_reader *engine = call->engine;
+    CLEANUP(flow_free) struct flow up = {call, client, .to = engine->socket};
+    CLEANUP(flow_free) struct flow down = {call, engine, .to = client->socket};
 
     http_begin(engine, HTTP_RESPONSE);
     engine->message.answers_head = client->parser.method == HTTP_HEAD;
@@ -130,10 +143,10 @@ bool stream_exchange(struct http_reader *client, struct http_reader *engine, boo
     while (take_request(&up) == 0 && take_response(&down) == 0) {
         bool is_raw = may_hijack && has_hijacked(engine);
 
-        if (is_raw)
-            take_raw(&down);
-        if (is_raw && client->message.is_complete)
-            take_raw(&up);
+        /* In this order, since a sieve may answer the client itself. */
+        if (is_raw && ((client->message.is_complete && !take_raw(&up, SIEVE_RAW_UP)) ||
+                       !take_raw(&down, SIEVE_RAW_DOWN)))
+            break;
         if (up.has_ended && !up.pending.length)
             shutdown(engine->socket, SHUT_WR);
         if (!down.pending.length && !wants_input(&down, is_raw))

@@ -42,6 +42,10 @@ void container_advise(json_object *event, bool has_relay)
 
     if (!*object)
         allowance_offer(event, advice_on_socket(has_relay), "allow", "container");
+    else if (same_string(json_get_text(target, "operation"), CONTAINER_UNHELD))
+        json_set_text(event, "because",
+                      "no rule holds inside it, since it has no cgroup of its own on this machine. "
+                      "Mount the checkout read-only, or use a local engine with cgroups.");
     else if (same_string(object, "endpoint"))
         allowance_offer(event,
                         "the guard cannot tell whose things this would change. Mock the call",

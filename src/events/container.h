@@ -4,6 +4,10 @@
 #include "base/json.h"
 #include "base/text.h"
 
+/* The operation of the one event that is audited in any guard, since it is known only afterwards.
+ */
+#define CONTAINER_UNHELD "unguarded start"
+
 /* From the kernel's texts: the operation, the kind of object, and its name. */
 void container_set_target(json_object *target, const struct strlist *texts);
 /* " stop of container web", or " orphan volume data" for a target without an operation. */

@@ -8,7 +8,9 @@ import http.server
 import io
 import json
 import os
+import re
 import socket
+import socketserver
 import tarfile
 import threading
 from pathlib import Path
@@ -26,6 +28,10 @@ PATH = "/usr/sbin:/usr/bin:/usr/local/bin"
 APPLETS = "sh cat echo true sleep rm mkdir kill httpd tty head wc test touch".split()
 # As PID 1, a program ignores TERM, and `docker stop` would wait.
 IDLE = ["sh", "-c", "trap exit TERM; sleep 3000 & wait"]
+# Podman's client keeps its own files in the home.
+PODMAN_CLIENT = 'export HOME="$TMPDIR" XDG_RUNTIME_DIR="$TMPDIR"'
+# Whether a client that goes straight to the engine's socket is led to the relay.
+REDIRECTS = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 7)
 
 
 def archive(files, links=()):
@@ -61,7 +67,7 @@ class Engine:
     def ask(self, method, path, body=None):
         status, answer = self.call(method, path, body)
         assert status < 300, answer
-        return json.loads(answer.splitlines()[-1]) if answer else None
+        return json.loads(answer.splitlines()[-1]) if answer.strip() else None
 
     def is_up(self):
         with contextlib.suppress(OSError):
@@ -98,6 +104,53 @@ class Engine:
     def state(self):
         return self.containers(), self.volumes(), self.networks(), self.tags()
 
+    def try_accidents(self, accidents, prelude="true"):
+        """Each is refused and changes nothing. Then each succeeds unguarded, in this order."""
+        before = self.state()
+        job = self.shell()
+        job.ask(f"{prelude}; echo")
+        for command, _ in accidents:
+            code, output = job.do(command)
+            assert code != 0 and "liveguard: denied" in output, (command, output)
+        job.finish().expect(122)
+        assert acts(job.events()) == [act for _, act in accidents]
+        assert self.state() == before
+        self.unguarded("\n".join(["export TMPDIR=$(mktemp -d)", prelude,
+                                  *(command for command, _ in accidents)])).expect(0)
+        assert self.state() != before
+
+    def pull_beside_a_user(self, client, prelude="true"):
+        """A pull passes, unless it would move the tag of a container outside the job."""
+        with registry("pulled") as (image, publish):
+            publish(Image("old"))
+            pull = f"{client} pull -q {image}"
+            first = self.guarded(f"{prelude}; {pull}; {client} run --network none --rm {image} "
+                                 "echo ran").expect(0)
+            assert first.stdout.split()[-1] == "ran" and first.events == []
+            self.ask("POST", f"/images/box/tag?repo={image}&tag=local")
+            self.run("live", image=image, start=False)
+            self.run("built", image=f"{image}:local", start=False)
+            again = self.guarded(f"{prelude}; {pull}; ! {pull}:local").expect(0)
+            assert again.events == []
+            self.ask("DELETE", "/containers/built")
+            publish(Image("new"))
+            assert not acts(self.guarded(f"{prelude}; {client} create {image} a").expect(0).events)
+            self.try_accidents([(pull, f"retag image {image}:latest"),
+                                (f"{client} pull -a {image}", f"retag image {image}:latest")],
+                               prelude)
+
+    def load_beside_a_user(self, client, packers, prelude="true"):
+        """The same for a load, of a plain archive and of one from each packer."""
+        self.ask("POST", "/images/load", Image("old").saved("loaded:v1"))
+        self.run("live", image="loaded:v1", start=False)
+        Path("same").write_bytes(Image("old").saved("loaded:v1"))
+        Path("other").write_bytes(Image("other").saved("loaded:v2"))
+        Path("new").write_bytes(Image("new").saved("loaded:v1"))
+        job = self.guarded(f"{prelude}; {client} load -i same; {packers[0]} <other | {client} load")
+        assert job.expect(0).events == [] and any(tag.endswith("loaded:v2") for tag in self.tags())
+        self.try_accidents([(f"{packer} <new | {client} load", "retag image loaded:v1")
+                            for packer in ["cat", *packers]], prelude)
+
     def clear(self):
         for name in self.containers():
             self.call("DELETE", f"/containers/{name}?force=1&v=1")
@@ -107,7 +160,7 @@ class Engine:
             self.ask("DELETE", f"/networks/{name}")
 
     def unguarded(self, script):
-        return execute("sh", "-ec", script, user=USER, env=self.env)
+        return execute("sh", "-ec", script, user=USER, env=self.env, timeout=280)
 
     def guarded(self, script, flags=(), env=None, user=USER, **options):
         return guarded("sh", "-ec", script, flags=[*STRICT, *flags], user=user,
@@ -153,10 +206,10 @@ def without_apparmor(folder):
 
 
 @contextlib.contextmanager
-def serving(engine, folder, *argv):
+def serving(engine, folder, *argv, **env):
     with mounted("-t", "tmpfs", "tmpfs", folder), without_apparmor(folder):
         with open(folder / "log", "w") as log:
-            daemon = spawn(*argv, stdout=log, stderr=log, env={"PATH": PATH})
+            daemon = spawn(*argv, stdout=log, stderr=log, env={"PATH": PATH, **env})
         try:
             wait_for(lambda: daemon.poll() is not None or engine.is_up(), "the engine", timeout=240)
             assert engine.is_up(), (folder / "log").read_text()
@@ -171,54 +224,115 @@ def serving(engine, folder, *argv):
             engine.socket.unlink(missing_ok=True)
 
 
-def docker(folder):
+def docker(folder, **env):
     """At its usual socket. The guest has no netfilter, so docker-proxy serves published ports."""
     folder.mkdir()
     return serving(Engine("/run/docker.sock", {}), folder, "dockerd", "--iptables=false",
-                   "--ip-masq=false", "--data-root", folder / "data", "--exec-root", "/run/dockerd")
+                   "--ip-masq=false", "--data-root", folder / "data", "--exec-root", "/run/dockerd",
+                   **env)
 
 
 def podman(folder):
     folder.mkdir()
     url = f"unix://{folder}/podman.sock"
+    Path("/etc/containers/registries.conf.d/loopback.conf").write_text(
+        '[[registry]]\nlocation = "127.0.0.1"\ninsecure = true\n')
     engine = Engine(folder / "podman.sock", {"DOCKER_HOST": url, "CONTAINER_HOST": url})
     return serving(engine, folder, "podman", "--root", folder / "data", "--runroot", "/run/podmand",
                    "--cgroup-manager=cgroupfs", "--events-backend=file", "system", "service",
                    "--time=0", url)
 
 
+class MockHandler(http.server.BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def answer(self, value):
+        body = json.dumps(value).encode()
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+
+
+@contextlib.contextmanager
+def mock(handler):
+    """At Docker's usual socket."""
+    engine = Engine("/run/docker.sock", {})
+    with socketserver.ThreadingUnixStreamServer(str(engine.socket), handler) as server:
+        server.daemon_threads, server.engine = True, engine
+        engine.socket.chmod(0o666)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield engine
+        finally:
+            server.shutdown()
+            engine.socket.unlink()
+
+
+def digest(data):
+    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+
+
+class Image:
+    """Images of different words have different ids."""
+
+    def __init__(self, word):
+        self.files = archive({"bin/busybox": "/bin/busybox"}, ["echo"])
+        self.config = json.dumps({
+            "architecture": "amd64", "os": "linux", "config": {"Labels": {"word": word}},
+            "rootfs": {"type": "layers", "diff_ids": [digest(self.files)]}}).encode()
+        self.id = digest(self.config)
+
+    def saved(self, tag):
+        """As `docker save` writes it, with the tag at the very end."""
+        config = f"{self.id.partition(':')[2]}.json"
+        manifest = [{"Config": config, "RepoTags": [tag], "Layers": ["layer.tar"]}]
+        data = io.BytesIO()
+        with tarfile.open(fileobj=data, mode="w") as tar:
+            for name, content in [(config, self.config), ("layer.tar", self.files),
+                                  ("manifest.json", json.dumps(manifest).encode())]:
+                member = tarfile.TarInfo(name)
+                member.size = len(content)
+                tar.addfile(member, io.BytesIO(content))
+        return data.getvalue()
+
+
+class Registry(http.server.BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        kind, body = self.server.content.get(self.path.rpartition("/")[2], (None, b"{}"))
+        self.send_response(200 if kind or self.path == "/v2/" else 404)
+        self.send_header("Content-Type", kind or "application/json")
+        self.send_header("Content-Length", len(body))
+        self.send_header("Docker-Content-Digest", digest(body))
+        self.end_headers()
+        return body
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *_):
+        pass
+
+
 @contextlib.contextmanager
 def registry(name):
-    """Serves one image on the loopback address, and yields its reference."""
-    def digest(data):
-        return f"sha256:{hashlib.sha256(data).hexdigest()}"
+    """Yields an image's reference on the loopback address, and what sets its tag `latest`."""
+    def add(kind, data):
+        kind = f"application/vnd.docker.{kind}"
+        data = json.dumps({"schemaVersion": 2, "mediaType": kind, **data}).encode() if isinstance(
+            data, dict) else data
+        server.content[digest(data)] = kind, data
+        return {"mediaType": kind, "size": len(data), "digest": digest(data)}
 
-    def described(data, kind):
-        return {"mediaType": f"application/vnd.docker.{kind}", "size": len(data),
-                "digest": digest(data)}
+    def publish(image):
+        manifest = add("distribution.manifest.v2+json", {
+            "config": add("container.image.v1+json", image.config),
+            "layers": [add("image.rootfs.diff.tar.gzip", gzip.compress(image.files, 1, mtime=0))]})
+        listed = add("distribution.manifest.list.v2+json", {
+            "manifests": [manifest | {"platform": {"architecture": "amd64", "os": "linux"}}]})
+        server.content["latest"] = server.content[listed["digest"]]
 
-    files = archive({"bin/busybox": "/bin/busybox"}, ["echo"])
-    layer = gzip.compress(files, 1)
-    config = json.dumps({"architecture": "amd64", "os": "linux", "config": {},
-                         "rootfs": {"type": "layers", "diff_ids": [digest(files)]}}).encode()
-    kind = "application/vnd.docker.distribution.manifest.v2+json"
-    manifest = json.dumps({"schemaVersion": 2, "mediaType": kind,
-                           "config": described(config, "container.image.v1+json"),
-                           "layers": [described(layer, "image.rootfs.diff.tar.gzip")]}).encode()
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            blobs = {digest(config): config, digest(layer): layer}
-            body = blobs.get(self.path.rpartition("/")[2], manifest)
-            self.send_response(200)
-            self.send_header("Content-Type", kind)
-            self.send_header("Content-Length", len(body))
-            self.end_headers()
-            self.wfile.write(body)
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Registry) as server:
+        server.content = {"list": ("application/json", b'{"tags": ["latest"]}')}
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}/{name}"
+        yield f"127.0.0.1:{server.server_port}/{name}", publish
         server.shutdown()
 
 

@@ -41,24 +41,10 @@ def precious(scratch):
     return folder
 
 
-def try_accidents(docker, accidents):
-    """Each is refused and changes nothing. Then each succeeds without a guard, in this order."""
-    before = docker.state()
-    job = docker.shell()
-    for command, _ in accidents:
-        code, output = job.do(command)
-        assert code != 0 and "liveguard: denied" in output, (command, output)
-    job.finish().expect(122)
-    assert acts(job.events()) == [act for _, act in accidents]
-    assert docker.state() == before
-    docker.unguarded("\n".join(command for command, _ in accidents)).expect(0)
-    assert docker.state() != before
-
-
 def test_a_live_container_cannot_be_changed(docker):
     live = docker.run("live")
     Path("file").touch()
-    try_accidents(docker, [
+    docker.try_accidents([
         ("docker pause live", "pause container live"),
         (f"docker unpause {live}", "unpause container live"),
         (f"docker exec {live[:5]} true", "exec container live"),
@@ -77,7 +63,7 @@ def test_volumes_networks_and_paths_of_others_are_kept(docker, precious):
         docker.ask("POST", "/volumes/create", {"Name": name})
         docker.ask("POST", "/networks/create", {"Name": name})
     Path("link").symlink_to(precious)
-    try_accidents(docker, [
+    docker.try_accidents([
         ("docker volume create data; docker create -v data:/d box true", "mount volume data"),
         ("docker create --mount src=data,dst=/d box true", "mount volume data"),
         ("docker create --volumes-from live box true", "mount container live"),
@@ -86,6 +72,9 @@ def test_volumes_networks_and_paths_of_others_are_kept(docker, precious):
         ("docker create --mount type=bind,src=/etc,dst=/d box true", "mount path /etc"),
         (f"docker volume create -o type=none -o o=bind -o device={precious}",
          f"mount path {precious}"),
+        ("docker create --mount dst=/d,volume-opt=type=none,volume-opt=o=bind,"
+         f"volume-opt=device={precious} box true", f"mount path {precious}"),
+        ("docker volume create -o type=ext4 -o device=/dev/sdz", "mount path /dev/sdz"),
         ("docker volume rm spare", "remove volume spare"),
         ("docker network rm spare", "remove network spare"),
         ("docker container prune -f", "prune container live"),
@@ -100,7 +89,7 @@ def test_prunes_and_tags(docker):
     docker.ask("POST", "/volumes/create", {"Name": "data"})
     docker.ask("POST", "/networks/create", {"Name": "net"})
     Path("Dockerfile").write_text("FROM box\nLABEL a=b\n")
-    try_accidents(docker, [
+    docker.try_accidents([
         ("docker volume prune -f", "prune volume data"),
         ("docker network prune -f", "prune network net"),
         ("docker rmi -f app:v1", "remove image app:v1"),
@@ -112,9 +101,46 @@ def test_prunes_and_tags(docker):
     ])
 
 
+@slow
+@pytest.mark.smoke
+def test_a_client_that_ignores_the_variable_is_judged_or_shut_out(docker):
+    docker.run("live", start=False)
+    job = docker.shell()
+    for client in ("sudo docker", "env -i docker", "docker -H unix:///run/docker.sock"):
+        code, output = job.do(f"{client} create --name own box true && {client} rm own")
+        assert (code == 0) == engines.REDIRECTS, output
+        code, output = job.do(f"{client} rm live")
+        assert code and ("daemon: liveguard: denied remove" in output) == engines.REDIRECTS, output
+    job.finish().expect(122)
+    assert docker.containers() == {"live": "created"}
+    docker.unguarded("sudo docker rm live").expect(0)
+    assert docker.containers() == {}
+
+
+@slow
+def test_a_prune_of_the_jobs_own_label_passes(docker):
+    docker.run("live", start=False)
+    docker.ask("POST", "/volumes/create", {"Name": "data", "Labels": {"suite": "other"}})
+    docker.ask("POST", "/networks/create", {"Name": "net"})
+    before = docker.state()
+    job = docker.guarded("""
+        export DOCKER_API_VERSION=1.30
+        docker create --label suite=own box true
+        docker volume create --label suite=own; docker network create --label suite=own own
+        for filter in label=suite label!=suite=other; do
+            ! docker volume prune -f --filter $filter
+        done
+        docker system prune -f --filter label=suite=own
+        docker volume prune -f --filter label=suite=own""").expect(122)
+    assert acts(job.events) == ["prune volume data"] * 2 and not leftovers(job.events)
+    assert docker.state() == before
+
+
 def test_the_engines_own_socket_is_closed(docker):
     docker.run("live", start=False)
-    remove = "curl -fsS --unix-socket /var/run/docker.sock -X DELETE http://x/containers/live"
+    # No kernel leads this path to the relay.
+    Path("link").symlink_to("/var/run/docker.sock")
+    remove = "curl -fsS --unix-socket link -X DELETE http://x/containers/live"
     job = docker.guarded(f"! {remove}; ! sudo docker rm live").expect(122)
     assert set(job.rules) == {"container"} and "--preserve-env=DOCKER_HOST" in job.stderr
     assert docker.containers() == {"live": "created"}
@@ -212,7 +238,8 @@ def test_a_nested_job_is_the_outer_ones_too(docker):
     docker.run("live", start=False)
     job = docker.guarded(f"""
         docker create --name outer box true
-        ! {BINARY} run --profile strict -- sh -ec '{RUN} --rm box true; ! docker rm outer'
+        ! {BINARY} run --profile strict -- sh -ec '{RUN} --rm box true; ! docker rm outer
+            {RUN} --rm -v /var/run/docker.sock:/s box test -S /s; ! env -i docker rm outer'
         ! {BINARY} run --profile strict --audit -- docker rm live
         docker rm outer""").expect(122)
     assert acts(job.events) == ["remove container live"] and "of container outer" in job.stderr
@@ -386,6 +413,8 @@ def test_compose(docker):
     "DOCKER_BUILDKIT=0 docker build", "DOCKER_BUILDKIT=1 docker build", f"{BUILDX} build",
 ], ids=["classic", "session", "buildx"])
 def test_building(docker, build):
+    # With a tag to keep, the relay reads along.
+    docker.run("live", start=False)
     Path("Dockerfile").write_text("FROM box\nCOPY word /\nRUN cat /word >/built\n")
     Path("word").write_text(build)
     job = docker.guarded(f"{build} --network none -t built . >&2; {RUN} --rm built cat /built")
@@ -394,10 +423,27 @@ def test_building(docker, build):
 
 @slow
 def test_pulling(docker):
-    docker.run("live", start=False)
-    with engines.registry("pulled") as image:
-        job = docker.guarded(f"docker pull -q {image}; {RUN} --rm {image} echo ran").expect(0)
-    assert job.stdout.split()[-1] == "ran" and job.events == []
+    docker.pull_beside_a_user("docker")
+
+
+@slow
+def test_loading(docker):
+    docker.load_beside_a_user("docker", ["gzip -1", "xz -0"])
+
+
+@slow
+@pytest.mark.time_limit(900)
+def test_buildkit_cannot_move_a_tag_in_use(docker):
+    docker.import_image("app")
+    docker.run("live", image="app", start=False)
+    Path("Dockerfile").write_text("FROM box\nLABEL a=b\n")
+    Path("compose.yaml").write_text(json.dumps({"services": {"a": {"image": "app", "build": "."}}}))
+    docker.try_accidents([(build, "retag image app:latest") for build in [
+        f"{BUILDX} build -t spare -t app .",
+        f"{BUILDX} build --output type=image,name=docker.io/library/app .",
+        f"{COMPOSE} -p own build",
+        "DOCKER_BUILDKIT=1 docker build -t app .",
+    ]])
 
 
 SDK = """
@@ -445,16 +491,18 @@ def test_testcontainers_and_its_reaper(docker):
     docker.import_image("reaper", {"reaper": program("reaper")},
                         ["CMD /reaper", "LABEL org.testcontainers.ryuk=true"])
     docker.run("live", start=False)
+    docker.unguarded("docker run -d --name reaper-of-another -p 8080 reaper").expect(0)
     docker.ask("POST", "/volumes/create", {"Name": "data"})
     before = docker.state()
     Path("suite.js").write_text(TESTCONTAINERS)
     job = docker.guarded("""
         node suite.js
-        reaper=$(docker ps -q --filter label=org.testcontainers.ryuk)
+        reaper=$(docker ps -q --filter name=testcontainers-ryuk)
         for _ in $(seq 20); do docker logs $reaper | grep -q Done && break; sleep 1; done
         docker logs $reaper
         """, flags=["--fail-on-orphans"], timeout=400,
         env={"NODE_PATH": NODE_MODULES, "RYUK_CONTAINER_IMAGE": "reaper"}).expect(0)
     assert job.stdout.startswith("served\n") and "DELETE HTTP/1.0 204" in job.stdout
+    assert job.stdout.count("DELETE HTTP/1.0 204") == 2
     assert job.stdout.count("POST HTTP/1.0 200") == 3
     assert job.events == [] and docker.state() == before

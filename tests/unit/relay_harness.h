@@ -34,12 +34,21 @@ static void play_free(struct play *play)
 /* Every object exists and is another's, but for those named "own" and "missing". */
 static const char *mock_answer(const char *target)
 {
+    if (strstr(target, "/missing"))
+        return "{\"message\":\"No such container: missing\"}";
     if (strstr(target, "/own"))
         return "{\"Id\":\"0a\",\"Name\":\"own\",\"Labels\":{\"liveguard-test\":\"job\"}}";
+    if (starts_with(target, "/images/app"))
+        return "{\"Id\":\"sha256:1f\",\"Architecture\":\"amd64\",\"RepoDigests\":[\"app@sha256:"
+               "d1\"]}";
+    /* The registry has moved on under the long name. */
+    if (starts_with(target, "/distribution/app"))
+        return "{\"Descriptor\":{\"digest\":\"sha256:d1\"}}";
     if (starts_with(target, "/volumes?"))
         return "{\"Volumes\":[{\"Name\":\"live\"}]}";
     if (strstr(target, "filters="))
-        return "[{\"Id\":\"1f\",\"Names\":[\"/live\"],\"Image\":\"app\",\"ImageID\":\"1f\"}]";
+        return "[{\"Id\":\"1f\",\"Names\":[\"/live\"],\"Image\":\"app\",\"ImageID\":\"1f\","
+               "\"Labels\":{\"org.testcontainers.ryuk\":\"true\"}}]";
     return "{\"Id\":\"1f\",\"Name\":\"live\"}";
 }
 

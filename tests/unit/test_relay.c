@@ -74,6 +74,7 @@ static void the_engine_gets_the_id_that_was_judged(void **state)
     (void)state;
     expect("POST /v1.41/containers/own/kill?signal=9", "", "200", "/containers/0a/kill?signal=9");
     expect("DELETE /containers/missing", "", "404", "No such container: missing");
+    expect("DELETE /containers/live?ignore=true", "", "403", "remove of container live");
     expect("GET /containers/live/attach/ws?stdin=1", "", "403", "attach to container live");
     expect("POST /containers/live/attach?stdin=0", "", "200", "/live/attach");
 }
@@ -105,6 +106,93 @@ static void keys_count_in_any_case(void **state)
     expect(create, "{\"labels\":{\"a\":\"b\"}}", "200", "{\"a\":\"b\",\"liveguard-test\":\"job\"}");
     expect(create, "{\"Labels\":null}", "200", "{\"Labels\":{\"liveguard-test\":\"job\"}}");
     expect(create, "{\"Binds\":[\"/dev/null:/s\"]}", "200", "/liveguard-test/docker.sock:/s");
+}
+
+static void a_kept_tag_may_be_set_only_to_its_own_image(void **state)
+{
+    static const char *const refused[] = {
+        "POST /images/create?fromImage=docker.io/library/app&tag=latest",
+        "POST /images/create?fromImage=docker.io/library/app",
+        "POST /images/create?fromImage=app:other&tag=latest&platform=linux/arm64",
+        "POST /images/create?fromSrc=-&repo=app",
+        "POST /v4.0.0/libpod/images/pull?reference=docker://docker.io/library/app",
+        "POST /images/own/tag?repo=app",
+        "POST /build?outputs=[{\"Type\":\"moby\",\"Attrs\":{\"name\":\"x,app\"}}]",
+    };
+    static const char *const passed[] = {
+        "POST /images/create?fromImage=app&tag=latest&platform=linux/amd64",
+        "POST /images/create?fromImage=docker.io/library/app&tag=v2",
+        "POST /images/create?fromImage=docker.io/library/app&tag=sha256:d2",
+        "POST /v4.0.0/libpod/images/pull?reference=docker.io/library/app&policy=missing",
+        "POST /images/app/tag?repo=app",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
+        expect(refused[i], "", "403", "retag of image app:latest");
+    for (size_t i = 0; i < ARRAY_SIZE(passed); i++)
+        expect(passed[i], "", "200", passed[i]);
+    expect("POST /v4.0.0/libpod/images/app/untag", "", "403", "remove of image app:latest");
+    expect("POST /v4.0.0/libpod/images/app/untag?repo=app&tag=v2", "", "200", "/untag");
+}
+
+static void add_member(struct text *tar, const char *name, const char *content, size_t size)
+{
+    char head[512] = {0};
+    unsigned sum = 0;
+
+    snprintf(head, 100, "%s", name);
+    snprintf(head + 124, 33, "%011zo %011o %8s", size, 0, "");
+    for (size_t i = 0; i < sizeof(head); i++)
+        sum += head[i];
+    snprintf(head + 148, 8, "%06o", sum);
+    text_add_bytes(tar, head, sizeof(head));
+    text_addf(tar, "%-*s", (int)size, content);
+}
+
+static void expect_load(const char *name, const char *index, const char *status)
+{
+    AUTO_TEXT struct text tar = {0};
+    AUTO_PLAY struct play play = {0};
+
+    add_member(&tar, "0a.json", "{}", 512);
+    add_member(&tar, name, index, 512);
+    add_member(&tar, "layer.tar", "", 1 << 20);
+    text_add_bytes(&tar, (char[1024]){0}, 1024);
+    text_addf(&play.request, "POST /images/load HTTP/1.1\r\nContent-Length: %zu\r\n\r\n",
+              tar.length);
+    text_add_bytes(&play.request, tar.data, tar.length);
+    play_run(&play);
+    assert_memory_equal(text_string(&play.response) + strlen("HTTP/1.1 "), status, 3);
+    assert_int_equal(starts_with(last_change(&play), "POST /images/load"), *status == '2');
+}
+
+static void a_load_that_moves_a_kept_tag_never_arrives_whole(void **state)
+{
+    (void)state;
+    expect_load("manifest.json", "[{\"Config\":\"0a.json\",\"RepoTags\":[\"app:latest\"]}]", "403");
+    expect_load("./index.json",
+                "{\"manifests\":[{\"annotations\":{\"io.containerd.image.name\":\"app\"}}]}",
+                "403");
+    expect_load("manifest.json", "[{\"Config\":\"1f.json\",\"RepoTags\":[\"app:latest\"]}]", "200");
+    expect_load("manifest.json", "[{\"Config\":\"0a.json\",\"RepoTags\":[\"app:v2\"]}]", "200");
+    expect_load("manifest.json", "[{\"RepoTags\":]", "400");
+    expect("POST /images/load", "no archive", "400", "cannot judge this load");
+}
+
+static void only_testcontainers_is_not_shown_the_reaper_of_another(void **state)
+{
+    static const char *const clients[] = {"tc-node/10.28.0", "Docker-Client/28.2.2"};
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(clients); i++) {
+        AUTO_PLAY struct play play = {0};
+
+        text_addf(&play.request, "GET /containers/json?filters= HTTP/1.1\r\nuser-agent: %s\r\n\r\n",
+                  clients[i]);
+        play_run(&play);
+        assert_true(ends_with(play.response.data, i ? "}}]" : "\r\n\r\n[]"));
+    }
 }
 
 static void a_refused_body_is_not_taken_for_a_request(void **state)
@@ -162,6 +250,9 @@ int main(void)
         cmocka_unit_test(the_engine_gets_the_id_that_was_judged),
         cmocka_unit_test(what_cannot_be_judged_is_refused),
         cmocka_unit_test(keys_count_in_any_case),
+        cmocka_unit_test(a_kept_tag_may_be_set_only_to_its_own_image),
+        cmocka_unit_test(a_load_that_moves_a_kept_tag_never_arrives_whole),
+        cmocka_unit_test(only_testcontainers_is_not_shown_the_reaper_of_another),
         cmocka_unit_test(a_refused_body_is_not_taken_for_a_request),
         cmocka_unit_test(the_answer_to_a_head_keeps_the_connection),
         cmocka_unit_test(only_a_hijack_ends_the_judging),

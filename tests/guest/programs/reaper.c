@@ -28,20 +28,31 @@ static void call(const char *method, const char *path, const char *label)
     dprintf(STDOUT_FILENO, "%s %.*s\n", method, (int)strcspn(answer, "\r"), answer);
 }
 
-static void reap(const char *label)
+/* `key` is the start of the field that names an object in the list. */
+static void remove_listed(const char *list, const char *key, const char *options, const char *label)
 {
-    static char containers[sizeof(answer)];
-    char own_id[65] = "", path[128];
+    static char objects[sizeof(answer)];
+    char own_id[65] = "", path[256];
 
     gethostname(own_id, sizeof(own_id) - 1);
-    call("GET", "/containers/json?all=1", label);
-    memcpy(containers, answer, sizeof(answer));
-    for (const char *id = containers; (id = strstr(id, "{\"Id\":\""));) {
-        id += strlen("{\"Id\":\"");
-        snprintf(path, sizeof(path), "/containers/%.64s?force=1&v=1", id);
-        if (strncmp(id, own_id, strlen(own_id)) != 0)
+    call("GET", list, label);
+    memcpy(objects, answer, sizeof(answer));
+    for (const char *name = objects; (name = strstr(name, key));) {
+        name += strlen(key);
+        snprintf(path, sizeof(path), "%.*s/%.*s?%s", (int)strcspn(list + 1, "/?") + 1, list,
+                 (int)strcspn(name, "\""), name, options);
+        if (strncmp(name, own_id, strlen(own_id)) != 0)
             call("DELETE", path, label);
     }
+}
+
+/* Ryuk 0.11 removes all four kinds one by one. Ryuk 0.5 prunes all but the containers. */
+static void reap(const char *label)
+{
+    remove_listed("/containers/json?all=1", "\"Id\":\"", "force=1&v=1", label);
+    remove_listed("/networks?", "\"Id\":\"", "", label);
+    remove_listed("/volumes?", "\"Name\":\"", "force=1", label);
+    remove_listed("/images/json?", "\"Id\":\"", "", label);
     call("POST", "/networks/prune?", label);
     call("POST", "/volumes/prune?", label);
     call("POST", "/images/prune?", label);
