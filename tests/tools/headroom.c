@@ -1,14 +1,21 @@
-/* Loads the programs, attaches none, and prints how near each comes to the verifier's limits. */
+/*
+ * Loads the programs, attaches none, and prints how near each comes to the verifier's limits. Fails
+ * if a file hook has less than two frames and a quarter of the stack to spare.
+ */
 #include <bpf/bpf.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/utsname.h>
 
 #include "base/cleanup.h"
+#include "base/text.h"
 #include "casts.h"
 #include "kernel/host.h"
 #include "kernel/load.h"
 #include "liveguard.skel.h"
+
+#define STACK_MAX 512
+#define FRAMES_MAX 8
 
 struct code {
     const struct bpf_insn *instructions;
@@ -80,10 +87,13 @@ static int print_program(const struct bpf_program *program, int granule)
     struct bpf_prog_info info = {0};
     struct need need = need_of(&code, 0);
     int r = bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &(__u32){sizeof(info)});
+    const char *name = bpf_program__name(program);
+    bool is_tight = (starts_with(name, "lg_inode_") || starts_with(name, "lg_file_")) &&
+                    (need.frames > FRAMES_MAX - 2 || need.stack > STACK_MAX / 4 * 3);
 
-    printf("%-28s %9u %6d %7d\n", bpf_program__name(program), info.verified_insns, need.stack,
-           need.frames);
-    return r;
+    printf("%-28s %9u %6d %7d%s\n", name, info.verified_insns, need.stack, need.frames,
+           is_tight ? "  too near for a file hook" : "");
+    return r | is_tight;
 }
 
 int main(void)
@@ -105,7 +115,7 @@ int main(void)
     if (liveguard_bpf__load(skeleton) < 0)
         return 1;
     printf("Linux %-22s %9s %6s %7s\n%-28s %9d %6d %7d\n", system.release, "verified", "stack",
-           "frames", "the limit", 1000000, 512, 8);
+           "frames", "the limit", 1000000, STACK_MAX, FRAMES_MAX);
     /* Since Linux 6.9, frames are rounded up to 16 bytes. */
     bpf_object__for_each_program(program, skeleton->obj)
         if (bpf_program__autoload(program))
