@@ -3,7 +3,10 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -13,6 +16,20 @@
 #include "kernel/targets.h"
 #include "kernel/vocabulary.h"
 #include "liveguard.skel.h"
+
+/* Each has its own copy of the kernel's types, and attaching is serial, so more gain little. */
+#define WORKERS_MAX 4
+
+/* A thread that loads its share of the programs. The kernel verifies them side by side. */
+struct worker {
+    const struct load_order *order;
+    struct targets *targets;
+    int number;
+    int count;
+    pthread_t thread;
+    int result;
+    struct error error;
+};
 
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
@@ -96,14 +113,16 @@ static char *link_path(const char *build, const struct bpf_program *program, uns
     return pins_path(build, "links", name);
 }
 
-static void skip_attached(const char *build, struct liveguard_bpf *skeleton, unsigned copy)
+static void leave_out_others(const struct worker *worker, struct liveguard_bpf *skeleton,
+                             unsigned copy)
 {
     struct bpf_program *program;
+    int index = 0;
 
     bpf_object__for_each_program(program, skeleton->obj) {
-        AUTO_FREE char *path = link_path(build, program, copy);
+        AUTO_FREE char *path = link_path(worker->order->build, program, copy);
 
-        if (access(path, F_OK) == 0)
+        if (index++ % worker->count != worker->number || access(path, F_OK) == 0)
             bpf_program__set_autoload(program, false);
     }
 }
@@ -128,26 +147,67 @@ static void cleanup_skeleton(struct liveguard_bpf **skeleton)
     liveguard_bpf__destroy(*skeleton);
 }
 
-static int load_copy(const struct load_order *order, struct targets *targets, unsigned copy,
-                     struct error *error)
+static int load_copy(const struct worker *worker, unsigned copy, struct error *error)
 {
+    const struct load_order *order = worker->order;
     CLEANUP(cleanup_skeleton) struct liveguard_bpf *skeleton = NULL;
     struct bpf_program *program;
-    int r = load_open(targets, copy, order->rules, &skeleton, error);
+    int r = load_open(worker->targets, copy, order->rules, &skeleton, error);
 
     if (r == 0)
         r = share_maps(order->build, skeleton, error);
     if (r < 0)
         return r;
-    skip_attached(order->build, skeleton, copy);
+    leave_out_others(worker, skeleton, copy);
     if (liveguard_bpf__load(skeleton) < 0)
         return error_errno(error, "this kernel refuses to load BPF %s programs",
-                           targets->lsm ? "LSM" : "fmod_ret");
+                           order->lsm ? "LSM" : "fmod_ret");
     bpf_object__for_each_program(program, skeleton->obj)
         if (r == 0 && bpf_program__autoload(program))
             r = bpf_program__type(program) == BPF_PROG_TYPE_SYSCALL
                     ? run_once(program, error)
                     : attach(order->build, program, copy, error);
+    return r;
+}
+
+static void *work(void *context)
+{
+    struct worker *worker = context;
+
+    /* The kernel runs the program that was attached last first, and copy 0 must lead. */
+    for (unsigned left = worker->order->copies; worker->result == 0 && left > 0; left--)
+        worker->result = load_copy(worker, left - 1, &worker->error);
+    return NULL;
+}
+
+static int load_side_by_side(const struct load_order *order, struct targets *targets,
+                             struct error *error)
+{
+    struct worker workers[WORKERS_MAX];
+    cpu_set_t cpus;
+    int count =
+        sched_getaffinity(0, sizeof(cpus), &cpus) < 0 ? 1 : MIN(CPU_COUNT(&cpus), WORKERS_MAX);
+    /* With no program as its share, it only finds the targets and pins the maps for the others. */
+    int r = count > 1
+                ? load_copy(&(struct worker){order, targets, -1, count, .result = 0}, 0, error)
+                : 0;
+
+    if (r < 0)
+        return r;
+    for (int i = count - 1; i >= 0; i--) {
+        workers[i] = (struct worker){order, targets, i, count, .result = 0};
+        /* A limit on threads only makes it slower. */
+        if (i == 0 || pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0) {
+            workers[i].thread = pthread_self();
+            work(&workers[i]);
+        }
+    }
+    for (struct worker *worker = workers; worker < workers + count; worker++) {
+        if (!pthread_equal(worker->thread, pthread_self()))
+            pthread_join(worker->thread, NULL);
+        if (r == 0 && (r = worker->result) < 0)
+            *error = worker->error;
+    }
     return r;
 }
 
@@ -158,9 +218,8 @@ int load_programs(const struct load_order *order, struct error *error)
     int r = targets_init(&targets, order->lsm, error);
 
     libbpf_set_print(getenv("LIVEGUARD_DEBUG") ? print_libbpf : NULL);
-    /* The kernel runs the program that was attached last first, and copy 0 must lead. */
-    for (unsigned left = order->copies; r == 0 && left > 0; left--)
-        r = load_copy(order, &targets, left - 1, error);
+    if (r == 0)
+        r = load_side_by_side(order, &targets, error);
     malloc_trim(0);
     return r;
 }
