@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "containers/redirect.h"
 #include "events/encode.h"
 #include "events/log.h"
 #include "events/readers.h"
@@ -214,5 +215,7 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     snprintf(created->name, sizeof(created->name), "%s", spec->name);
     if (!spec->supervised)
         created->backend = engines_backend(&engines);
+    if (spec->relay)
+        redirect_start(&engines, guard, spec, created->cgroup);
     return 0;
 }
