@@ -40,7 +40,7 @@ def message_of(run, name):
     return "\n".join(run.cases[name]["failureMessages"])
 
 
-@pytest.mark.parametrize("argv, count", [(NODE, 19), (JEST, 15), (VITEST, 17)],
+@pytest.mark.parametrize("argv, count", [(NODE, 24), (JEST, 20), (VITEST, 22)],
                          ids=["node", "jest", "vitest"])
 def test_the_guilty_tests_fail_and_no_other(argv, count):
     run = npm_test(*argv)
@@ -55,7 +55,9 @@ def test_the_guilty_tests_fail_and_no_other(argv, count):
     assert run.decoy.received() == {SIGUSR1, SIGUSR2} and not list(run.protected.iterdir())
 
     named = {label.split(" > ")[-1] for label in run.labels("denied") if " > " in label}
-    assert named - {"leaves a child"} == {name.replace(TOKEN, "…") for name in own}
+    leavers = {"leaves callbacks", "leaves callbacks, or a later test"}
+    assert named - {"leaves a child"} == leavers | {name.replace(TOKEN, "…") for name in own}
+    assert run.output.count(run.stray(LEFT_RUNNING)) >= 3
     assert SIDE_BY_SIDE in run.output
     # Jest 29 starts a file's concurrent tests first, so all the others there run beside them.
     assert argv is JEST or run.stray(LEFT_RUNNING) in run.output

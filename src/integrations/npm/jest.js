@@ -22,7 +22,7 @@ function watchConcurrent(watcher, entry) {
   if (entry.type === 'describeBlock') {
     entry.children.forEach((child) => watchConcurrent(watcher, child));
   } else if (entry.concurrent) {
-    const body = /** @type {() => Promise<unknown>} */ (entry.fn);
+    const body = watcher.wrap(/** @type {() => Promise<unknown>} */ (entry.fn));
     entry.fn = async () => {
       watcher.begin(entry, fullName(entry));
       try {
@@ -43,6 +43,10 @@ function handle(watcher, event, state) {
     watchConcurrent(watcher, state.rootDescribeBlock);
   } else if (event.name === 'test_started' && !event.test.concurrent) {
     watcher.begin(event.test, fullName(event.test));
+  } else if (event.name === 'test_fn_start') {
+    event.test.fn = watcher.wrap(event.test.fn);
+  } else if (event.name === 'hook_start') {
+    event.hook.fn = watcher.wrap(event.hook.fn);
   } else if (event.name === 'test_done') {
     const verdict = watcher.end(event.test);
     if (verdict) event.test.errors.push(failure(verdict));

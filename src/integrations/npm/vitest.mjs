@@ -16,6 +16,8 @@ function fullName(task) {
 if (watcher) {
   beforeEach(({ task, onTestFinished }) => {
     watcher.begin(task, fullName(task));
+    // Vitest goes on from here to the other hooks and the body.
+    watcher.adopt();
     onTestFinished(() => {
       const verdict = watcher.end(task);
       if (!verdict) return;

@@ -17,7 +17,7 @@ const Op = {
   PING: 1, ENTER: 2, LEAVE: 3, DENIALS: 4, LAST_RULE: 5, RULE: 7, NESTING: 8, LAST_EVENT: 9,
   ALLOW: 10,
 };
-const Tally = { ALL: 0, LATE: 2, DIRECT: 3 };
+const Tally = { CURRENT: 1, LATE: 2, DIRECT: 3 };
 const Rule = { UNKNOWN: 0, FIXED: 1, WAIVABLE: 2 };
 
 /** The scopes of the calling thread, or those of its whole process. */
@@ -43,16 +43,20 @@ class Scopes {
     return undefined;
   }
 
-  /** @param {string} label @returns {boolean} whether there was room */
-  enter(label) {
+  /**
+   * The denials of a late scope count as those of one that has been left.
+   * @param {string} label @returns {boolean} whether there was room
+   */
+  enter(label, { isLate = false } = {}) {
     const bytes = new Uint8Array(LABEL_MAX);
     const text = label.replaceAll('\0', '\\x00');
-    return this.#ask(Op.ENTER, 0, text.slice(0, new TextEncoder().encodeInto(text, bytes).read)) >= 0;
+    const { read } = new TextEncoder().encodeInto(text, bytes);
+    return this.#ask(Op.ENTER, isLate ? REVOKE : 0, text.slice(0, read)) >= 0;
   }
 
-  /** What was started in the scope stays there, and loses its waivers. */
-  leave() {
-    this.#ask(Op.LEAVE, REVOKE);
+  /** What was started in the scope stays there. If it `revokes`, that loses its waivers. */
+  leave({ revokes = true } = {}) {
+    this.#ask(Op.LEAVE, revokes ? REVOKE : 0);
   }
 
   depth() {

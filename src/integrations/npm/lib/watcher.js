@@ -6,15 +6,18 @@ const { isMainThread } = require('node:worker_threads');
 
 const { Denials } = require('./denials');
 const { Rule, Scopes, Tally } = require('./kernel');
+const { Leftovers } = require('./leftovers');
 
 // Shorter values, such as "1" or "true", are in many titles by chance.
 const SECRET_LENGTH_MIN = 8;
 const OPEN = Symbol.for('liveguard.open');
+const LEFT_RUNNING = 'in what an earlier test left running';
 const UNKNOWN = 'so the culprit cannot be known';
 
 /**
  * A scope that has been entered. It has one test, unless it is crowded.
  * @typedef {object} Frame
+ * @property {string} label
  * @property {Set<object>} tests those that still run
  * @property {boolean} isCrowded
  * @property {boolean} hasScope
@@ -28,6 +31,7 @@ class Watcher {
   /** @type {Scopes | undefined} */
   #pool;
   #poolDenials = 0;
+  #leftovers;
   #secrets = Object.values(process.env).map(String).filter(
     (value) => value.length >= SECRET_LENGTH_MIN).sort((a, b) => b.length - a.length);
   /** @type {Frame[]} */
@@ -64,10 +68,36 @@ class Watcher {
       throw new Error('liveguard: cannot enter a scope: too many are nested, or the table is full');
     }
     Reflect.set(process, OPEN, this);
+    this.#leftovers = new Leftovers(scopes.thread, isMainThread ? scopes.process : undefined, {
+      current: () => {
+        const frame = this.#frames.at(-1);
+        return { label: frame?.label ?? file, tests: [...frame?.tests ?? []] };
+      },
+      isOver: ({ tests }) => (tests.length > 0 || this.#frames.length > 0) &&
+        !tests.some((test) => this.#frames.some((frame) => frame.tests.has(test))),
+    });
+  }
+
+  /**
+   * For each test's body and hook, so that what they leave behind is known as theirs.
+   * @template {Function} Body @param {Body} body
+   */
+  wrap(body) {
+    return this.#leftovers.wrap(body);
+  }
+
+  /** The same for all that follows from the current callback. */
+  adopt() {
+    this.#leftovers.adopt();
   }
 
   /** @param {object} test @param {string} name @param {object} [parent] the test that runs it */
   begin(test, name, parent) {
+    this.#leftovers.aside(() => this.#admit(test, name, parent));
+  }
+
+  /** @param {object} test @param {string} name @param {object} [parent] */
+  #admit(test, name, parent) {
     const depth = this.#frames.findIndex((frame) => parent && frame.tests.has(parent)) + 1;
     if (depth === this.#frames.length && !this.#frames.at(-1)?.isCrowded) {
       const title = this.#secrets.reduce((text, secret) => text.replaceAll(secret, '…'), name);
@@ -94,8 +124,10 @@ class Watcher {
   end(test) {
     const depth = this.#frames.findIndex((frame) => frame.tests.has(test));
     const frame = this.#frames[depth];
-    if (frame && frame.tests.size > 1) frame.tests.delete(test);
-    else while (frame && this.#frames.length > depth) this.#pop();
+    this.#leftovers.aside(() => {
+      if (frame && frame.tests.size > 1) frame.tests.delete(test);
+      else while (frame && this.#frames.length > depth) this.#pop();
+    });
     return this.#verdicts.get(test);
   }
 
@@ -112,7 +144,9 @@ class Watcher {
       if (kind === Rule.FIXED) {
         process.emitWarning(`liveguard: the rule ${rule} is not waivable, and stays in force`);
       }
-      if (!this.#scopes.allow(rule)) throw new Error('liveguard: a test can waive at most 16 rules');
+      if (!this.#leftovers.aside(() => this.#scopes.allow(rule))) {
+        throw new Error('liveguard: a test can waive at most 16 rules');
+      }
     }
   }
 
@@ -124,9 +158,10 @@ class Watcher {
   /** @returns {string} the denials that no test answers for, if any */
   close() {
     Reflect.deleteProperty(process, OPEN);
+    this.#leftovers.stop();
     while (this.#frames.length) this.#pop();
     this.#noteStray(Denials.read(this.#scopes, Tally.DIRECT), 'outside any test');
-    this.#noteStray(Denials.read(this.#scopes, Tally.LATE), 'in what an earlier test left running');
+    this.#noteStray(Denials.read(this.#scopes, Tally.LATE), LEFT_RUNNING);
     this.#noteStray(this.#pool && Denials.read(this.#pool, Tally.DIRECT, this.#poolDenials),
                     `in a thread that several files share, ${UNKNOWN}`);
     this.#scopes.leave();
@@ -136,17 +171,19 @@ class Watcher {
   /** @param {string} label @param {object[]} tests @param {boolean} isCrowded */
   #push(label, tests, isCrowded) {
     const hasScope = this.#scopes.enter(label);
-    this.#frames.push({ tests: new Set(tests), isCrowded, hasScope, reported: 0 });
+    this.#frames.push({ label, tests: new Set(tests), isCrowded, hasScope, reported: 0 });
   }
 
   /** Leaves the innermost scope, and settles who answers for it. Returns its tests. */
   #pop() {
     const frame = /** @type {Frame} */ (this.#frames.pop());
     if (!frame.hasScope) return frame.tests;
-    const denials = Denials.read(this.#scopes, Tally.ALL, frame.reported);
+    const denials = Denials.read(this.#scopes, Tally.CURRENT, frame.reported);
+    const late = Denials.read(this.#scopes, Tally.LATE);
     this.#scopes.leave();
+    this.#noteStray(late, LEFT_RUNNING);
+    for (const outer of this.#frames) outer.reported += (denials?.number ?? 0) + (late?.number ?? 0);
     if (!denials) return frame.tests;
-    for (const outer of this.#frames) outer.reported += denials.number;
     if (frame.isCrowded) this.#noteStray(denials, `while tests ran side by side, ${UNKNOWN}`);
     else for (const test of frame.tests) this.#verdicts.set(test, denials.blame());
     return frame.tests;

@@ -17,6 +17,11 @@ function signal(name = 'SIGTERM') {
 
 const write = () => writeFile(`${PROTECTED}/file`, 'x').catch(() => {});
 
+function gate() {
+  let open;
+  return Object.assign(new Promise((resolve) => { open = resolve; }), { open });
+}
+
 exports.signal = signal;
 exports.write = write;
 
@@ -43,6 +48,43 @@ exports.alone = (test) => {
   test('innocent last', () => {});
 };
 
+/** What the first test leaves behind acts while later ones run, and is not theirs. */
+exports.leftovers = (test, afterEach) => {
+  const later = { timer: gate(), promise: gate(), pool: gate(), hook: gate() };
+  const done = Object.fromEntries(Object.keys(later).map((name) => [name, gate()]));
+  const lets = (name) => {
+    later[name].open();
+    return done[name];
+  };
+  let isDue = false;
+  let isFirst = true;
+
+  afterEach(() => {
+    if (isFirst) later.hook.then(() => signal()).then(done.hook.open);
+    isFirst = false;
+  });
+  test('leaves callbacks', () => {
+    const timer = setInterval(() => {
+      if (!isDue) return;
+      clearInterval(timer);
+      signal();
+      done.timer.open();
+    }, 50);
+    later.promise.then(() => spawnSync('sh', ['-c', `kill ${DECOY}`])).then(done.promise.open);
+    later.pool.then(write).then(done.pool.open);
+  });
+  test('innocent while that timer acts', () => {
+    isDue = true;
+    return done.timer;
+  });
+  test('innocent while that hook acts', () => lets('hook'));
+  test('innocent while that writes in the thread pool', () => lets('pool'));
+  test('guilty once that promise has acted', async () => {
+    await lets('promise');
+    signal();
+  });
+};
+
 /** Nothing here may fail, but the run must. */
 exports.unowned = (test, together) => {
   let child;
@@ -55,10 +97,6 @@ exports.unowned = (test, together) => {
     await once(child, 'close');
   });
 
-  const gate = () => {
-    let open;
-    return Object.assign(new Promise((resolve) => { open = resolve; }), { open });
-  };
   const [begun, done] = [gate(), gate()];
   together({
     'acts beside another': async () => {

@@ -1,6 +1,7 @@
-const { alone, signal } = require('./cases');
+const { alone, leftovers, signal } = require('./cases');
 
 alone(test);
+describe('leftovers', () => leftovers(test, afterEach));
 describe('group', () => {
   afterEach(() => signal());
   test('guilty in its last hook', () => {});

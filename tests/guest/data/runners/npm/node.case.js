@@ -1,12 +1,13 @@
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const { connect } = require('node:net');
-const { describe, test } = require('node:test');
+const { afterEach, describe, test } = require('node:test');
 const assert = require('node:assert');
 
-const { alone, signal, unowned } = require('./cases');
+const { alone, leftovers, signal, unowned } = require('./cases');
 
 alone(test);
+describe('leftovers', () => leftovers(test, afterEach));
 test('guilty by its subtest', async (t) => {
   await t.test('innocent subtest', () => {});
   await t.test('guilty subtest', () => signal());

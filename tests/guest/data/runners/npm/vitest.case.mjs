@@ -1,9 +1,10 @@
 import { createRequire } from 'node:module';
 import { afterEach, describe, test } from 'vitest';
 
-const { alone, signal, unowned } = createRequire(import.meta.url)('./cases.js');
+const { alone, leftovers, signal, unowned } = createRequire(import.meta.url)('./cases.js');
 
 alone(test);
+describe('leftovers', () => leftovers(test, afterEach));
 describe('group', () => {
   afterEach(() => signal());
   test('guilty in its last hook', () => {});
