@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import BINARY, PYTHON, USER, Decoy, attach, execute, liveguard, program
+from harness import BINARY, BUILD, PYTHON, USER, Decoy, attach, execute, liveguard, program
 from harness.jobs import signal_command
 from runner_suites import SUITES
 
@@ -80,3 +80,21 @@ def test_pytest_names_its_children():
 
     guard.execute(PYTHON, "-m", "pytest", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}).expect(0)
     assert [event.get("scope") for event in guard.events()] == ["test_it.py::test_it (call)"]
+
+
+@pytest.mark.slow
+@pytest.mark.time_limit(900)
+def test_nextest_names_its_tests_and_their_children():
+    guard, decoy = attach(), Decoy(hold=True, user=USER)
+    execute("cp", "-R", SUITES / "nextest", "crate", user=USER).expect(0)
+    command = [BUILD / "nextest/bin/cargo-nextest", "nextest", "run", "--offline"]
+    how = {"cwd": "crate", "user": USER, "timeout": 800,
+           "env": {"DECOY": decoy.pid, "PATH": "/usr/local/bin:/usr/bin"}}
+
+    guard.execute(*command, **how).expect(0)
+    assert sorted(event["scope"] for event in guard.events()) == ["stop::by_a_child",
+                                                                  "stop::directly"]
+    assert not decoy.received()
+
+    execute(*command, **how).expect(0)
+    assert decoy.received() == {signal.SIGTERM}
