@@ -6,8 +6,9 @@ const { Watcher, failure } = require('./lib/watcher');
 /** @typedef {import('@jest/types').Circus.TestEntry} Test */
 /** @typedef {import('@jest/types').Circus.DescribeBlock} Block */
 
+const runner = require(require.resolve('jest-circus/runner', { paths: [__dirname, '.'] }));
 /** @type {(...all: unknown[]) => Promise<import('@jest/test-result').TestResult>} */
-const circus = require(require.resolve('jest-circus/runner', { paths: [__dirname, '.'] }));
+const circus = runner.default ?? runner; // the first from Jest 30 on
 
 /** @param {Test | Block} entry @returns {string} */
 function fullName(entry) {

@@ -54,11 +54,14 @@ function watch(watcher) {
   });
 }
 
-/** Or fork() would pass it on, and make a test run of any child. */
+/** Or fork() would pass it on, and make a test run of any child. Node.js 24 has it twice. */
 function dropOwnOption() {
-  const at = process.execArgv.findIndex((word) => /(^|[=/])liveguard-bpf\/node(\.js)?$/.test(word));
-  const hasOwnWord = !process.execArgv[at]?.startsWith('-');
-  if (at >= 0) process.execArgv.splice(hasOwnWord ? at - 1 : at, hasOwnWord ? 2 : 1);
+  const { execArgv } = process;
+  for (let at = execArgv.length - 1; at >= 0; at--) {
+    if (!/(^|[=/])liveguard-bpf\/node(\.js)?$/.test(execArgv[at])) continue;
+    if (execArgv[at].startsWith('-')) execArgv.splice(at, 1);
+    else execArgv.splice(--at, 2);
+  }
 }
 
 const startsOthers = process.execArgv.includes('--test') &&
