@@ -29,6 +29,13 @@ static char *resolve(const struct git_call *call, const char *name)
 static int write_from(const struct git_call *call, const struct line *line, const char *name,
                       struct overwrite overwrite, struct strlist *lost)
 {
+    /* --merge brings back a conflict, also one whose resolution is staged. */
+    if (!name && line->given['m']) {
+        name = "HEAD";
+        overwrite.resets_index = true;
+        overwrite.only_adds = false;
+    }
+
     AUTO_FREE char *tree = name ? resolve(call, name) : NULL;
 
     overwrite.source = !name ? FROM_INDEX : tree ? FROM_TREE : FROM_UNKNOWN;
