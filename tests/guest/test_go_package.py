@@ -73,7 +73,7 @@ def test_a_cached_pass_does_not_stand_in_for_a_guarded_run():
     decoy = Decoy(hold=True, user=USER)
     command = ["go", "test", "-vet=off", "-run=Guilty", "./single"]
     how = {"cwd": "module", "user": USER, "timeout": 1500,
-           "env": {"DECOY": decoy.pid, "CGO_ENABLED": 0, "GOCACHE": Path("cache").absolute()}}
+           "env": {"DECOY": decoy.pid, "GOCACHE": Path("cache").absolute()}}
 
     execute(*command, **how).expect(0)
     assert "(cached)" in execute(*command, **how).expect(0).stdout
