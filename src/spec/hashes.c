@@ -13,15 +13,16 @@ __u64 hash_text(const char *text, size_t length)
 
 __u64 hash_name(const char *name, size_t length)
 {
-    __u64 hash = LG_TEXT_SEED;
+    __u64 hash = LG_TEXT_SEED, word;
 
-    for (size_t at = 0; at <= length; at += sizeof(__u64)) {
-        __u64 word = 0;
-
-        memcpy(&word, name + at, length - at < sizeof(word) ? length - at : sizeof(word));
+    /* A copy of constant size is one load. Every verb hashes the whole BPF object. */
+    for (; length >= sizeof(word); name += sizeof(word), length -= sizeof(word)) {
+        memcpy(&word, name, sizeof(word));
         hash = lg_name_step(hash, word);
     }
-    return hash;
+    word = 0;
+    memcpy(&word, name, length);
+    return lg_name_step(hash, word);
 }
 
 __u64 hash_inner_path(__u32 device, const char *inner, __u32 *slot)
