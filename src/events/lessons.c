@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "events/container.h"
 #include "events/ground.h"
 #include "policy/policy.h"
 
@@ -131,7 +132,8 @@ bool lessons_add_event(struct lessons *lessons, json_object *event)
 
     if (same_string(json_get_text(event, "kind"), "lost"))
         lessons->lost += json_get_number(event, "count");
-    if (*rule && is_refusal)
+    if (*rule && is_refusal &&
+        !same_string(json_get_text(json_get(event, "target"), "operation"), CONTAINER_UNHELD))
         add_refusal(lessons, event, rule);
     return json_get(event, "kind") && (!*rule || is_refusal || same_string(action, "waived"));
 }
