@@ -257,7 +257,7 @@ INLINE void event_emit(u32 guard, u32 rule, u32 action, const struct act *act, e
 
     if (buffer < 0)
         return;
-    describe_runner_label(buffer, act);
+    describe_runner_label(buffer, kind);
     event_add_arguments(buffer);
     describe_target(buffer, act, kind);
     event_end_and_queue(buffer, act->scope);

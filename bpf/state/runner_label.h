@@ -96,57 +96,66 @@ static long label_variable_step(u32 index __attribute__((unused)), struct label_
     return LOOP_GO_ON;
 }
 
-/* A shell passes a program variables that it did not start with itself. */
-GLOBAL u64 label_exec_environment(void)
+/* Returns whether another variable could still change the label. */
+GLOBAL int label_find_in_process(u32 buffer)
 {
-    struct syscall call = syscall_current();
-
-    return syscall_is_execveat(call) ? syscall_argument(call, 3) : syscall_argument(call, 2);
-}
-
-/* The label's address in the current process, or 0. */
-INLINE u64 label_find(struct label_scan *scan, u32 guard, const struct act *act)
-{
-    u64 mm = FOLLOW(task_struct, bpf_get_current_task(), mm);
+    struct label_scan *scan = SLOT(label_scans, buffer);
+    struct scratch *scratch = scratch_get(buffer);
 
     __builtin_memset(scan, 0, offsetof(struct label_scan, value));
-    scan->name.guard = guard;
+    if (!scratch || scratch->event.head.label_bytes)
+        return false;
+
+    u64 mm = FOLLOW(task_struct, bpf_get_current_task(), mm);
+
+    scan->name.guard = scratch->event.head.guard;
     scan->name.kind = LG_MARK_LABEL_SCRIPT;
     scan->at = READ_AT(mm_struct, mm, arg_start);
     scan->end = READ_AT(mm_struct, mm, arg_end);
     label_scan_next_string(scan);
     slow_loop(LABEL_ARGUMENT_STEPS, label_argument_step, &scan);
     if (scan->found)
-        return scan->found;
+        return false;
 
     scan->name.kind = LG_MARK_LABEL_VARIABLE;
     scan->at = READ_AT(mm_struct, mm, env_start);
     scan->end = READ_AT(mm_struct, mm, env_end);
     label_scan_next_string(scan);
     slow_loop(LABEL_VARIABLE_STEPS, label_variable_step, &scan);
-    if (act->kind != LG_KIND_EXEC && act->kind != LG_KIND_ENV)
-        return scan->found;
-
-    scan->array = label_exec_environment();
-    scan->pointer_bytes = act->compat ? sizeof(u32) : sizeof(u64);
-    scan->end = 0;
-    label_scan_next_string(scan);
-    slow_loop(scan->array ? LABEL_VARIABLE_STEPS : 0, label_variable_step, &scan);
-    return scan->found;
+    return true;
 }
 
-/* For an event that no scope has labelled. */
-GLOBAL int describe_runner_label(u32 buffer, const struct act *act)
+/* A shell passes a program variables that it did not start with itself. */
+GLOBAL int label_find_in_exec(u32 buffer)
 {
     struct label_scan *scan = SLOT(label_scans, buffer);
-    struct scratch *scratch = scratch_get(buffer);
+    struct syscall call = syscall_current();
 
-    if (!scratch || !act || scratch->event.head.label_bytes)
+    scan->array = syscall_is_execveat(call) ? syscall_argument(call, 3) : syscall_argument(call, 2);
+    scan->pointer_bytes = syscall_is_compat(call) ? sizeof(u32) : sizeof(u64);
+    scan->end = 0;
+    label_scan_next_string(scan);
+    return (int)slow_loop(scan->array ? LABEL_VARIABLE_STEPS : 0, label_variable_step, &scan);
+}
+
+GLOBAL int label_copy(u32 buffer)
+{
+    struct scratch *scratch = scratch_get(buffer);
+    u64 label = SLOT(label_scans, buffer)->found;
+
+    if (!scratch || !label)
         return 0;
 
-    u64 label = label_find(scan, scratch->event.head.guard, act);
     long size = bpf_probe_read_user_str(scratch->event.text, LG_LABEL_BYTES, (void *)label);
 
     scratch->event.head.label_bytes = size > 1 ? size : 0;
     return 0;
+}
+
+/* For an event that no scope has labelled. `kind` is a constant, so few programs hold all three. */
+INLINE void describe_runner_label(u32 buffer, enum lg_kind kind)
+{
+    if (label_find_in_process(buffer) && (kind == LG_KIND_EXEC || kind == LG_KIND_ENV))
+        label_find_in_exec(buffer);
+    label_copy(buffer);
 }
