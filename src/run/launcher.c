@@ -12,6 +12,10 @@
 #include "run/helper.h"
 #include "sys/user.h"
 
+#define PASSED_TO_SUDO                                                                             \
+    "PATH=* TERM=* LANG=* LC_* SUDO_ASKPASS=* DISPLAY=* WAYLAND_DISPLAY=* XAUTHORITY=* "           \
+    "SSH_AUTH_SOCK=* XDG_RUNTIME_DIR=* HOME=*"
+
 static int start_by_fork(struct error *error)
 {
     int pair[2];
@@ -31,17 +35,6 @@ static int start_by_fork(struct error *error)
 /* Sudo asks on the terminal itself. It gets none of the job's input, output or variables. */
 static int run_sudo(char **argv, bool quietly, struct error *error)
 {
-    static const char *const passed[] = {"PATH=",
-                                         "TERM=",
-                                         "LANG=",
-                                         "LC_",
-                                         "SUDO_ASKPASS=",
-                                         "DISPLAY=",
-                                         "WAYLAND_DISPLAY=",
-                                         "XAUTHORITY=",
-                                         "SSH_AUTH_SOCK=",
-                                         "XDG_RUNTIME_DIR=",
-                                         "HOME="};
     AUTO_STRLIST struct strlist environment = {0};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -50,9 +43,8 @@ static int run_sudo(char **argv, bool quietly, struct error *error)
     pid_t sudo;
 
     for (char **variable = environ; variable && *variable; variable++)
-        for (size_t i = 0; i < ARRAY_SIZE(passed); i++)
-            if (starts_with(*variable, passed[i]))
-                strlist_add(&environment, *variable);
+        if (word_matches(*variable, PASSED_TO_SUDO, 0))
+            strlist_add(&environment, *variable);
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
