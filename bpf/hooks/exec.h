@@ -15,23 +15,30 @@ GLOBAL int exec_verdict(u32 guard, u32 rule, struct act *act)
     return verdict(guard, rule, act, LG_KIND_EXEC);
 }
 
-/* Inline, since the matcher needs all the stack that is left. */
-INLINE int exec_judge(u32 guard, const struct exec_call *call, struct act *act)
+/*
+ * What follows the matcher, which needs all the stack for itself. `rule` is its result. Returns
+ * whether this guard, or one before it, has refused the exec.
+ */
+GLOBAL int exec_conclude(u32 guard, int rule, const struct exec_call *call, u32 scope, u32 refused)
 {
-    if (!guard_get(guard))
-        return 0;
+    if (!call)
+        return true;
 
-    int rule = command_match(call, guard);
+    struct act act = {
+        .source = call->argv,
+        .scope = scope,
+        .kind = LG_KIND_EXEC,
+        .stage = call->interpreter,
+        .compat = call->compat,
+        .refused = refused,
+    };
 
-    act->part = 0;
-    act->kind = LG_KIND_EXEC;
-    act->source = call->argv;
-    if (rule >= 0 && exec_verdict(guard, rule, act))
-        return 0;
-    act->kind = LG_KIND_ENV;
-    if (!call->interpreter && env_leaks(call, guard, act) && !starts_scope(call))
-        exec_verdict(guard, LG_RULE_SESSION_ENV, act);
-    return 0;
+    if (rule >= 0 && exec_verdict(guard, rule, &act))
+        return act.refused;
+    act.kind = LG_KIND_ENV;
+    if (!call->interpreter && env_leaks(call, guard, &act) && !starts_scope(call))
+        exec_verdict(guard, LG_RULE_SESSION_ENV, &act);
+    return act.refused;
 }
 
 HOOK(bprm_check_security, struct linux_binprm *bprm)
@@ -46,12 +53,12 @@ HOOK(bprm_check_security, struct linux_binprm *bprm)
     bprm = UNTRUSTED(linux_binprm, bprm);
     exec_call_read(&call, bprm);
 
-    struct act act = {.scope = job.scope, .stage = call.interpreter, .compat = call.compat};
+    u32 refused = false;
 
     for_each_guard(id, &job)
-        exec_judge(id, &call, &act);
+        refused = exec_conclude(id, command_match(&call, id), &call, job.scope, refused);
     /* Not EACCES: execvp() would go on through PATH, and try the same program again. */
-    if (act.refused)
+    if (refused)
         return -EPERM;
 
     bool is_short = bprm->file->f_path.dentry->d_name.len == sizeof("git") - 1;

@@ -7,7 +7,6 @@ struct exec_call {
     u64 bprm;
     u64 argv; /* the caller's arrays, which the kernel has just read */
     u64 envp;
-    u64 filename;
     u64 name; /* of the file itself; 0 if the file is mounted, and so goes by another */
     u32 argc;
     u16 compat;      /* they hold 32-bit pointers */
@@ -22,7 +21,6 @@ INLINE void exec_call_read(struct exec_call *call, struct linux_binprm *bprm)
     struct dentry *dentry = file->f_path.dentry;
 
     call->bprm = address_of(bprm);
-    call->filename = (u64)bprm->filename;
     call->name = file->f_path.mnt->mnt_root == dentry ? 0 : (u64)dentry->d_name.name;
     call->argc = bprm->argc;
     call->argv = at ? syscall_argument(syscall, 2) : syscall_argument(syscall, 1);

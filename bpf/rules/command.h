@@ -4,7 +4,7 @@
 #include "lib/exec_call.h"
 #include "state/process_scope.h"
 
-#include "match/table.h"
+#include "match/layout.h"
 
 /* How many mounts may lie on top of each other at one component of a path. */
 #define STACKED_MOUNTS_MAX 8
@@ -15,20 +15,21 @@ struct lg_source {
     u32 compat : 1;
     u64 argv;
     u64 bprm;
-    u64 filename;
     u64 name;
     u64 dentry; /* where lg_source_component() stands; 0 if it has only given out `name` */
     u64 mount;
 };
 
 INLINE bool lg_source_read(const struct lg_source *source __attribute__((unused)), u64 address,
-                           u64 *chunk)
+                           u64 *block)
 {
     if (!is_kernel_address(address))
-        return bpf_probe_read_user(chunk, sizeof(*chunk), (void *)address) == 0;
+        return bpf_probe_read_user(block, LG_BLOCK_BYTES, (void *)address) == 0;
     if (!has_rdonly_cast)
-        return bpf_probe_read_kernel(chunk, sizeof(*chunk), (void *)address) == 0;
-    *chunk = load_word(address);
+        return bpf_probe_read_kernel(block, LG_BLOCK_BYTES, (void *)address) == 0;
+#pragma unroll
+    for (u64 at = 0; at < LG_BLOCK_BYTES; at += sizeof(*block))
+        *block++ = load_word(address + at);
     return true;
 }
 
@@ -41,7 +42,18 @@ INLINE u64 lg_source_argument(const struct lg_source *source, u32 index)
 
 INLINE u64 lg_source_filename(const struct lg_source *source)
 {
-    return source->filename;
+    return load_word(source->bprm + OFFSET_OF(linux_binprm, filename));
+}
+
+/* Where argv[0] is the very string that names the file, the kernel's copy is cheaper to read. */
+INLINE u64 lg_source_called(const struct lg_source *source)
+{
+    u64 called = lg_source_argument(source, 0);
+    struct syscall call = syscall_current();
+
+    if (syscall_is_execveat(call) || called != syscall_argument(call, 0))
+        return called;
+    return called ? lg_source_filename(source) : 0;
 }
 
 INLINE u64 lg_source_header(const struct lg_source *source)
@@ -96,7 +108,7 @@ GLOBAL int lg_source_waived(const struct lg_source *source, u32 rule)
 
 GLOBAL int runs_stub(u64 name, u64 bprm)
 {
-    return lg_names_stub(kernel_word(name)) &&
+    return lg_names_stub(load_word(name)) &&
            READ_AT(linux_binprm, bprm, file, f_inode, i_nlink) == 1;
 }
 
@@ -114,7 +126,6 @@ GLOBAL int command_match(const struct exec_call *call, u32 guard)
         .source.argv = call->argv,
         .source.bprm = call->bprm,
         .source.argc = call->argc,
-        .source.filename = call->filename,
         .source.name = call->name,
         .is_stub = is_stub,
     };

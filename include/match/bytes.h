@@ -1,10 +1,10 @@
-/* Reads the strings of an exec, 8 aligned bytes at a time. */
+/* Reads the strings of an exec, an aligned block at a time. No block reaches into another page. */
 #pragma once
 
 #include "match/state.h"
 
-/* The kernel's MAX_ARG_STRLEN. */
-#define LG_STRING_MAX (128 * 1024)
+/* The kernel's MAX_ARG_STRLEN is 32 pages, and a page of arm64 has up to 64 KiB. */
+#define LG_STRING_MAX (32 * 64 * 1024)
 
 /* In the command that a script's first line makes, these come before the script at index 0. */
 #define LG_INDEX_INTERPRETER (-2)
@@ -13,21 +13,22 @@
 /* The words of a script's first line end with a blank, which reads as 0. */
 LG_INLINE void lg_end_header_word(struct lg_match *match, __u8 end)
 {
-    __u64 offset = lg_source_header(&match->source) + end - match->chunk_address;
+    __u64 offset = lg_source_header(&match->source) + end - match->block_address;
 
-    if (end && offset < 8)
-        match->chunk &= ~(0xffULL << offset * 8);
+    LG_HIDE(offset);
+    if (end && offset < LG_BLOCK_BYTES)
+        ((__u8 *)match->block)[offset] = 0;
 }
 
 /* What cannot be read is all zeros, so it ends every string. */
-LG_FUNCTION int lg_load_chunk(struct lg_match *match, __u64 address)
+LG_FUNCTION int lg_load_block(struct lg_match *match, __u64 address)
 {
     if (!match)
         return 0;
-    match->chunk_address = address;
-    if (!lg_source_read(&match->source, address, &match->chunk)) {
-        match->chunk_address = LG_NO_CHUNK;
-        match->chunk = 0;
+    match->block_address = address;
+    if (!lg_source_read(&match->source, address, match->block)) {
+        match->block_address = LG_NO_BLOCK;
+        __builtin_memset(match->block, 0, sizeof(match->block));
         match->unreadable = true;
     }
     if (match->in_shebang) {
@@ -37,11 +38,12 @@ LG_FUNCTION int lg_load_chunk(struct lg_match *match, __u64 address)
     return 0;
 }
 
+/* The 8 aligned bytes around the address. */
 LG_INLINE __u64 lg_chunk(struct lg_match *match, __u64 address)
 {
-    if ((address & ~7ULL) != match->chunk_address)
-        lg_load_chunk(match, address & ~7ULL);
-    return match->chunk;
+    if ((address & -LG_BLOCK_BYTES) != match->block_address)
+        lg_load_block(match, address & -LG_BLOCK_BYTES);
+    return match->block[address % LG_BLOCK_BYTES / sizeof(__u64)];
 }
 
 LG_INLINE __u8 lg_byte(struct lg_match *match, __u64 address)
@@ -59,6 +61,8 @@ LG_INLINE __u64 lg_argument_address(struct lg_match *match, __s32 index)
            (index == LG_INDEX_INTERPRETER ? match->shebang.name : match->shebang.argument);
 }
 
+#define LG_EACH_BYTE 0x0101010101010101ULL
+
 /* The top bit of each byte that is 0. */
 LG_INLINE __u64 lg_zero_bytes(__u64 chunk)
 {
@@ -73,7 +77,7 @@ LG_INLINE __u32 lg_bytes_through_last(__u64 tops)
     tops |= tops >> 8;
     tops |= tops >> 16;
     tops |= tops >> 32;
-    return (tops >> 7) * 0x0101010101010101ULL >> 56;
+    return (tops >> 7) * LG_EACH_BYTE >> 56;
 }
 
 LG_INLINE bool lg_has_shebang(struct lg_match *match)

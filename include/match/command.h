@@ -2,6 +2,7 @@
 #pragma once
 
 #include "match/shebang.h"
+#include "match/skim.h"
 #include "match/stub.h"
 #include "match/word.h"
 #include "rules.h"
@@ -44,6 +45,9 @@ LG_INLINE int lg_run_phase(struct lg_match *match)
         return lg_phase_word_end(match);
     case LG_MATCH_CLUSTER:
         return lg_phase_cluster(match);
+    case LG_MATCH_SKIM:
+    case LG_MATCH_SKIM_BESIDE:
+        return lg_phase_skim(match);
     default:
         return lg_phase_shebang(match);
     }
@@ -60,12 +64,22 @@ static long lg_advance(__u32 step, void *data)
     return match->phase == LG_MATCH_DONE;
 }
 
+/* A plain loop over the rounds would have the verifier check each of them. */
+static long lg_round(__u32 round, void *data)
+{
+    struct lg_match *match = data;
+
+    (void)round;
+    lg_loop(LG_STEPS_PER_ROUND, lg_advance, match);
+    return match->phase == LG_MATCH_DONE;
+}
+
 LG_DEFINE_PHASE(lg_begin_command)
 {
     match->verdict = LG_NO_VERDICT;
-    match->chunk_address = LG_NO_CHUNK;
+    match->block_address = LG_NO_BLOCK;
     match->program.script = lg_has_shebang(match);
-    lg_begin_program(match, lg_argument_address(match, 0), 1);
+    lg_begin_program(match, lg_source_called(&match->source), 1);
 }
 
 /*
@@ -75,8 +89,8 @@ LG_DEFINE_PHASE(lg_begin_command)
 LG_INLINE int lg_match_command(struct lg_match *match)
 {
     lg_begin_command(match);
-    for (int round = 0; round < LG_ROUNDS && match->phase != LG_MATCH_DONE; round++)
-        lg_loop(LG_STEPS_PER_ROUND, lg_advance, match);
+    if (match->phase != LG_MATCH_DONE)
+        lg_loop(LG_ROUNDS, lg_round, match);
     if (match->phase != LG_MATCH_DONE)
         lg_weigh_match(match);
     return match->verdict == LG_NO_VERDICT ? -1 : match->verdict & (LG_VERDICT_WAIVED - 1);

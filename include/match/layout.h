@@ -12,6 +12,11 @@
  * components from the last to the first, each as a word, and its labels are patterns.
  */
 #define LG_PROGRAM_AUTOMATA 0
+/* If there is only one, its first state, which spares every exec two look-ups. */
+#define LG_SOLE_AUTOMATON 1
+
+/* How much of an exec's strings is read at once. */
+#define LG_BLOCK_BYTES 32ULL
 
 enum lg_pattern_field {
     LG_PATTERN_RULE,           /* the rule's number, plus enum lg_trait */

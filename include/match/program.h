@@ -15,8 +15,9 @@ LG_INLINE void lg_begin_program(struct lg_match *match, __u64 called, __s32 firs
     program->judged = 0;
     program->interpreter = 0;
     program->name = LG_NAME_NONE;
-    program->automaton = lg_table_at(match, LG_PROGRAM_AUTOMATA);
-    match->phase = program->automaton ? LG_MATCH_NEXT_NAME : LG_MATCH_DONE;
+    program->start = lg_table_at(match, LG_SOLE_AUTOMATON);
+    program->automaton = program->start ? 0 : lg_table_at(match, LG_PROGRAM_AUTOMATA);
+    match->phase = program->start || program->automaton ? LG_MATCH_NEXT_NAME : LG_MATCH_DONE;
 }
 
 /* The arguments name no further program. A script's interpreter may be left to judge. */
@@ -67,11 +68,14 @@ LG_DEFINE_PHASE(lg_phase_next_name)
     bool is_the_file = !program->depth && !match->in_shebang;
 
     if (program->name == (is_the_file ? LG_NAME_REAL : LG_NAME_CALLED)) {
-        program->automaton++;
+        program->automaton += program->automaton != 0;
+        program->start = 0;
         program->name = LG_NAME_NONE;
     }
-    if (program->name++ == LG_NAME_NONE)
+    if (program->name++ == LG_NAME_NONE && program->automaton)
         program->start = lg_table_at(match, program->automaton);
+    if (program->name == LG_NAME_FILENAME && program->called == lg_source_filename(&match->source))
+        program->name++;
     match->path.state = program->start;
     if (!match->path.state)
         lg_end_program(match);
@@ -83,21 +87,35 @@ LG_DEFINE_PHASE(lg_phase_next_name)
         lg_begin_path(match, lg_source_component(&match->source, true), LG_MATCH_NAME);
 }
 
-/* One chunk of the search for a path's last component. */
-LG_DEFINE_PHASE(lg_phase_base)
+/* Notes the last slash in one chunk. Returns whether the path goes on. */
+LG_INLINE bool lg_seek_base(struct lg_match *match)
 {
     struct lg_path *path = &match->path;
     __u64 chunk = lg_chunk(match, path->address + path->at);
     __u32 skipped = (path->address + path->at) & 7;
     __u64 ends = lg_zero_bytes(chunk) >> skipped * 8;
-    __u64 slashes = lg_zero_bytes(chunk ^ 0x0101010101010101ULL * '/') >> skipped * 8;
+    __u64 slashes = lg_zero_bytes(chunk ^ LG_EACH_BYTE * '/') >> skipped * 8;
 
     slashes &= (ends & -ends) - 1;
     if (slashes)
         path->component = path->at + lg_bytes_through_last(slashes);
     path->at += 8 - skipped;
-    if (!ends && path->at < LG_STRING_MAX)
-        return;
+    return !ends;
+}
+
+static long lg_base_step(__u32 index, void *data)
+{
+    (void)index;
+    return !lg_seek_base(*(struct lg_match **)data);
+}
+
+/* The search for a path's last component. */
+LG_DEFINE_PHASE(lg_phase_base)
+{
+    struct lg_path *path = &match->path;
+    struct lg_match *context = match; /* a loop's context must lie on the stack */
+
+    lg_loop(LG_STRING_MAX / sizeof(__u64), lg_base_step, &context);
     path->at = path->component;
     if (match->program.name == LG_NAME_CALLED)
         match->program.base = path->component;

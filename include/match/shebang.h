@@ -12,7 +12,7 @@
 LG_INLINE void lg_begin_interpreter(struct lg_match *match)
 {
     match->in_shebang = true;
-    match->chunk_address = LG_NO_CHUNK;
+    match->block_address = LG_NO_BLOCK;
     match->program.script = false;
     match->program.depth = 0;
     lg_begin_program(match, lg_argument_address(match, LG_INDEX_INTERPRETER),

@@ -6,8 +6,9 @@
  * The includer describes one exec with a struct lg_source that has the members `table` and
  * `argc`, and with these functions. An address of 0 stands for nothing.
  *
- *   lg_source_read(source, address, &chunk)   8 aligned bytes; false if they cannot be read
+ *   lg_source_read(source, address, block)    an aligned block; false if it cannot be read
  *   lg_source_argument(source, index)         the address of argv[index]
+ *   lg_source_called(source)                  that of argv[0], or the filename's if they are one
  *   lg_source_filename(source)                the path that the caller gave
  *   lg_source_header(source)                  the file's first LG_HEADER_SIZE bytes
  *   lg_source_component(source, first)        the file's real name, then those of its parents
@@ -28,6 +29,8 @@ enum lg_match_phase {
     LG_MATCH_WORD, /* word.h */
     LG_MATCH_WORD_END,
     LG_MATCH_CLUSTER,
+    LG_MATCH_SKIM, /* skim.h */
+    LG_MATCH_SKIM_BESIDE,
     LG_MATCH_SHEBANG, /* shebang.h */
 };
 
@@ -63,7 +66,7 @@ struct lg_program {
     __u64 called; /* the address of its LG_NAME_CALLED */
     __u32 base;   /* where the last component starts in that */
     __s32 first_argument;
-    __u32 automaton; /* the place in the list of program automata */
+    __u32 automaton; /* the place in the list of program automata; 0 if there is only one */
     __u32 start;     /* the first state of that one */
     __u32 judged;    /* the latest list of patterns, which the next name often yields again */
     __u32 interpreter;
@@ -97,13 +100,14 @@ struct lg_trial {
      * cluster, the flags of its letters. Between words, LG_TAKES_VALUE says that a value is due.
      */
     __u32 beside;
+    __u32 skimmed; /* the offset that `at` skips to */
 };
 
 /* It lives on the BPF stack, which the hook's whole call chain shares: keep it small. */
 struct lg_match {
     struct lg_source source;
-    __u64 chunk_address;
-    __u64 chunk;
+    __u64 block_address;
+    __u64 block[LG_BLOCK_BYTES / sizeof(__u64)];
     struct lg_program program;
     struct lg_path path;
     struct lg_trial trial;
@@ -121,7 +125,7 @@ struct lg_match {
 
 #define LG_VERDICT_WAIVED 0x8000
 #define LG_NO_VERDICT 0xffff
-#define LG_NO_CHUNK 1 /* is not aligned, so it equals no chunk's address */
+#define LG_NO_BLOCK 1 /* is not aligned, so it equals no block's address */
 
 /* Defines a phase. The verifier insists on the test for NULL, and on a result. */
 #define LG_DEFINE_PHASE(name)                                                                      \

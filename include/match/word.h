@@ -49,6 +49,8 @@ LG_DEFINE_PHASE(lg_phase_word)
     trial->beside = lg_step(match, trial->beside, byte);
     if (!byte || !(LG_ROW(trial->state) || LG_ROW(trial->beside)) || trial->at > LG_STRING_MAX)
         match->phase = LG_MATCH_WORD_END;
+    else
+        match->phase = LG_MATCH_SKIM;
 }
 
 LG_INLINE void lg_begin_cluster(struct lg_match *match)

@@ -11,6 +11,8 @@
 
 /* Program globs are split among automata when one would take more states than this. */
 #define STATES_PER_NODE 4
+/* So that padding takes no more than 1% of the largest table. */
+#define PADDED_PAGES_MAX 40
 
 /* A program glob, and where its pattern is in the table. */
 struct program {
@@ -129,6 +131,23 @@ static uint32_t traits_of(const struct policy_pattern *pattern)
            (pattern->multi_call ? LG_MULTI_CALL : 0);
 }
 
+/* The kernel is quickest while an automaton stays on one page, so one that fits is moved there. */
+static int write_on_one_page(struct compiler *compiler, const struct trie *trie, uint32_t *start)
+{
+    struct table_writer *writer = &compiler->writer;
+    size_t first = writer->table->count, work = writer->work;
+    int result = automaton_write(trie, AUTOMATON_STATES_MAX, writer, start, compiler->error);
+    size_t size = writer->table->count - first;
+
+    if (result < 0 || size > LG_PAGE_WORDS || first % LG_PAGE_WORDS + size <= LG_PAGE_WORDS ||
+        first / LG_PAGE_WORDS >= PADDED_PAGES_MAX)
+        return result;
+    writer->work = work;
+    for (writer->table->count = first; writer->table->count % LG_PAGE_WORDS;)
+        table_append(writer, 0);
+    return automaton_write(trie, AUTOMATON_STATES_MAX, writer, start, compiler->error);
+}
+
 static int write_pattern(struct compiler *compiler, const struct policy_pattern *pattern,
                          uint32_t rule)
 {
@@ -142,8 +161,7 @@ static int write_pattern(struct compiler *compiler, const struct policy_pattern 
             result = add_glob(tries, pattern, list, pattern->lists[list].items[i], compiler->error);
     for (size_t field = LG_PATTERN_ARGUMENTS; field < LG_PATTERN_SIZE; field++) {
         if (result == 0)
-            result = automaton_write(&tries[field], AUTOMATON_STATES_MAX, &compiler->writer,
-                                     &fields[field], compiler->error);
+            result = write_on_one_page(compiler, &tries[field], &fields[field]);
         trie_free(&tries[field]);
     }
     if (result < 0)
@@ -251,7 +269,8 @@ static int compile_commands(const struct policy *policy, struct policy_table *ta
     CLEANUP(compiler_free) struct compiler compiler = {.writer.table = table, .error = error};
     int result;
 
-    table_append(&compiler.writer, 0);
+    while (table->count <= LG_SOLE_AUTOMATON)
+        table_append(&compiler.writer, 0);
     result = write_patterns(&compiler, policy);
     if (result == 0)
         result = write_programs(&compiler);
@@ -260,6 +279,7 @@ static int compile_commands(const struct policy *policy, struct policy_table *ta
         return result;
     }
     table->words[LG_PROGRAM_AUTOMATA] = table->count;
+    table->words[LG_SOLE_AUTOMATON] = compiler.start_count == 1 ? compiler.starts[0] : 0;
     for (size_t i = 0; i < compiler.start_count; i++)
         table_append(&compiler.writer, compiler.starts[i]);
     table_append(&compiler.writer, 0);

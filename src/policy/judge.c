@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "match/table.h"
+#include "match/layout.h"
 
 /* The strings of an exec lie one after the other, and an address is an offset among them. */
 struct memory {
@@ -26,17 +26,22 @@ struct lg_source {
     const void *context;
 };
 
-static bool lg_source_read(const struct lg_source *source, __u64 address, __u64 *chunk)
+static bool lg_source_read(const struct lg_source *source, __u64 address, __u64 *block)
 {
-    if (address + sizeof(*chunk) > source->memory->bytes.length)
+    if (address + LG_BLOCK_BYTES > source->memory->bytes.length)
         return false;
-    memcpy(chunk, source->memory->bytes.data + address, sizeof(*chunk));
+    memcpy(block, source->memory->bytes.data + address, LG_BLOCK_BYTES);
     return true;
 }
 
 static __u64 lg_source_argument(const struct lg_source *source, __u32 index)
 {
     return index < source->argc ? source->memory->arguments[index] : 0;
+}
+
+static __u64 lg_source_called(const struct lg_source *source)
+{
+    return lg_source_argument(source, 0);
 }
 
 static __u64 lg_source_filename(const struct lg_source *source)
@@ -98,7 +103,7 @@ static void memory_free(struct memory *memory)
 int command_judge(const struct policy_table *table, const struct command *command,
                   bool (*waived)(size_t rule, const void *context), const void *context)
 {
-    static const char padding[sizeof(__u64)];
+    static const char padding[LG_BLOCK_BYTES];
     CLEANUP(memory_free) struct memory memory = {0};
     struct lg_match match = {
         .source = {.table = table, .memory = &memory, .waived = waived, .context = context},

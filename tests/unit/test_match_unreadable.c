@@ -7,10 +7,10 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "match/table.h"
+#include "match/layout.h"
 #include "policy/load.h"
 
-/* Each string has a page to itself, and fits one chunk. The file is no script. */
+/* Each string has a page to itself, and fits one block. The file is no script. */
 #define PAGE 4096
 #define FILENAME_PAGE 100
 #define GONE "gone"
@@ -22,19 +22,20 @@ struct lg_source {
     const char *filename;
 };
 
-static bool lg_source_read(const struct lg_source *source, __u64 address, __u64 *chunk)
+static bool lg_source_read(const struct lg_source *source, __u64 address, __u64 *block)
 {
     size_t page = address / PAGE;
     const char *word = page == FILENAME_PAGE ? source->filename : "";
 
     if (page >= 1 && page <= source->argc)
         word = source->argv[page - 1];
-    *chunk = 0;
-    memcpy(chunk, word, strnlen(word, sizeof(*chunk)));
+    memset(block, 0, LG_BLOCK_BYTES);
+    memcpy(block, word, strnlen(word, LG_BLOCK_BYTES));
     return strcmp(word, GONE) != 0;
 }
 
 #define lg_source_argument(source, index) ((source)->argv[index] ? ((index) + 1ULL) * PAGE : 0)
+#define lg_source_called(source) lg_source_argument((source), 0)
 #define lg_source_filename(source) ((__u64)FILENAME_PAGE * PAGE)
 #define lg_source_header(source) 0
 #define lg_source_component(source, first) 0
