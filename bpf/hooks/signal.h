@@ -93,9 +93,9 @@ GLOBAL int signal_judge_all(const struct lg_task *job, u64 target, u32 signal, u
 /* The usual case: one guard, and a target in its cgroup that is younger than all it protects. */
 INLINE bool plainly_own(const struct lg_task *job, struct task_struct *target)
 {
-    struct lg_guard *guard = guard_get(job->guards[0]);
+    struct lg_guard *guard = job ? guard_get(job->guards[0]) : NULL;
 
-    return guard && !job->guards[1] && !job->scope &&
+    return guard && !job->guards[1] && !job->scope && !(job->flags & LG_TASK_PROOF) &&
            target->group_leader->start_boottime > guard->newest_protected &&
            target->cgroups->dfl_cgrp->kn->id == guard->cgroup;
 }
@@ -103,26 +103,26 @@ INLINE bool plainly_own(const struct lg_task *job, struct task_struct *target)
 HOOK(task_kill, struct task_struct *target, void *info, int signal, void *credentials)
 {
     int answer = signal == 0 ? relay_control(address_of(info)) : 0;
+    struct task_struct *current = bpf_get_current_task_btf();
+    u64 sender = address_of(current);
     struct lg_task job;
 
-    if (answer || !job_of_current(&job))
+    if (answer || !may_be_in_job(sender))
         return hook_result(answer);
-
-    struct task_struct *current = bpf_get_current_task_btf();
-
     target = UNTRUSTED(task_struct, target);
-    if (signal == 0)
-        return hook_result(scope_control(address_of(info), &job));
 
     enum signal_reach reach = signal_reach();
-    bool proof = job.flags & LG_TASK_PROOF;
 
-    if (!proof && reach != REACH_ALL && plainly_own(&job, target))
+    if (signal && reach != REACH_ALL && plainly_own(bpf_map_lookup_elem(&tasks, &sender), target))
         return 0;
+    if (!job_of(sender, &job))
+        return 0;
+    if (signal == 0)
+        return hook_result(scope_control(address_of(info), &job));
     /* With credentials, or from an exiting task, the kernel is the sender. */
     if (target->tgid == current->tgid || address_of(credentials) || current->flags & PF_EXITING)
         return 0;
-    if (proof)
+    if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
     return hook_result(signal_judge_all(&job, address_of(target), signal, reach));
 }

@@ -8,7 +8,7 @@
 
 HOOK(task_alloc, struct task_struct *task, u64 clone_flags)
 {
-    u64 child = address_of(task);
+    u64 child = address_of(task), stamp = fork_stamp(child);
     struct lg_task job;
 
     /* An earlier copy of this program may have listed it, or a missed free its predecessor. */
@@ -17,7 +17,8 @@ HOOK(task_alloc, struct task_struct *task, u64 clone_flags)
         return 0;
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
-    if (!(clone_flags & CLONE_THREAD))
+    *HASHED_SLOT(fork_stamps, child) = stamp;
+    if (!(clone_flags & CLONE_THREAD) && scopes_in_use())
         job.scope = scope_in_force(job.scope);
     if (task_inherit(child, &job) == 0 && !pids_limit_refuses(&job))
         return 0;
@@ -46,7 +47,8 @@ TRACEPOINT(sched_wakeup_new, struct task_struct *task)
     if (strangers_exist() && stranger_born(address_of(child)))
         return 0;
     if (!state || state->attaching || state->tasks_overflowed ||
-        child->cgroups != parent->cgroups || !same_guards(address_of(child), address_of(parent)))
+        child->cgroups != parent->cgroups ||
+        !has_guards_of_parent(address_of(child), address_of(parent)))
         task_adopt(address_of(child));
     if (child->cgroups != parent->cgroups)
         task_adopt_contained(address_of(child));

@@ -60,7 +60,7 @@ INLINE bool current_reaches_outside(const struct lg_guard *guard, u64 cgroup)
     struct reach_search search = {cgroup, guard->cgroup,
                                   READ_AT(cred___owner, credentials, fsuid.val), false};
 
-    bpf_loop(CGROUP_DEPTH_MAX, reach_search_step, &search, 0);
+    slow_loop(CGROUP_DEPTH_MAX, reach_search_step, &search);
     return !search.uid || search.found;
 }
 

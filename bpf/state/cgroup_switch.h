@@ -15,7 +15,7 @@ enum cgroup_threat {
 };
 
 /* A cgroup's id and a threat -> the file's kernfs_node, which lives as long as the cgroup. */
-MAP(cgroup_switches, BPF_MAP_TYPE_LRU_HASH, u64, u64, 1024, 0);
+MAP(cgroup_switches, BPF_MAP_TYPE_LRU_HASH, u64, u64, 256, 0);
 
 INLINE u64 switch_key(u64 cgroup, enum cgroup_threat threat)
 {
@@ -57,7 +57,7 @@ GLOBAL u32 cgroup_threats(u64 cgroup)
 {
     struct threat_search search = {cgroup, 0};
 
-    bpf_loop(CGROUP_DEPTH_MAX, threat_search_step, &search, 0);
+    slow_loop(CGROUP_DEPTH_MAX, threat_search_step, &search);
     return search.threats |
            (READ_AT(cgroup___files, cgroup, flags) & CGRP_FREEZE ? THREAT_FREEZE : 0);
 }

@@ -32,24 +32,22 @@ GLOBAL int job_from_cgroup(u64 task, struct lg_task *job)
     struct cgroup_guards walk = {task_cgroup(task), job};
 
     *job = (struct lg_task){0};
-    bpf_loop(CGROUP_DEPTH_MAX, cgroup_guards_step, &walk, 0);
+    slow_loop(CGROUP_DEPTH_MAX, cgroup_guards_step, &walk);
     return job->guards[0] != 0;
 }
 
+/* How many entries of `tasks` hash to each slot. */
+static u32 task_counts[1 << 16];
+
 INLINE u32 *task_slot(u64 task)
 {
-    u32 only = 0;
-    u32 *slots = bpf_map_lookup_elem(&task_slots, &only);
-
-    return slots ? &slots[task * LG_PLACE_FACTOR >> (64 - TASK_SLOT_BITS)] : NULL;
+    return HASHED_SLOT(task_counts, task);
 }
 
 /* False for nearly every task outside the jobs, after reading one zero. */
 INLINE bool may_be_in_job(u64 task)
 {
-    u32 *slot = task_slot(task);
-
-    return slot && *slot;
+    return *task_slot(task);
 }
 
 INLINE struct lg_task *task_entry(u64 task)

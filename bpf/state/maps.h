@@ -39,10 +39,6 @@ MAP(pages, BPF_MAP_TYPE_HASH, struct lg_page_key, struct lg_page, LG_PAGES_MAX, 
 /* Keyed by the task's address. Preallocated, because task storage can fail under preemption. */
 MAP(tasks, BPF_MAP_TYPE_HASH, u64, struct lg_task, LG_TASKS_MAX, 0);
 
-/* How many of those tasks hash to each slot. Most other tasks see a zero here, and leave. */
-#define TASK_SLOT_BITS 16
-MAP(task_slots, BPF_MAP_TYPE_ARRAY, u32, u32[1 << TASK_SLOT_BITS], 1, 0);
-
 /* What a job made: servers, systemd scopes, companions of a file. origin.h has work trees. */
 #define MADE_MAX 4096
 MAP(made, BPF_MAP_TYPE_LRU_HASH, struct lg_mark_key, u32, MADE_MAX, 0);

@@ -23,6 +23,15 @@ GLOBAL int guard_count_task(u32 id, s64 change)
     return 0;
 }
 
+/* A fork notes how many joins there have been. If none follows, it has raced with none. */
+static volatile u64 joins;
+static u64 fork_stamps[256];
+
+INLINE u64 fork_stamp(u64 child)
+{
+    return child + joins * LG_PLACE_FACTOR;
+}
+
 /* Returns false if the task is already under as many guards as it can be. */
 GLOBAL int task_join(u64 task, u32 id)
 {
@@ -34,6 +43,7 @@ GLOBAL int task_join(u64 task, u32 id)
         u32 old = entry->guards[i];
 
         if (!guard_is_live(old) && __sync_val_compare_and_swap(&entry->guards[i], old, id) == old) {
+            __sync_fetch_and_add(&joins, 1);
             guard_count_task(id, 1);
             return true;
         }
@@ -45,10 +55,7 @@ GLOBAL int task_join(u64 task, u32 id)
 
 INLINE void task_slot_add(u64 task, int change)
 {
-    u32 *slot = task_slot(task);
-
-    if (slot)
-        __sync_fetch_and_add(slot, change);
+    __sync_fetch_and_add(task_slot(task), change);
 }
 
 /* Gives the task an entry if it has none. Without room, its cgroup speaks for it from now on. */
@@ -102,6 +109,14 @@ GLOBAL int task_adopt_contained(u64 task)
     return 0;
 }
 
+/* Most jobs make no scope, and need not look for one at each fork and exit. */
+INLINE bool scopes_in_use(void)
+{
+    struct lg_shared *state = shared_state();
+
+    return !state || state->scope_serial;
+}
+
 GLOBAL int task_forget(u64 task)
 {
     struct lg_task *entry = task_entry(task);
@@ -118,7 +133,8 @@ GLOBAL int task_forget(u64 task)
         guard_count_task(id, -1);
     if (job.scope)
         scope_release(job.scope);
-    process_scope_forget(task);
+    if (scopes_in_use())
+        process_scope_forget(task);
     return 0;
 }
 
@@ -146,9 +162,12 @@ GLOBAL int task_inherit(u64 child, const struct lg_task *job)
     return 0;
 }
 
-INLINE bool same_guards(u64 one, u64 other)
+INLINE bool has_guards_of_parent(u64 child, u64 parent)
 {
-    const u64 *a = (u64 *)task_entry(one), *b = (u64 *)task_entry(other);
+    if (*HASHED_SLOT(fork_stamps, child) == fork_stamp(child))
+        return true;
+
+    const u64 *a = (u64 *)task_entry(child), *b = (u64 *)task_entry(parent);
 
     if (!a || !b)
         return !a && !b;
@@ -194,5 +213,5 @@ INLINE void process_moved(u64 task)
 {
     u64 head = FOLLOW(task_struct, task, signal) + OFFSET_OF(signal_struct, thread_head);
 
-    bpf_loop(LOOP_MAX, thread_moved_step, &(struct thread_walk){head, head}, 0);
+    slow_loop(LOOP_MAX, thread_moved_step, &(struct thread_walk){head, head});
 }

@@ -13,18 +13,11 @@
 MAP(strangers, BPF_MAP_TYPE_HASH, struct lg_pid_key, struct lg_stranger, LG_STRANGERS_MAX,
     BPF_F_NO_PREALLOC);
 /* Nearly always 0, which spares the look-up. */
-MAP(stranger_count, BPF_MAP_TYPE_ARRAY, u32, u64, 1, 0);
-
-INLINE u64 *stranger_counter(void)
-{
-    return bpf_map_lookup_elem(&stranger_count, &(u32){0});
-}
+static u64 stranger_count;
 
 INLINE bool strangers_exist(void)
 {
-    u64 *count = stranger_counter();
-
-    return count && *count;
+    return stranger_count;
 }
 
 INLINE struct lg_pid_key stranger_key(u64 task)
@@ -63,13 +56,12 @@ GLOBAL int stranger_note(u64 task, u64 cgroup, u64 home, u32 unit_of)
     struct lg_guard *host = guard_get(mark_get(0, LG_MARK_CGROUP, cgroup_id(cgroup)));
     struct lg_stranger stranger = {home, cgroup, unit_of, false};
     struct lg_pid_key key = stranger_key(task);
-    u64 *count = stranger_counter();
 
     /* The cgroup no longer proves that a signal's target is the job's: see plainly_own(). */
     if (host)
         host->newest_protected = ~0ULL;
-    if (count && bpf_map_update_elem(&strangers, &key, &stranger, BPF_NOEXIST) == 0)
-        __sync_fetch_and_add(count, 1);
+    if (bpf_map_update_elem(&strangers, &key, &stranger, BPF_NOEXIST) == 0)
+        __sync_fetch_and_add(&stranger_count, 1);
     else
         bpf_map_update_elem(&strangers, &key, &stranger, BPF_EXIST);
     return 0;
@@ -87,10 +79,9 @@ GLOBAL int stranger_pulled(u64 task, u64 cgroup, u32 unit_of)
 GLOBAL int stranger_forget(u64 task)
 {
     struct lg_pid_key key = stranger_key(task);
-    u64 *count = stranger_counter();
 
-    if (count && bpf_map_delete_elem(&strangers, &key) == 0)
-        __sync_fetch_and_add(count, -1);
+    if (bpf_map_delete_elem(&strangers, &key) == 0)
+        __sync_fetch_and_add(&stranger_count, -1);
     return 0;
 }
 
