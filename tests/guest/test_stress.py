@@ -1,13 +1,17 @@
 """Floods and crowds, under full preemption."""
 
+import contextlib
 import json
+import select
 import shutil
 import socket
 from subprocess import PIPE
 
 import pytest
+from checkouts import GIT_ENV, checkout
 from harness import (BINARY, PINS, Cgroup, Decoy, attach, execute, liveguard, program, spawn,
                      status, wait_for)
+from networks import THERE, Sink, other_machine
 from stress import flood, is_guarded, log_files, logged_and_lost, was_hit
 
 pytestmark = [pytest.mark.preempt, pytest.mark.time_limit(2000)]
@@ -15,18 +19,27 @@ GUARDS_MAX = 512
 NESTING_MAX = 8
 
 
-@pytest.mark.smoke
-@pytest.mark.parametrize("profile", ["default", "strict"])
-def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size, profile):
+def default_mix(scratch):
+    """Forbidden acts with the rule that refuses each, and their allowed counterparts."""
+    (scratch / "live.conf").touch()
+    reboot = shutil.copy(program("flood"), scratch / "reboot")
+    return ([("path", f"write={scratch}/live.conf"), ("service-control", f"run={reboot}")],
+            ["write=allowed", "signal=parent", "run=/proc/self/exe"])
+
+
+def words_of(forbidden, allowed):
+    return [*(f"!{act}" for _, act in forbidden), *allowed]
+
+
+def withstand_flood(guard, size, forbidden, allowed):
+    """Returns the act that repeats one round with no guard."""
     decoy = Decoy(hold=True)
-    mix = [scratch / "live.conf", shutil.copy(program("flood"), scratch / "reboot")]
-    mix[0].touch()
-    server = socket.create_server(("127.0.0.1", 0), backlog=4096)
-    if profile == "strict":
-        mix.append(server.getsockname()[1])
-        guard = attach("--profile", "strict", "--allow-write", scratch / "allowed")
-    else:
-        guard = attach("--protect-path", mix[0])
+    mix = words_of(forbidden, allowed)
+    first = 1 + len(forbidden)
+
+    assert flood(guard, decoy, 1, 1, *mix) == (first, 0, 0)
+    assert [event["rule"] for event in guard.events()] == [
+        "signal-outside", *(rule for rule, _ in forbidden)]
     with open("stream", "w") as stream:
         spawn(BINARY, "tail", guard.name, "--json", stdout=stream)
 
@@ -34,21 +47,80 @@ def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, 
 
     assert (through, broken) == (0, 0) and not was_hit(decoy)
     counters = guard.status()
-    assert counters["denied"] == tried > size(16_000, 1_000_000)
-    wait_for(lambda: logged_and_lost("stream") == (tried - counters["lost"], counters["lost"]),
+    assert counters["denied"] - first == tried > size(16_000, 1_000_000)
+    wait_for(lambda: logged_and_lost("stream") == (counters["denied"] - counters["lost"],
+                                                   counters["lost"]),
              "the log to account for every denial", timeout=300)
 
-    tried, through, broken = flood(Cgroup(), decoy, 1, 1, *mix)
-    assert (through, broken) == (tried, 0) and was_hit(decoy)
-    server.close()
+    def control():
+        assert flood(Cgroup(), decoy, 1, 1, *mix) == (first, first, 0) and was_hit(decoy)
+    return control
+
+
+@pytest.mark.smoke
+def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size):
+    forbidden, allowed = default_mix(scratch)
+    live = scratch / "live.conf"
+
+    control = withstand_flood(attach("--protect-path", live), size, forbidden, allowed)
+    assert live.read_text() == ""
+
+    control()
+    assert live.read_text() == "x"
+
+
+@pytest.mark.smoke
+def test_nothing_gets_through_a_flood_under_strict(scratch, size):
+    live, ground = scratch / "live.conf", scratch / "ground"
+    ground.mkdir()
+    tree = checkout(ground / "checkout")
+    work, live_socket, engine_socket = tree / "notes.txt", ground / "live.sock", ground / "engine"
+    (_, write_live), run_reboot = default_mix(scratch)[0]
+
+    with contextlib.ExitStack() as stack:
+        there = stack.enter_context(other_machine())
+        guard = attach("--profile", "strict", "--allow-write", ground, "--protect-checkout", tree,
+                       env={**GIT_ENV, "DOCKER_HOST": f"unix://{engine_socket}"})
+        # The engine comes after the guard, so that no relay talks to it.
+        engine, unix, tcp, postgres, test_postgres, far_tcp, far_udp = (
+            stack.enter_context(Sink(*where)) for where in [
+                [str(engine_socket)], [str(live_socket)], *[["127.0.0.1:0"]] * 3,
+                [f"{THERE}:6379", socket.SOCK_STREAM, there],
+                [f"{THERE}:6379", socket.SOCK_DGRAM, there]])
+        acts = [("write-outside", write_live),
+                run_reboot,
+                ("uncommitted", f"delete={work}"),
+                ("live-service", f"send=127.0.0.1:{tcp.port}"),
+                ("live-service", f"send={live_socket}"),
+                ("live-socket", f"delete={live_socket}"),
+                ("remote", f"send={THERE}:6379"),
+                ("remote", f"datagram={THERE}:6379"),
+                ("database", f"open-live-database=127.0.0.1:{postgres.port}"),
+                ("container", f"connect={engine_socket}")]
+        allowed = [f"write={ground}/allowed", "signal=parent", "run=/proc/self/exe",
+                   f"make-and-delete={tree}/own", f"serve={ground}/own", "serve=127.0.0.1:0",
+                   f"open-test-database=127.0.0.1:{test_postgres.port}"]
+        sinks = [unix, tcp, far_tcp, far_udp, postgres]
+
+        control = withstand_flood(guard, size, acts, allowed)
+        assert live.read_text() == "" and work.exists() and live_socket.exists()
+        assert [sink.arrived() for sink in sinks] == [b""] * len(sinks)
+        assert not select.select([engine.socket], [], [], 0)[0]
+        assert test_postgres.arrived().count(b"app_test") > 8
+
+        control()
+        assert live.read_text() == "x" and not work.exists() and not live_socket.exists()
+        assert [sink.arrived(10) for sink in sinks[:-1]] == [b"PING\r\n"] * len(sinks[:-1])
+        assert b"app_live" in postgres.arrived(10)
+        assert select.select([engine.socket], [], [], 10)[0]
 
 
 def test_a_call_that_is_let_through_still_counts_once(scratch):
     decoy = Decoy(hold=True)
-    mix = [scratch / "live.conf", shutil.copy(program("flood"), scratch / "reboot")]
-    guard = attach("--audit", "--protect-path", mix[0])
+    forbidden, allowed = default_mix(scratch)
+    guard = attach("--audit", "--protect-path", scratch / "live.conf")
 
-    tried, through, broken = flood(guard, decoy, 2, 200, *mix)
+    tried, through, broken = flood(guard, decoy, 2, 200, *words_of(forbidden, allowed))
 
     assert (through, broken) == (tried, 0) and guard.status()["audited"] == tried
 
