@@ -65,7 +65,7 @@ INLINE bool current_reaches_outside(const struct lg_guard *guard, u64 cgroup)
 }
 
 /* Whether the file could harm a stranger. The helper of `run` thaws one by putting it back. */
-GLOBAL int endangers_stranger(u32 id, u64 cgroup, u32 role)
+INLINE bool endangers_stranger(u32 id, u64 cgroup, u32 role)
 {
     struct lg_guard *guard = guard_get(id);
 
@@ -77,36 +77,36 @@ GLOBAL int endangers_stranger(u32 id, u64 cgroup, u32 role)
     return cgroup_threats(cgroup) & lasting && current_reaches_outside(guard, cgroup);
 }
 
-GLOBAL int cgroup_open_ask(u32 id, u32 role, u64 annex, struct act *act)
+/* Returns whether this guard, or one before it, has refused the open. */
+GLOBAL int cgroup_open_ask(u32 id, u64 dentry, const struct lg_task *job, u32 refused)
 {
-    if (!act || !guard_has_rule(id, LG_RULE_CGROUP_CONTROL))
-        return 0;
-    act->part = 0;
-    act->detail = LG_CGROUP_OUT_OF_BOUNDS;
-    if (!cgroup_protected(act->limit, id) && may_open_unprotected(id, act->limit, role, annex)) {
-        if (!endangers_stranger(id, act->limit, role))
-            return 0;
-        act->detail = role == LG_CGROUP_FILE_MEMBERS ? LG_CGROUP_IS_TRAP : LG_CGROUP_HAS_STRANGER;
-    }
-    return verdict(id, LG_RULE_CGROUP_CONTROL, act, LG_KIND_CGROUP_FILE);
-}
+    if (!job || !guard_has_rule(id, LG_RULE_CGROUP_CONTROL))
+        return (int)refused;
 
-/* Judges opening the file for writing. */
-GLOBAL int cgroup_open_judge(u64 dentry, const struct lg_task *job)
-{
-    if (!job)
-        return 0;
-
-    struct act act = {.scope = job->scope, .kind = LG_KIND_CGROUP_FILE};
+    struct act act = {.scope = job->scope, .kind = LG_KIND_CGROUP_FILE, .refused = refused};
     u32 role = cgroup_file_read(&act, dentry);
 
     if (role == LG_CGROUP_FILE_HARMLESS)
-        return 0;
+        return (int)refused;
     if (role == LG_CGROUP_FILE_STOPS)
         switch_note(act.limit, FOLLOW(dentry, dentry, d_inode, i_private));
+    if (!cgroup_protected(act.limit, id) && may_open_unprotected(id, act.limit, role, job->annex)) {
+        if (!endangers_stranger(id, act.limit, role))
+            return (int)refused;
+        act.detail = role == LG_CGROUP_FILE_MEMBERS ? LG_CGROUP_IS_TRAP : LG_CGROUP_HAS_STRANGER;
+    }
+    verdict(id, LG_RULE_CGROUP_CONTROL, &act, LG_KIND_CGROUP_FILE);
+    return act.refused;
+}
+
+/* Judges opening the file for writing. */
+INLINE int cgroup_open_judge(u64 dentry, const struct lg_task *job)
+{
+    u32 refused = false;
+
     for_each_guard(id, job)
-        cgroup_open_ask(id, role, job->annex, &act);
-    return act.refused ? -EPERM : 0;
+        refused = cgroup_open_ask(id, dentry, job, refused);
+    return refused ? -EPERM : 0;
 }
 
 struct pull {

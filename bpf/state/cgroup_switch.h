@@ -22,13 +22,13 @@ INLINE u64 switch_key(u64 cgroup, enum cgroup_threat threat)
     return cgroup_id(cgroup) * THREAT_KINDS + threat;
 }
 
-INLINE void switch_note(u64 cgroup, u64 node)
+GLOBAL int switch_note(u64 cgroup, u64 node)
 {
     u64 name = kernel_word(FOLLOW(kernfs_node, node, name));
     bool kills = name == WORD('c', 'g', 'r', 'o', 'u', 'p', '.', 'k');
     u64 key = switch_key(cgroup, kills ? THREAT_KILL : THREAT_FREEZE);
 
-    bpf_map_update_elem(&cgroup_switches, &key, &node, BPF_ANY);
+    return (int)bpf_map_update_elem(&cgroup_switches, &key, &node, BPF_ANY);
 }
 
 GLOBAL u32 switch_threat(u64 cgroup, u32 threat)
