@@ -25,13 +25,15 @@ GUARD = str(TOOLS / "liveguard-bpf")
 OPERATIONS = str(TOOLS / "operations")
 RUN = [GUARD, "run", "--profile", "strict", "--"]
 CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", "send",
-         "tcp-send", "connect"]
+         "send-alone", "tcp-send", "connect"]
 DEPTHS = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000"]
 ARGUMENTS = [f"spawn={kibibytes}" for kibibytes in (4, 16, 64)]
 PARTS = ["calls", "depth", "arguments", "startup", "survey", "memory", "suites", "service",
          "scale"]
 PROCESSES = 5
 REQUESTS = 2000
+# Each side runs until it has to wait, so requests are batched the same way every time.
+TAKING_TURNS = ["chrt", "--fifo", "1"]
 
 
 def output(*argv):
@@ -75,8 +77,8 @@ def bpf_objects(kind):
 
 
 @contextmanager
-def loaded():
-    attach("sentinel")
+def loaded(profile="strict"):
+    attach("sentinel", profile)
     yield
     output(GUARD, "detach", "--all")
 
@@ -245,7 +247,7 @@ def request_cost(server, address):
         return int(Path(f"/proc/{server.pid}/schedstat").read_text().split()[0])
 
     before = busy()
-    output("redis-benchmark", *address, "-q", "-t", "set,get", "-n", REQUESTS)
+    output(*TAKING_TURNS, "redis-benchmark", *address, "-q", "-t", "set,get", "-n", REQUESTS)
     return (busy() - before) // (2 * REQUESTS)
 
 
@@ -253,7 +255,8 @@ def service():
     """A live Redis as a bystander."""
     socket = WORK / "redis.sock"
     addresses = {"TCP": ["-h", "127.0.0.1", "-p", "6379"], "Unix socket": ["-s", socket]}
-    argv = ["redis-server", "--bind", "127.0.0.1", "--unixsocket", socket, "--save", ""]
+    argv = [*TAKING_TURNS, "redis-server", "--bind", "127.0.0.1", "--unixsocket", socket,
+            "--save", ""]
 
     def request_costs():
         return {name: statistics.median(request_cost(server, address) for _ in range(PROCESSES))
@@ -263,14 +266,16 @@ def service():
         try:
             if not any("ready to accept" in line.lower() for line in server.stdout):
                 sys.exit("redis-server did not start")
-            base = request_costs()
-            with loaded():
-                beside = request_costs()
+            base, beside = request_costs(), {}
+            for profile in "default", "strict":
+                await_unloaded()
+                with loaded(profile):
+                    beside[f"beside {profile}"] = request_costs()
         finally:
             server.kill()
-    print_table("Redis, each request", ["no guard", "bystander"],
-                ([name, cost, f"{beside[name] - cost:+,} ({beside[name] / cost - 1:.2%})"]
-                 for name, cost in base.items()))
+    print_table("Redis, each request", ["no guard", *beside],
+                ([name, cost, *(f"{column[name] - cost:+,} ({column[name] / cost - 1:.2%})"
+                                for column in beside.values())] for name, cost in base.items()))
 
 
 def scale():

@@ -219,6 +219,21 @@ static void do_send(const struct fixture *fixture)
     checked(recv(fixture->peer, message, sizeof(message), 0), "recv");
 }
 
+static void do_send_alone(const struct fixture *fixture)
+{
+    static const char message[64] = "GET /index.html HTTP/1.1";
+
+    checked(send(fixture->fd, message, sizeof(message), 0), "send");
+}
+
+static void drain(const struct fixture *fixture)
+{
+    char bytes[4096];
+
+    while (recv(fixture->peer, bytes, sizeof(bytes), MSG_DONTWAIT) > 0)
+        continue;
+}
+
 static const struct operation {
     const char *name;
     void (*prepare)(struct fixture *fixture, long size);
@@ -232,6 +247,7 @@ static const struct operation {
     {"write", prepare_file, do_write, 100},
     {"spawn", prepare_spawn, do_spawn, 64},
     {"send", prepare_socket, do_send, 50},
+    {"send-alone", prepare_socket, do_send_alone, 50},
     {"tcp-send", prepare_tcp, do_send, 50},
     {"connect", prepare_tcp, do_connect, 20},
     {"nest", NULL, do_nest, 0},
@@ -272,6 +288,8 @@ static int64_t measure(const struct operation *operation, long size)
         for (int i = 0; i < repeats; i++)
             operation->run(&fixture);
         costs[batch] = (now() - start) / repeats;
+        if (operation->run == do_send_alone)
+            drain(&fixture);
     }
     if (fixture.child > 0 && kill(fixture.child, SIGKILL) == 0)
         waitpid(fixture.child, NULL, 0);
