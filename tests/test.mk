@@ -59,7 +59,7 @@ TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suite
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),programs $(FROM_CLONE)) \
-	$(if $(call runs_port,arm64%),arm64-inputs) $(if $(call runs_port,%dist),dist) \
+	$(if $(call runs_port,arm64%),arm64-inputs) $(if $(call runs_port,dist),dist) \
 	$(if $(call runs_port,debian-13),debian-13-inputs)
 
 .PHONY: test test-all guest-inputs released npm-packages each-clang
@@ -68,9 +68,8 @@ released: $(RELEASED)
 npm-packages: $(NODE_MODULES)
 guest-inputs: all $(PROGRAMS)
 
-# After other-programs, which builds in the same folder.
 .PHONY: arm64-inputs debian-13-inputs
-arm64-inputs: other-programs npm-package go-package
+arm64-inputs: dist
 	+$(call make_for,arm64) guest-inputs runner-suites
 
 # With nothing of this machine's but the checkout.
