@@ -52,7 +52,7 @@ runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
 runs_guest = $(filter-out unit cli dist arm64% debian-13,$(or $(SUITES),all))
 runs_port = $(filter $(1),$(or $(SUITES),$(if $(ARGS),,$(if $(filter test-all,$@),$(PORT_SUITES)))))
 PORT_SUITES := arm64 arm64-dist dist debian-13
-TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites) \
+TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites $(HEADROOM)) \
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_containers)),$(DOCKER_PLUGINS)) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_runner_labels)),$(NEXTEST)) \

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "guard/guard.h"
+#include "kernel/hooks.h"
 #include "kernel/host.h"
 #include "sys/errand.h"
 
@@ -30,8 +31,9 @@ static int prove(void *context, struct text *reply, struct error *error)
     int r = guards_open(&engines, true, error);
 
     (void)context;
+    /* An engine that is in use gains no hook for a check. */
     if (r == 0)
-        r = engine_start(engines.items, error);
+        r = engine_start(engines.items, engines.items->loaded ? 0 : HOOKS_OF_ALL_RULES, error);
     if (r < 0)
         return r;
 

@@ -199,7 +199,7 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     if (r == 0)
         r = validate(&engines, spec, created, error);
     if (r == 0)
-        r = engine_start_for(engines.items, fill_rules_on(spec), error);
+        r = engine_start(engines.items, fill_rules_on(spec), error);
     if (r == 0)
         r = slot_claim(engines.items, spec->name, spec->supervised, &guard, error);
     if (!guard.slot)

@@ -154,12 +154,7 @@ static int complete_and_prove(struct engine *engine, __u32 rules, struct error *
     return proof_run(engine, error);
 }
 
-int engine_start(struct engine *engine, struct error *error)
-{
-    return engine_start_for(engine, engine->loaded ? 0 : HOOKS_OF_ALL_RULES, error);
-}
-
-int engine_start_for(struct engine *engine, __u32 rules, struct error *error)
+int engine_start(struct engine *engine, __u32 rules, struct error *error)
 {
     int r = -ENOTSUP;
 

@@ -57,9 +57,7 @@ void engines_close(struct engines *engines);
 bool engines_next_guard(const struct engines *engines, struct guard *guard);
 
 /* Loads what is missing of the programs for these rules, and proves that they refuse real calls. */
-MUST_CHECK int engine_start_for(struct engine *engine, __u32 rules, struct error *error);
-/* The same for all rules, but an engine that is in use gains no hook. */
-MUST_CHECK int engine_start(struct engine *engine, struct error *error);
+MUST_CHECK int engine_start(struct engine *engine, __u32 rules, struct error *error);
 /* For src/kernel alone. */
 struct lg_guard *engine_slot(const struct engine *engine, __u32 id);
 

@@ -2,7 +2,7 @@
 
 import pytest
 import sender
-from harness import PINS, Cgroup, Decoy, attach
+from harness import BUILD, PINS, Cgroup, Decoy, attach, execute
 from harness.jobs import send as send_signal
 from networks import Sink, enforce, ip, send
 
@@ -31,3 +31,7 @@ def test_a_later_guard_adds_its_hooks():
         assert send(first.execute, act) == ["sent"] and sink.arrived(10) == sender.DATA
     assert send_signal(first, decoy.pid) == "refused" and decoy.alive()
     assert send_signal(Cgroup(), decoy.pid) == "sent"
+
+
+def test_the_file_hooks_keep_their_headroom():
+    assert "lg_file_open" in execute(BUILD / "tests/tools/headroom").expect(0).stdout
