@@ -84,8 +84,7 @@ enum lg_filter_bit {
     LG_FILTER_ANY = 1 << 3,
 };
 
-/* What an anchor sets in its name's slot of the filter. Only the released programs tell them apart.
- */
+/* What an anchor sets in its name's slot of the filter. Only the release tells them apart. */
 static inline __u8 lg_filter_bits(__u64 anchor)
 {
     return LG_FILTER_ANY | (anchor & (LG_ANCHOR_PATH | LG_ANCHOR_GIT_DATA) ? LG_FILTER_CLOSED : 0) |

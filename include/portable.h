@@ -1,5 +1,4 @@
-/* For code that runs in the kernel, and in a process for `check`, the unit tests and the fuzzers.
- */
+/* For code that runs in the kernel, and on the host for `check`, unit tests and fuzzers. */
 #pragma once
 
 #include <stdbool.h>

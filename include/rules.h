@@ -1,5 +1,4 @@
-/* The built-in rules, for the kernel and the loader. A policy's own rules are numbered after them.
- */
+/* The built-in rules, for the kernel and the loader. A policy's own are numbered after them. */
 #pragma once
 
 /*

@@ -64,7 +64,8 @@ GLOBAL u32 link_make_scope(u32 parent, const struct link_request *request)
 
     /* A read that fails leaves zeros. */
     bpf_probe_read_kernel(&scope->terms, sizeof(scope->terms), NULL);
-    bpf_probe_read_kernel_str(scope->terms.label, sizeof(scope->terms.label), (void *)request->text);
+    bpf_probe_read_kernel_str(scope->terms.label, sizeof(scope->terms.label),
+                              (void *)request->text);
 
     bool fits = scope_fill(scope, id, parent, 0) == 0;
 

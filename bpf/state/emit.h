@@ -174,8 +174,7 @@ INLINE void describe_arguments(struct event_buffer *event)
         event->head.actor_bytes = length;
 }
 
-/* Fills in the head and the scope's label. Returns the buffer's number, or -1 if the event is lost.
- */
+/* Fills in the head and the label. Returns the buffer's number, or -1 if the event is lost. */
 GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
 {
     struct lg_guard *guard = guard_get(id);

@@ -8,8 +8,7 @@ INLINE u64 former_inode(const struct file_change *change)
     return change->exists ? FOLLOW(dentry, change->dentry, d_inode) : 0;
 }
 
-/* Names that the job took from another's file. Apart from the origins, which `rm -r` would flood.
- */
+/* Names that the job took from another's file. `rm -r` would flood the origins with them. */
 static u64 vacated_names[4096];
 
 INLINE void vacate(u32 guard, u64 place)

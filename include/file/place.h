@@ -1,5 +1,4 @@
-/* A name that is being changed, and what is known of where it lies. It also compiles on the host.
- */
+/* A name that is being changed, and what is known of where it lies. The host compiles it too. */
 #pragma once
 
 #include "files.h"
@@ -67,8 +66,7 @@ struct place {
     __u8 own_origin;
 };
 
-/* Adds what lies farther up to what is known. Within each family of anchors, the nearest decides.
- */
+/* Adds what lies farther up. Within each family of anchors, the nearest decides. */
 static inline void inherit(__u32 *flags, __u32 *origin, __u32 far_flags, __u32 far_origin)
 {
     if (!(*flags & LG_ANCHORS_OF_PATH))

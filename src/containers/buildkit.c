@@ -83,8 +83,7 @@ static void judge_exporter(struct call *call, struct span exporter, enum field_n
     }
 }
 
-/* No other call's message has an image exporter in these fields, so the method need not be known.
- */
+/* No other call has an image exporter in these fields, so the method need not be known. */
 static char *judge_message(void *context, const char *message, size_t length)
 {
     struct call *call = context;

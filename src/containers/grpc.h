@@ -1,6 +1,7 @@
 /*
  * Watches gRPC on its way, and can fail a call in the server's place. It cuts HTTP/2 into frames
- * and reads only those with data, so it shares no state of compression with either side.
+ * and reads only those with data, so it shares no state of compression with either side. nghttp2
+ * cannot do that: it is always one end of a session.
  */
 #pragma once
 

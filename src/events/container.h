@@ -4,8 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
-/* The operation of the one event that is audited in any guard, since it is known only afterwards.
- */
+/* An operation that is audited in any guard, since it is known only afterwards. */
 #define CONTAINER_UNHELD "unguarded start"
 
 /* From the kernel's texts: the operation, the kind of object, and its name. */

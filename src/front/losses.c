@@ -74,8 +74,7 @@ static int by_switch(const struct git_call *call, const struct line *line, struc
     return write_from(call, line, target_of(line), (struct overwrite){.resets_index = true}, lost);
 }
 
-/* Git takes the first operand for a commit if it can, then for a path, then for a remote's branch.
- */
+/* Git tries the first operand as a commit, then as a path, then as a remote's branch. */
 static bool starts_with_commit(const struct git_call *call, const struct line *line)
 {
     AUTO_STRLIST struct strlist files = {0};
@@ -218,8 +217,7 @@ static bool forces_push(char *entry)
     return remote;
 }
 
-/* A line is a flag, FROM:TO and a summary, between tabs. Git ends with "Done" unless it broke off.
- */
+/* A line is a flag, FROM:TO and a summary, between tabs. A whole report ends with "Done". */
 static int read_dry_push(char *report, struct strlist *lost)
 {
     bool is_whole = false;

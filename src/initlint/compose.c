@@ -93,8 +93,7 @@ static const struct node *services_of(const struct node *root)
     return manifest_expect(entry, NODE_MAP) ? entry.value : NULL;
 }
 
-/* Finds the definition that a service extends, and turns `layer` to its file. NULL after a failure.
- */
+/* Finds what a service extends, and turns `layer` to its file. NULL after a failure. */
 static const struct node *find_extended(struct compose *compose, struct compose_layer *layer,
                                         struct field extends, int depth)
 {

@@ -27,6 +27,5 @@ bool compose_recognize(const struct document *manifest);
 
 /* Merges a file over the ones before it, unless it starts another project. Takes the manifest. */
 void compose_add(struct compose *compose, struct document *manifest);
-/* Frees the current project. Unless something has failed, it first adds its services to the list.
- */
+/* Adds the current project's services to the list, unless something failed, and frees it. */
 void compose_finish(struct compose *compose);

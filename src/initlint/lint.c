@@ -13,8 +13,7 @@ struct lint {
     struct error *error;
 };
 
-/* Without a service, any stage can be built with --target, so each must keep an init it inherits.
- */
+/* With no service, --target can build any stage, so each must keep an init that it inherits. */
 static int lint_built(const struct lint *lint, const struct service *service,
                       const struct service *builder, const struct dockerfile *dockerfile)
 {

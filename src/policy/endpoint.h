@@ -26,8 +26,7 @@ struct endpoint {
 /* Whether the entry is a socket's path, which the caller must make absolute. */
 bool endpoint_is_path(const char *entry);
 
-/* Checks an entry, and adds what it stands for now: each address of a name, a path without links.
- */
+/* Checks an entry, and adds what it means now: each address of a name, a path without links. */
 MUST_CHECK int endpoint_resolve(const char *entry, struct strlist *resolved, struct error *error);
 
 /* Reads one of those. It asks neither a name server nor a file system. */

@@ -47,8 +47,7 @@ static char *context_host(const char *home)
     return NULL;
 }
 
-/* Adds URLs in the order in which clients choose, and returns whether the caller named the first.
- */
+/* Adds URLs in the order that clients try, and returns whether the caller named the first. */
 static bool list_engines(const struct spec *spec, struct strlist *urls)
 {
     const char *home = spec->home ? spec->home : "/";

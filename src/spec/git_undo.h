@@ -9,6 +9,5 @@ void git_undo_compile(struct git_word **words, size_t *count);
 /* What the exec hook makes of the arguments after "git": flags of enum lg_git_undo. */
 __u32 git_undo_read(char *const *arguments);
 
-/* The remote to which this setting makes a plain push force or delete, or NULL. The caller frees.
- */
+/* The remote at which this setting forces a plain push, or NULL. The caller frees it. */
 char *git_setting_forces_push(const struct git_setting *setting);
