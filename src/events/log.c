@@ -90,6 +90,8 @@ int log_start(const char *name, struct log_position *start, struct error *error)
     /* A full disk is no reason to leave a job unguarded. */
     if (fd < 0)
         return fd == -ENOSPC || fd == -EDQUOT ? 0 : fd;
+    /* Also for a name that has a log already: the Go package keys the test cache on this time. */
+    utimensat(AT_FDCWD, LOG_DIRECTORY, NULL, 0);
 
     off_t size = lseek(fd, 0, SEEK_END);
 

@@ -5,9 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 
-#include "base/alloc.h"
 #include "base/file.h"
 #include "front/front.h"
 #include "run/command.h"
@@ -25,18 +23,6 @@ static int volunteer_for_oom(struct error *error)
     int r = file_write_at(AT_FDCWD, "/proc/self/oom_score_adj", "1000");
 
     return r < 0 ? error_set(error, r, "cannot set the job's oom_score_adj: %s", strerror(-r)) : 0;
-}
-
-/* No two runs have the same value, so Go's test cache, which notes it, reuses no pass here. */
-static void mark_run(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-
-    AUTO_FREE char *value = xasprintf("%lld.%09ld", (long long)now.tv_sec, now.tv_nsec);
-
-    setenv("LIVEGUARD_RUN", value, true);
 }
 
 static int become_command(int gate, const struct job *job, const struct inherited *inherited)
@@ -61,7 +47,6 @@ static int become_command(int gate, const struct job *job, const struct inherite
     if (job->spec->temp && spec_rule_on(job->spec, LG_RULE_IRREVERSIBLE) &&
         front_install(job->spec->temp, &error) < 0)
         notice("warning: %s", error.text);
-    mark_run();
     command_bind_environment(&job->spec->bindings);
     signal(SIGCHLD, inherited->child_handler);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);

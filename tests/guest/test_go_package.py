@@ -6,7 +6,7 @@ from pathlib import Path
 from signal import SIGHUP, SIGTERM, SIGUSR1, SIGUSR2
 
 import pytest
-from harness import BUILD, USER, Decoy, execute, guarded
+from harness import BUILD, USER, Decoy, execute, liveguard, unique_name
 from runner_suites import LEFT_RUNNING, SIDE_BY_SIDE, TOKEN, Run
 
 
@@ -77,5 +77,6 @@ def test_a_cached_pass_does_not_stand_in_for_a_guarded_run():
 
     execute(*command, **how).expect(0)
     assert "(cached)" in execute(*command, **how).expect(0).stdout
-    guarded(*command, flags=["--audit"], **how).expect(0)
-    assert "--- FAIL: TestGuilty" in guarded(*command, **how).expect(1).stdout
+    run = ["run", "--name", unique_name()]
+    assert "(cached)" not in liveguard(*run, "--audit", "--", *command, **how).expect(0).stdout
+    assert "--- FAIL: TestGuilty" in liveguard(*run, "--", *command, **how).expect(1).stdout

@@ -4,6 +4,7 @@ package liveguard
 
 import (
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -49,8 +50,12 @@ func Allow(t *testing.T, rule string, more ...string) {
 	}
 }
 
-// dependOnGuard keeps `go test` from taking a pass without a guard for one under it. Its cache notes
-// each variable that is read while tests run, and `liveguard-bpf run` gives this one a new value.
+// Taken before any test can change it.
+var packageDirectory, _ = os.Getwd()
+
+// dependOnGuard keeps `go test` from taking a pass without a guard for one under it. Each new guard
+// touches the log directory, and the cache notes the time of what a test looks at, provided that
+// the path starts in the module.
 func dependOnGuard() {
-	_ = os.Getenv("LIVEGUARD_RUN")
+	_, _ = os.Stat(packageDirectory + strings.Repeat("/..", 128) + "/var/log/liveguard")
 }
