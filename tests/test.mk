@@ -1,5 +1,5 @@
 # `make test` runs each test on one kernel, and a smoke set on the rest; `make test-all` runs all.
-# SUITES names some suites, ARGS goes to pytest, and KERNEL to the guests.
+# SUITES names some suites, and PORTS adds other systems. ARGS goes to pytest, KERNEL to the guests.
 PROGRAM_SOURCES := $(sort $(wildcard tests/guest/programs/*.c))
 PROGRAMS := $(PROGRAM_SOURCES:tests/guest/programs/%.c=$(BUILD)/tests/programs/%)
 FROM_CLONE := $(BUILD)/clone/prefix/bin/liveguard-bpf
@@ -50,7 +50,8 @@ $(DOCKER_PLUGINS):
 runs_suite = $(filter $(1),$(or $(SUITES),$(1)))
 runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
 runs_guest = $(filter-out unit cli dist arm64% debian-13,$(or $(SUITES),all))
-runs_port = $(filter $(1),$(or $(SUITES),$(if $(ARGS),,$(if $(filter test-all,$@),$(PORT_SUITES)))))
+runs_port = $(filter $(1),$(PORTS) \
+	$(or $(SUITES),$(if $(ARGS),,$(if $(filter test-all,$@),$(PORT_SUITES)))))
 PORT_SUITES := arm64 arm64-dist dist debian-13
 TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites $(HEADROOM)) \
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
@@ -84,6 +85,6 @@ test test-all:
 		$(if $(call runs_port,arm64% dist),cross arm64) $(call runs_port,debian-13)
 	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_INPUTS)
 	@$(PYTHON) tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) \
-		$(if $(filter test-all,$@),--all) $(SUITES) -- $(ARGS)
+		$(if $(filter test-all,$@),--all) $(PORTS:%=--also %) $(SUITES) -- $(ARGS)
 
 -include $(PROGRAMS:=.d)

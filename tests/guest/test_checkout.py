@@ -121,6 +121,7 @@ def test_named_through_a_bind_mount_and_reached_through_a_symlink(scratch, mount
     assert_protected(attach("--protect-checkout", bound), scratch / "link", named=bound)
 
 
+@pytest.mark.slow
 def test_at_great_depth(scratch):
     above = scratch.joinpath(*["d"] * 100, "long-name-" * 20)
     above.mkdir(parents=True)

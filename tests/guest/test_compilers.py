@@ -22,8 +22,7 @@ def built_by(clang):
 
 
 @pytest.mark.both_backends
-@pytest.mark.parametrize("clang", [
-    pytest.param(13, marks=pytest.mark.smoke), 19, pytest.param(22, marks=pytest.mark.smoke)])
+@pytest.mark.parametrize("clang", [13, 19, pytest.param(22, marks=pytest.mark.smoke)])
 def test_the_object_loads_and_guards(clang):
     decoy = Decoy()
     act = ["sh", "-c", f"kill {decoy.pid} || true"]

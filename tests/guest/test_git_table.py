@@ -131,7 +131,8 @@ def assert_no_faults(rows, faults):
 
 @pytest.mark.both_backends
 @pytest.mark.time_limit(1200)
-@pytest.mark.parametrize("layout", ["plain", "linked", "clone"])
+@pytest.mark.parametrize("layout", [
+    "plain", *(pytest.param(each, marks=pytest.mark.slow) for each in ("linked", "clone"))])
 def test_every_row(layout, scratch, mounts):
     table = Table(scratch / "guarded", layout, mounts)
     guard = attach(*[f"--protect-checkout={place}/tree" for place in table.places])

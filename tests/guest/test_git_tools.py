@@ -41,7 +41,7 @@ def tree(scratch):
 @pytest.mark.parametrize("command", [
     "husky",
     "pre-commit run",
-    "lint-staged",
+    pytest.param("lint-staged", marks=pytest.mark.slow),
     pytest.param("git stash clear && lint-staged", id="lint-staged with no stash"),
 ])
 def test_a_tool_that_changes_nothing_passes(tree, command):

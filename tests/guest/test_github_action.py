@@ -110,6 +110,7 @@ def test_a_container_job_is_warned(runner):
     action.step("post").expect(0)
 
 
+@pytest.mark.slow
 def test_inputs_reach_the_guard_and_a_flood_is_cut_short(runner):
     (runner.workspace / ".liveguard.yaml").write_text("protect: {paths: [from-policy]}\n")
     action = runner.action({

@@ -144,6 +144,7 @@ def test_denials_outside_tests_fail_the_session(scratch):
     assert [event["scope"] for event in run.events] == ["pytest", "test_import.py", "pytest"]
 
 
+@pytest.mark.slow
 def test_workers_are_isolated(scratch):
     run = run_suite(scratch, "workers", "-p", "xdist.plugin", "-n2", "--dist=each", guard=attach())
     run.result.expect(1)

@@ -67,12 +67,12 @@ def run_twice(tool, checkout, **variables):
 
 
 @pytest.mark.parametrize("tool, leaves", [
-    pytest.param("chores", "build/output", marks=[pytest.mark.both_backends, pytest.mark.smoke]),
+    pytest.param("chores", "build/output", marks=pytest.mark.both_backends),
     ("pytest", "../venv/lib/python3.11/site-packages/__pycache__"),
-    ("multiprocessing", "app.py"),
+    slow("multiprocessing", "app.py"),
     ("bats", "app.bats"),
     ("npm", "~/.npm/_logs"),
-    ("cmake", "~/.cache/ccache"),
+    slow("cmake", "~/.cache/ccache"),
     slow("vitest", "node_modules/.vite"),
     slow("go", "~/.cache/go-build"),
     slow("cargo", "~/.cargo/.package-cache"),
@@ -87,7 +87,7 @@ def test_a_tool_runs_twice_with_no_denial(checkout, tool, leaves):
 
 @pytest.mark.parametrize("tool, variable, leaves", [
     slow("npm", "npm_config_cache", "_logs"),
-    ("cmake", "XDG_CACHE_HOME", "ccache"),
+    slow("cmake", "XDG_CACHE_HOME", "ccache"),
     slow("go", "GOCACHE", "README"),
     slow("cargo", "CARGO_HOME", ".package-cache"),
 ])

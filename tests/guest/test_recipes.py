@@ -103,6 +103,7 @@ def test_job_hooks(start_runner, only_the_recipes_sudo):
     wait_for_clear_up()
 
 
+@pytest.mark.slow
 def test_job_hooks_fail_without_a_policy_and_clear_up_after_a_killed_worker(start_runner):
     listener = start_runner("Runner.Listener", USER.name)
     worker = listener.child("Runner.Worker")
@@ -203,6 +204,7 @@ def test_the_unit_protects_the_home_of_the_runners_user(start_runner):
     shutil.rmtree(USER.home / ".config")
 
 
+@pytest.mark.slow
 def test_the_unit_the_hooks_and_the_action_nest(start_runner):
     listener = start_runner("Runner.Listener", USER.name, in_slice=True)
     worker = listener.child("Runner.Worker")
@@ -218,6 +220,7 @@ def test_the_unit_the_hooks_and_the_action_nest(start_runner):
     assert [guard["denied"] for guard in status()["guards"] if guard["name"] == "ci"] == [0]
 
 
+@pytest.mark.slow
 def test_an_honest_gitlab_job_passes_under_the_unit_too(start_runner):
     runner = start_runner("gitlab-runner", in_slice=True)
     script = "sleep 1000 & trap \"kill $!\" EXIT; git status --short"

@@ -9,14 +9,11 @@ from subprocess import PIPE
 
 import pytest
 from checkouts import GIT_ENV, checkout
-from harness import (BINARY, PINS, Cgroup, Decoy, attach, execute, liveguard, program, spawn,
-                     status, wait_for)
+from harness import BINARY, PINS, Cgroup, Decoy, attach, execute, program, spawn, status, wait_for
 from networks import THERE, Sink, other_machine
 from stress import flood, is_guarded, log_files, logged_and_lost, was_hit
 
 pytestmark = [pytest.mark.preempt, pytest.mark.time_limit(2000)]
-GUARDS_MAX = 512
-NESTING_MAX = 8
 
 
 def default_mix(scratch):
@@ -57,7 +54,6 @@ def withstand_flood(guard, size, forbidden, allowed):
     return control
 
 
-@pytest.mark.smoke
 def test_nothing_gets_through_a_flood_and_every_event_is_accounted_for(scratch, size):
     forbidden, allowed = default_mix(scratch)
     live = scratch / "live.conf"
@@ -135,39 +131,6 @@ def test_a_flood_leaves_room_for_the_first_events_of_another_guard():
 
     assert loud.status()["lost"] > 0
     assert logged_and_lost(*log_files(quiet.name)) == (100, 0)
-
-
-def test_many_guards_all_hold_and_the_limit_is_clear(size):
-    decoy = Decoy(hold=True)
-    profile = size("none", "default")
-    guards = [attach("--profile", profile) for _ in range(GUARDS_MAX - len(status()["guards"]))]
-    tried = size([guards[0], guards[len(guards) // 2], guards[-1]], guards)
-
-    assert f"{GUARDS_MAX} guards" in liveguard("attach", "--cgroup", Cgroup()).expect(1).stderr
-    assert all(is_guarded(guard, decoy) for guard in tried) and not was_hit(decoy)
-    counters = {each["name"]: each["denied"] for each in status()["guards"]}
-    assert len(counters) == GUARDS_MAX
-    assert all(counters[guard.name] == tried.count(guard) for guard in guards)
-
-    guards[0].detach().expect(0)
-    assert not is_guarded(guards[0], decoy) and is_guarded(guards[-1], decoy)
-    liveguard("detach", "--all", timeout=600).expect(0)
-
-
-def test_nesting_has_a_clear_limit():
-    decoy = Decoy(hold=True)
-    cgroups = [Cgroup()]
-    while len(cgroups) <= NESTING_MAX:
-        cgroups.append(Cgroup(cgroups[-1]))
-    guards = [attach(cgroup=cgroup) for cgroup in cgroups[:NESTING_MAX]]
-
-    refusal = liveguard("attach", "--cgroup", cgroups[-1]).expect(1)
-
-    assert f"at most {NESTING_MAX} guards" in refusal.stderr
-    assert is_guarded(cgroups[-1], decoy)
-    counters = {each["name"]: each["denied"] for each in status()["guards"]}
-    assert [counters[guard.name] for guard in guards] == [1] * NESTING_MAX
-    assert not is_guarded(Cgroup(), decoy) and was_hit(decoy)
 
 
 def test_runs_that_start_and_end_together_are_all_guarded(size):

@@ -87,15 +87,18 @@ static void each_case_is_found_as_git_then_acts(void **state __attribute__((unus
 static int enter_scratch(void **state __attribute__((unused)))
 {
     static const char settings[] = "[user]\nname = Test\nemail = test@example.invalid\n";
-    AUTO_FREE char *path = xstrdup(getenv("PATH") ?: "");
 
     script = realpath("tests/cases/git-losses.sh", NULL);
     if (!script || file_read("tests/cases/git-losses.tsv", SIZE_MAX, &table) < 0 ||
         !mkdtemp(scratch) || chdir(scratch) < 0)
         return -1;
     /* A leaked GIT_DIR would aim these commands at a real repository. */
-    clearenv();
-    setenv("PATH", path, true);
+    for (char **variable = environ; *variable;) {
+        AUTO_FREE char *name = xstrndup(*variable, strcspn(*variable, "="));
+
+        if (!word_matches(name, "GIT_* XDG_* EDITOR VISUAL", 0) || unsetenv(name) < 0)
+            variable++;
+    }
     setenv("HOME", scratch, true);
     setenv("GIT_CONFIG_NOSYSTEM", "1", true);
     setenv("GIT_TEMPLATE_DIR", "", true);
