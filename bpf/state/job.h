@@ -37,7 +37,7 @@ GLOBAL int job_from_cgroup(u64 task, struct lg_task *job)
 }
 
 /* How many entries of `tasks` hash to each slot. */
-static u32 task_counts[1 << 16];
+static u32 task_counts[1 << 15];
 
 INLINE u32 *task_slot(u64 task)
 {
