@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import workloads
@@ -194,12 +194,23 @@ def memory():
                     [["one guard", one - before], ["each further", (kernel_kib() - one) // 8]])
 
 
-def suite_cost(prefix, name):
-    return int(output(*prefix, sys.executable, "-B", workloads.__file__, name))
+def in_turns(sides, measure):
+    """The median for each side, a profile to load or None and an argument for `measure`.
+
+    The sides take turns, since the guest drifts by as much as a guard adds to a whole workload.
+    """
+    def once(profile, argument):
+        await_unloaded()
+        with loaded(profile) if profile else nullcontext():
+            return measure(argument)
+
+    rounds = [{title: once(*side) for title, side in sides.items()} for _ in range(PROCESSES)]
+    return {title: {name: statistics.median(each[title][name] for each in rounds) for name in names}
+            for title, names in rounds[0].items()}
 
 
 def suite_costs(prefix):
-    return {name: statistics.median(suite_cost(prefix, name) for _ in range(PROCESSES))
+    return {name: int(output(*prefix, sys.executable, "-B", workloads.__file__, name))
             for name in workloads.COMMANDS}
 
 
@@ -233,10 +244,11 @@ def print_program_use(name, base):
 def suites():
     workloads.write_files()
     suite_costs([])  # the first runs fill the kernel's caches, and differ by 1%
-    base = suite_costs([])
-    bare = suite_costs(in_cgroup("bare"))
+    columns = in_turns({"no guard": (None, []), "a cgroup alone": (None, in_cgroup("bare")),
+                        "in the job": ("strict", RUN)}, suite_costs)
+    base = columns.pop("no guard")
+    print_costs("Suite", base, columns)
     with loaded():
-        print_costs("Suite", base, {"in the job": suite_costs(RUN), "a cgroup alone": bare})
         for name, cost in base.items():
             print_program_use(name, cost)
 
@@ -258,21 +270,18 @@ def service():
     argv = [*TAKING_TURNS, "redis-server", "--bind", "127.0.0.1", "--unixsocket", socket,
             "--save", ""]
 
-    def request_costs():
-        return {name: statistics.median(request_cost(server, address) for _ in range(PROCESSES))
-                for name, address in addresses.items()}
+    def request_costs(server):
+        return {name: request_cost(server, address) for name, address in addresses.items()}
 
     with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) as server:
         try:
             if not any("ready to accept" in line.lower() for line in server.stdout):
                 sys.exit("redis-server did not start")
-            base, beside = request_costs(), {}
-            for profile in "default", "strict":
-                await_unloaded()
-                with loaded(profile):
-                    beside[f"beside {profile}"] = request_costs()
+            beside = in_turns({"no guard": (None, server), "beside default": ("default", server),
+                               "beside strict": ("strict", server)}, request_costs)
         finally:
             server.kill()
+    base = beside.pop("no guard")
     print_table("Redis, each request", ["no guard", *beside],
                 ([name, cost, *(f"{column[name] - cost:+,} ({column[name] / cost - 1:.2%})"
                                 for column in beside.values())] for name, cost in base.items()))
