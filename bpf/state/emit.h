@@ -96,13 +96,14 @@ APPEND_ALL(append_arguments, append_argument)
 APPEND_ALL(append_path, append_dentry)
 APPEND_ALL(append_cgroups, append_cgroup)
 
-INLINE void append_address(u32 buffer, u64 address)
+/* Inline, its locals would take stack in every caller of describe_target(), even where unused. */
+GLOBAL int append_address(u32 buffer, u64 address)
 {
     u64 path = address + OFFSET_OF(unix_address, name) + sizeof(u16);
     u64 length = READ_AT(unix_address, address, len) - sizeof(u16);
     bool abstract = !(u8)kernel_word(path);
 
-    target_append(buffer, path + abstract, length - abstract, false);
+    return target_append(buffer, path + abstract, length - abstract, false);
 }
 
 /* `endpoint` and `database` are addresses; the second may be 0. */
