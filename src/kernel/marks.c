@@ -82,7 +82,7 @@ int marks_set(const struct engine *engine, struct mark mark, struct error *error
     return store(engine, ENGINE_MARKS, &mark.key, &mark.value, error);
 }
 
-void marks_delete(const struct engine *engine, struct lg_mark_key key)
+static void marks_delete(const struct engine *engine, struct lg_mark_key key)
 {
     bpf_map_delete_elem(engine->maps[ENGINE_MARKS], &key);
 }

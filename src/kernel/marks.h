@@ -21,7 +21,6 @@ struct marks {
 
 void marks_free(struct marks *marks);
 MUST_CHECK int marks_set(const struct engine *engine, struct mark mark, struct error *error);
-void marks_delete(const struct engine *engine, struct lg_mark_key key);
 /* Adds the guard's marks to `marks`. */
 MUST_CHECK int marks_list(struct guard guard, struct marks *marks, struct error *error);
 
