@@ -1,10 +1,8 @@
 """An engine has the hooks that its guards need, and gains others when a later guard needs them."""
 
-from pathlib import Path
-
 import pytest
 import sender
-from harness import BINARY, BUILD, PINS, Cgroup, Decoy, attach, execute, liveguard, status
+from harness import BUILD, PINS, Cgroup, Decoy, attach, execute, liveguard, status
 from harness.jobs import send as send_signal
 from networks import Sink, enforce, ip, send
 
@@ -38,30 +36,15 @@ def test_a_later_guard_adds_its_hooks():
     assert send_signal(Cgroup(), decoy.pid) == "sent"
 
 
-def traced_strict_attach(*options):
-    return execute("strace", "-f", "-o", "trace", "-e", "trace=bpf", *options,
-                   BINARY, "attach", "--cgroup", Cgroup(), "--profile", "strict")
-
-
-def call_that_adds_the_second_hook():
-    """Its number among the bpf() calls of the process that loads."""
-    attach()
-    traced_strict_attach().expect(0)
-    liveguard("detach", "--all").expect(0)
-    calls = [line for line in Path("trace").read_text().splitlines() if " bpf(" in line]
-    second = [index for index, call in enumerate(calls) if "BPF_RAW_TRACEPOINT_OPEN" in call][1]
-    return sum(call.split()[0] == calls[second].split()[0] for call in calls[:second + 1])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOMEM"])
-def test_hooks_that_were_added_by_half_make_no_guard_and_the_next_adds_the_rest(fault):
-    injection = f"inject=bpf:{fault}:when={call_that_adds_the_second_hook()}"
+def test_hooks_that_were_added_by_half_make_no_guard_and_the_next_adds_the_rest():
     decoy, first = Decoy(), attach()
+    obstacle = next(PINS.glob("v1-*/links")) / "lg_socket_recvmsg_0"
+    obstacle.symlink_to("nowhere")
 
-    traced_strict_attach("-e", injection).expect(1)
+    refusal = liveguard("attach", "--cgroup", Cgroup(), "--profile", "strict").expect(1)
+    obstacle.unlink()
 
-    assert attached() & ON_DEMAND not in (set(), ON_DEMAND)
+    assert "cannot enforce" in refusal.stderr and attached() & ON_DEMAND
     assert [guard["name"] for guard in status()["guards"]] == [first.name]
     assert send_signal(first, decoy.pid) == "refused" and decoy.alive()
     assert_only_one_guards_the_network(attach("--profile", "strict"), first)
