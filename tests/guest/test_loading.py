@@ -22,6 +22,7 @@ def assert_only_one_guards_the_network(strict, default):
         act = ("send", f"127.0.0.1:{sink.port}")
         assert send(strict.execute, act) == ["EPERM"] and sink.arrived() == b""
         assert send(default.execute, act) == ["sent"] and sink.arrived(10) == sender.DATA
+        assert send(execute, act) == ["sent"] and sink.arrived(10) == sender.DATA
 
 
 @pytest.mark.smoke
@@ -47,6 +48,7 @@ def test_hooks_that_were_added_by_half_make_no_guard_and_the_next_adds_the_rest(
     assert "cannot enforce" in refusal.stderr and attached() & ON_DEMAND
     assert [guard["name"] for guard in status()["guards"]] == [first.name]
     assert send_signal(first, decoy.pid) == "refused" and decoy.alive()
+    assert send_signal(Cgroup(), decoy.pid) == "sent" and not decoy.alive()
     assert_only_one_guards_the_network(attach("--profile", "strict"), first)
 
 
