@@ -6,13 +6,9 @@ from subprocess import PIPE
 
 import pytest
 
-from harness import (BACKEND, PINS, Cgroup, Decoy, attach, execute, guarded, liveguard, status,
-                     wait_for)
+from harness import (BACKEND, PINS, Cgroup, Decoy, attach, execute, guard_names, guarded, liveguard,
+                     status, wait_for)
 from harness.jobs import read_line, send
-
-
-def names():
-    return [guard["name"] for guard in status()["guards"]]
 
 
 def programs():
@@ -35,7 +31,7 @@ def test_programs_and_pins_go_with_the_last_guard():
     assert send(second, decoy.pid) == "sent"
     wait_for(lambda: not programs(), "the kernel to drop the programs")
     assert len(second.events()) == 1
-    assert names() == []
+    assert guard_names() == []
     liveguard("detach", "--all").expect(0)
     assert not PINS.exists()
 
@@ -65,7 +61,7 @@ def test_attach_covers_processes_already_there_and_cgroups_made_later():
 def test_bad_attach_changes_nothing():
     guard, free = attach(), Cgroup()
     Path("huge.yaml").write_text(f"version: 1\ncommands: [{{id: a, program: '*a{'?' * 20}'}}]\n")
-    before = names()
+    before = guard_names()
     for arguments, expected, words in [
         (["--cgroup", "/"], 1, "root cgroup"),
         (["--cgroup", "/sys/fs/cgroup/"], 1, "root cgroup"),
@@ -81,7 +77,7 @@ def test_bad_attach_changes_nothing():
     ]:
         result = liveguard("attach", *arguments).expect(expected)
         assert words in result.stderr and "attached" not in result.stderr
-    assert names() == before
+    assert guard_names() == before
 
 
 def test_detach_reports_and_fails_on_denial():
@@ -109,9 +105,9 @@ def test_guard_ends_with_its_cgroup_and_its_last_process():
     moved = Decoy(cgroup=guard.cgroup)
     Cgroup().add(moved.pid)
     guard.cgroup.path.rmdir()
-    assert guard.name in names()
+    assert guard.name in guard_names()
     moved.close()
-    assert guard.name not in names()
+    assert guard.name not in guard_names()
     assert len(guard.events()) == 1
 
 

@@ -9,7 +9,7 @@ import engines
 import pytest
 from engines import BUILDX, COMPOSE, STRICT, acts, leftovers
 from harness import (BINARY, NODE_MODULES, PYTHON, USER, Cgroup, Decoy, events, execute,
-                     is_running, liveguard, program, status, wait_for)
+                     guard_names, is_running, liveguard, program, wait_for)
 from harness.jobs import children
 from harness.processes import process_status
 from mock_runner import ActionRun, Puppet, make_checkout
@@ -275,7 +275,7 @@ def test_leftovers_go_after_kill_9(docker, victims):
     os.kill(job.pid, signal.SIGSTOP)
     for pid in [*(children(job.pid) if victims == "all" else [job.shell_pid]), job.pid]:
         os.kill(pid, signal.SIGKILL)
-    wait_for(lambda: job.name not in [guard["name"] for guard in status()["guards"]])
+    wait_for(lambda: job.name not in guard_names())
     assert leftovers(job.events()) == {("killed", *each) for each in LEFT}
     assert docker.state()[:3] == ({}, set(), set())
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BACKEND, LOGS, USER, Cgroup, Decoy, attach, execute, is_running, status
+from harness import BACKEND, LOGS, USER, Cgroup, Decoy, attach, execute, guard_names, is_running
 
 pytestmark = pytest.mark.no_guard
 
@@ -76,6 +76,6 @@ def test_sandbox_detaches_its_own_guards_alone(sandboxes):
     with sandboxes.open():
         inner = attach()
         inner.spawn("sleep", "600")
-        assert {guard["name"] for guard in status()["guards"]} == {outer.name, inner.name}
-    assert [guard["name"] for guard in status()["guards"]] == [outer.name]
+        assert set(guard_names()) == {outer.name, inner.name}
+    assert guard_names() == [outer.name]
     assert not list(LOGS.glob(f"{inner.name}.*"))

@@ -2,7 +2,7 @@
 
 import pytest
 import sender
-from harness import BUILD, PINS, Cgroup, Decoy, attach, execute, liveguard, status
+from harness import BUILD, PINS, Cgroup, Decoy, attach, execute, guard_names, liveguard
 from harness.jobs import send as send_signal
 from networks import Sink, enforce, ip, send
 
@@ -46,7 +46,7 @@ def test_hooks_that_were_added_by_half_make_no_guard_and_the_next_adds_the_rest(
     obstacle.unlink()
 
     assert "cannot enforce" in refusal.stderr and attached() & ON_DEMAND
-    assert [guard["name"] for guard in status()["guards"]] == [first.name]
+    assert guard_names() == [first.name]
     assert send_signal(first, decoy.pid) == "refused" and decoy.alive()
     assert send_signal(Cgroup(), decoy.pid) == "sent" and not decoy.alive()
     assert_only_one_guards_the_network(attach("--profile", "strict"), first)

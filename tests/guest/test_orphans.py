@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BINARY, PYTHON, USER, Cgroup, Decoy, attach, guarded, is_running, liveguard,
-                     program, status, wait_for)
+from harness import (BINARY, PYTHON, USER, Cgroup, Decoy, attach, guard_names, guarded, is_running,
+                     liveguard, program, wait_for)
 from harness.jobs import Shell, children, send, signal_command
 
 LEAVE_ONE = "setsid sleep 600 & echo $!"
@@ -73,7 +73,7 @@ def test_kept_orphan_stays_guarded_until_it_ends():
     assert f"kept orphan {int(job.stdout)}" in job.stderr
 
     Path("go").write_text("\n")
-    wait_for(lambda: job.name not in [guard["name"] for guard in status()["guards"]])
+    wait_for(lambda: job.name not in guard_names())
     assert Path("answer").read_text() == "refused\n"
     assert [event["kind"] for event in job.events] == ["orphan", "signal"]
     assert decoy.alive()

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import Cgroup, attach, guarded, liveguard, program, status
+from harness import Cgroup, attach, guard_names, guarded, liveguard, program
 
 RULE = "commands: [{id: mine, program: tool, because: Not from a test.}]\n"
 
@@ -33,9 +33,9 @@ def test_a_flag_switches_the_files_rule_off(tool):
 
 def test_with_a_bad_file_nothing_is_run_or_attached(tool):
     Path("bad.yaml").write_text(RULE.replace("program", "programm"))
-    before = [guard["name"] for guard in status()["guards"]]
+    before = guard_names()
 
     ran = liveguard("run", "--policy", "bad.yaml", "--", tool).expect(125)
     attached = liveguard("attach", "--policy", "bad.yaml", "--cgroup", Cgroup()).expect(2)
     assert ran.stdout == "" and "bad.yaml:1: " in ran.stderr and "bad.yaml:1: " in attached.stderr
-    assert [guard["name"] for guard in status()["guards"]] == before
+    assert guard_names() == before

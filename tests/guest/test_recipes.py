@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from harness import ROOT, USER, Decoy, execute, is_running, liveguard, status, wait_for
+from harness import ROOT, USER, Decoy, execute, guard_names, is_running, liveguard, status, wait_for
 from mock_runner import ActionRun, Puppet, make_checkout, read_line
 
 pytestmark = pytest.mark.systemd
@@ -68,13 +68,13 @@ def start_runner():
     systemctl("stop", RUNNER, "liveguard-ci.service").expect(0)
 
 
-def guard_names(prefix):
-    return [guard["name"] for guard in status()["guards"] if guard["name"].startswith(prefix)]
+def names_starting_with(prefix):
+    return [name for name in guard_names() if name.startswith(prefix)]
 
 
 def wait_for_clear_up():
     wait_for(lambda: not list(Path("/sys/fs/cgroup").rglob("liveguard-job-*")), "no job's cgroup")
-    assert not guard_names("job-")
+    assert not names_starting_with("job-")
 
 
 def hook(worker, name):
@@ -113,7 +113,7 @@ def test_job_hooks_fail_without_a_policy_and_clear_up_after_a_killed_worker(star
     assert "policy.yaml" in refused.expect(1).stdout
 
     hook(worker, "started").expect(0)
-    assert guard_names("job-")
+    assert names_starting_with("job-")
     listener.run(f"kill -KILL {worker.pid}; wait").expect(0)
     wait_for_clear_up()
 
@@ -211,7 +211,7 @@ def test_the_unit_the_hooks_and_the_action_nest(start_runner):
     hook(worker, "started").expect(0)
     action = ActionRun(worker, make_checkout("workspace"))
     action.step("main").expect(0)
-    assert len(guard_names(("ci", "job-", "github-"))) == 3
+    assert len(names_starting_with(("ci", "job-", "github-"))) == 3
     action.step("post").expect(0)
     hook(worker, "completed").expect(0)
     worker.tell("exit")

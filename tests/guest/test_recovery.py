@@ -3,8 +3,8 @@
 from subprocess import PIPE
 
 import pytest
-from harness import (BINARY, LOGS, PINS, Cgroup, Decoy, Guard, attach, events, execute, liveguard,
-                     program, spawn, status, unique_name)
+from harness import (BINARY, LOGS, PINS, Cgroup, Decoy, Guard, attach, events, execute, guard_names,
+                     liveguard, program, spawn, unique_name)
 from stress import assert_nothing_is_left, flood, is_guarded, log_files, logged_and_lost, was_hit
 
 pytestmark = pytest.mark.time_limit(2000)
@@ -27,10 +27,6 @@ def recorded():
     return [record.name for record in PINS.glob("*/guards/*")]
 
 
-def standing():
-    return [guard["name"] for guard in status()["guards"]]
-
-
 def test_a_killed_attach_leaves_a_whole_guard_or_none(size):
     decoy, guard = Decoy(hold=True), Guard(unique_name(), Cgroup())
     command = ["attach", "--cgroup", guard.cgroup, "--name", guard.name, "--profile", "none"]
@@ -39,13 +35,13 @@ def test_a_killed_attach_leaves_a_whole_guard_or_none(size):
     outcomes = set()
     for step in [*some_steps(count, size(5, None)), count]:
         kill_at(step, *command)
-        stands = guard.name in standing()
+        stands = guard.name in guard_names()
         assert is_guarded(guard, decoy) == stands, step
         outcomes.add(stands)
         if stands:
             guard.detach().expect(0)
     assert outcomes == {True, False}
-    assert recorded() == standing()
+    assert recorded() == guard_names()
 
 
 def test_a_killed_drain_logs_each_event_once(size):
@@ -72,14 +68,14 @@ def test_a_killed_detach_leaves_a_whole_guard_or_none_and_every_event(size):
     for step in [1, *some_steps(kill_at(0, "detach", guard_with_events().name), size(5, None))]:
         guard = guard_with_events()
         kill_at(step, "detach", guard.name)
-        stands = guard.name in standing()
+        stands = guard.name in guard_names()
         assert logged_and_lost(*log_files(guard.name)) == (3, 0), step
         assert is_guarded(guard, decoy) == stands, step
         outcomes.add(stands)
         if stands:
             guard.detach().expect(0)
     assert outcomes == {True, False}
-    assert recorded() == standing()
+    assert recorded() == guard_names()
 
 
 @pytest.fixture
@@ -127,9 +123,9 @@ def test_a_removed_cgroup_ends_its_guard_only_after_the_last_process():
         job.stdout.readline()
         elsewhere.add(job.pid)
         guard.cgroup.path.rmdir()
-        assert guard.name in standing()
+        assert guard.name in guard_names()
         assert job.communicate("\n")[0] == "1 0 0\n" and not was_hit(decoy)
-    assert guard.name not in standing() and len(guard.events()) == 1
+    assert guard.name not in guard_names() and len(guard.events()) == 1
     assert not is_guarded(elsewhere, decoy)
 
 
@@ -141,7 +137,7 @@ def test_another_layout_stays_enforced_and_can_be_detached():
 
     new = attach()
 
-    assert sorted(standing()) == sorted([old.name, older.name, new.name])
+    assert sorted(guard_names()) == sorted([old.name, older.name, new.name])
     namesake = liveguard("attach", "--cgroup", Cgroup(), "--name", old.name).expect(1)
     assert "in use" in namesake.stderr
     assert all(is_guarded(guard, decoy) for guard in (old, older, new))
@@ -156,7 +152,7 @@ def test_a_killed_first_load_and_attach_racing_the_last_detach(size):
     decoy, cgroup = Decoy(hold=True), Cgroup()
     for step in size([60], range(20, 400, 60)):
         assert kill_at(step, "attach", "--cgroup", cgroup) is None and PINS.exists()
-        assert standing() == [] and not PINS.exists()
+        assert guard_names() == [] and not PINS.exists()
 
     last = attach(cgroup=cgroup)
     for number in range(size(1, 4)):
@@ -165,7 +161,7 @@ def test_a_killed_first_load_and_attach_racing_the_last_detach(size):
                     ["detach", last.name]]
         racers = [spawn(BINARY, *command) for command in commands[::-1 if number % 2 else 1]]
         assert [racer.wait() for racer in racers] == [0, 0]
-        assert standing() == [following.name] and is_guarded(following, decoy)
+        assert guard_names() == [following.name] and is_guarded(following, decoy)
         last = following
     last.detach().expect(0)
     assert not was_hit(decoy)

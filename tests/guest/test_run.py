@@ -9,8 +9,8 @@ from signal import SIGCONT, SIGKILL, SIGRTMAX, SIGSTOP, SIGTERM
 
 import pytest
 
-from harness import (BINARY, PINS, USER, Cgroup, Decoy, attach, events, execute, guarded,
-                     is_running, liveguard, program, status, unique_name, wait_for)
+from harness import (BINARY, PINS, USER, Cgroup, Decoy, attach, events, execute, guard_names,
+                     guarded, is_running, liveguard, program, unique_name, wait_for)
 from harness.jobs import Running, Shell, send, signal_command
 from harness.processes import process_status
 
@@ -18,7 +18,7 @@ either_user = pytest.mark.parametrize("user", [None, USER], ids=["root", "user"]
 
 
 def stands(name):
-    return name in [guard["name"] for guard in status()["guards"]]
+    return name in guard_names()
 
 
 def is_stopped(pid):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import (PINS, RELEASED, Cgroup, Decoy, Guard, attach, execute, liveguard, status,
+from harness import (PINS, RELEASED, Cgroup, Decoy, Guard, attach, execute, guard_names, liveguard,
                      unique_name)
 from harness.jobs import send
 from stress import assert_nothing_is_left, flood, is_guarded
@@ -50,7 +50,7 @@ def test_released_guards_stay_in_force_and_are_driven_exactly(scratch):
 
     execute(RELEASED, "detach", new.name).expect(0)
     assert not is_guarded(new, decoy)
-    assert [guard["name"] for guard in status()["guards"]] == [other.name]
+    assert guard_names() == [other.name]
     other.detach().expect(0)
     assert_nothing_is_left()
 

@@ -2,7 +2,7 @@
 
 from .cgroups import Cgroup
 from .decoys import Decoy
-from .guards import Guard, attach, events, guarded, liveguard, status, unique_name
+from .guards import Guard, attach, events, guard_names, guarded, liveguard, status, unique_name
 from .machine import (
     ARCH, BACKEND, BINARY, BUILD, DIST, LOGS, NODE_MODULES, PINS, PYTHON, RELEASED, ROOT, USER,
     program,
@@ -14,6 +14,6 @@ __all__ = [
     "ARCH", "BACKEND", "BINARY", "BUILD", "DIST", "LOGS", "NODE_MODULES", "PINS", "PYTHON",
     "RELEASED", "ROOT", "USER",
     "Cgroup", "Decoy", "Guard", "Result",
-    "attach", "events", "execute", "guarded", "is_running", "liveguard", "program", "spawn",
-    "status", "unique_name", "wait_for",
+    "attach", "events", "execute", "guard_names", "guarded", "is_running", "liveguard", "program",
+    "spawn", "status", "unique_name", "wait_for",
 ]

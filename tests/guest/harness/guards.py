@@ -25,6 +25,10 @@ def status():
     return json.loads(liveguard("status", "--json").expect(0).stdout)
 
 
+def guard_names():
+    return [guard["name"] for guard in status()["guards"]]
+
+
 def events(name):
     """Every event of a guard so far, whether it still stands or has ended."""
     lines = liveguard("tail", name, "--json", "--no-follow").expect(0).stdout.split("\n")
