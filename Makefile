@@ -1,5 +1,5 @@
 # BPF object -> skeleton -> binary. All output goes under $(BUILD).
-VERSION := 0.1.0
+VERSION := 0.2.0
 CLANG ?= clang
 PKG_CONFIG ?= pkg-config
 STRIP ?= strip

@@ -120,7 +120,8 @@ CLI_VERB(attach_verb) = {
     .summary = "guard a cgroup that exists",
     .description = "Guards the processes in a cgroup and below it, now and later, and returns. The "
                    "guard stays until `detach`, or until the cgroup and its processes are gone. "
-                   "No checkout is protected, and no policy file is read, unless one is named.",
+                   "Like `run`, it takes the checkout and the policy file from the current "
+                   "directory, unless --protect-checkout names a checkout.",
     .example = "sudo liveguard-bpf attach --cgroup /sys/fs/cgroup/ci/job-41 --protect-pid 812",
     .options = attach_options,
     .flags_size = sizeof(struct attach_flags),

@@ -10,8 +10,8 @@
 const struct cli_option policy_options[] = {
     {"policy", "FILE", "read this policy file, instead of the nearest .liveguard.yaml", false,
      CLI_INTO(policy_flags, file)},
-    {"profile", "default|strict|agent|hermes|none", "the built-in policy to start from", false,
-     CLI_INTO(policy_flags, profile)},
+    {"profile", "strict|agent|basic|hermes|none",
+     "the built-in policy to start from (default: strict)", false, CLI_INTO(policy_flags, profile)},
     {"allow", "RULE", "switch a waivable rule off", true, SETTING(ALLOW)},
     {"audit", NULL, "record what the policy forbids, and let it happen", false,
      CLI_INTO(policy_flags, audit)},
@@ -88,7 +88,7 @@ int policy_from_flags(const struct policy_flags *flags, const struct user *calle
     *policy = (struct policy){0};
     add_home(&source.owner, caller);
     add_home(&source.owner, job_user);
-    if (!source.file && job_user) {
+    if (!source.file && (job_user || !flags->settings[SETTING_CHECKOUTS].count)) {
         result = policy_discover(&found, error);
         source.file = found;
     }
@@ -102,6 +102,7 @@ int policy_from_flags(const struct policy_flags *flags, const struct user *calle
     if (result < 0)
         return result;
     policy->audit = flags->audit;
+    policy->names_writable = flags->settings[SETTING_WRITE_ALLOW].count;
     policy_finish(policy);
     return 0;
 }

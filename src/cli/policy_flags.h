@@ -13,7 +13,7 @@ struct policy_flags {
 
 /*
  * Builds the policy from the profile, the file and the flags, and validates it whole. `job_user` is
- * NULL if nothing is launched; then no file is looked for.
+ * NULL if nothing is launched; then no file is looked for where a flag names the checkout.
  */
 MUST_CHECK int policy_from_flags(const struct policy_flags *flags, const struct user *caller,
                                  const struct user *job_user, struct policy *policy,

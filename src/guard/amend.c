@@ -84,15 +84,17 @@ static int amend_checkout(struct spec *spec, bool protects, const char *path, st
     if (!protects) {
         const char *name = root ? root : path;
 
-        if (!spec->supervised)
+        if (!spec->supervised) {
             strlist_remove(&spec->own_checkouts, name);
+            strlist_remove(&spec->ground, name);
+        }
         return strlist_remove(&spec->checkouts, name) ? 0 : not_protected(spec, name, error);
     }
     if (!root)
         return error_set(error, ENOENT, "%s is not in a git checkout", path);
     strlist_add_once(&spec->checkouts, root);
     if (!spec->supervised)
-        strlist_add_once(&spec->own_checkouts, root);
+        spec_adopt_checkout(spec, root);
     return turn_on(spec, LG_RULE_CHECKOUT, error);
 }
 

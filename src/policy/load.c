@@ -188,6 +188,7 @@ static int unknown_profile(const char *name, struct error *error)
     struct suggestion suggestion = {.typed = name};
     AUTO_TEXT struct text known = {0};
 
+    suggestion_consider(&suggestion, PROFILE_DEFAULT);
     for (const struct profile *profile = profiles; profile->name; profile++) {
         suggestion_consider(&suggestion, profile->name);
         text_addf(&known, "%s%s", known.length ? ", " : "", profile->name);
@@ -208,7 +209,7 @@ static int add_base_profile(struct chain *chain, const char *named)
 static int extend(struct chain *chain, const struct link *link)
 {
     struct reader reader = reader_of(chain, link);
-    const char *name = link->profile ? NULL : "default";
+    const char *name = link->profile ? NULL : PROFILE_DEFAULT;
     AUTO_TEXT struct text content = {0};
     AUTO_FREE char *path = NULL;
     int result = reader_text(&reader, link->top.fields[KEY_EXTENDS], &name);
@@ -240,7 +241,7 @@ static int add_first(struct chain *chain)
     int result;
 
     if (!source->file)
-        return add_base_profile(chain, "default");
+        return add_base_profile(chain, PROFILE_DEFAULT);
     if (source->content) {
         chain->links[chain->count++].document.name = xstrdup(source->file);
         return parse_link(chain, chain->links, source->content, source->length);
@@ -333,6 +334,8 @@ static int apply_link(struct chain *chain, size_t index, struct policy *policy)
                                  link->profile};
     int result = commands_read_rules(&reader, &layer, &link->top.fields[KEY_COMMANDS]);
 
+    if (link->profile)
+        policy->profile = link->profile->name;
     policy->extends_strict |= link->profile && link->profile == profile_find("strict");
     if (result == 0)
         result = commands_read_interpreters(&reader, &layer, &link->top.fields[KEY_INTERPRETERS]);

@@ -74,10 +74,12 @@ struct policy_example {
 
 struct policy {
     char *file;                /* NULL without one */
+    const char *profile;       /* the name of the one that it starts from */
     char *home;                /* what "~" stands for */
     struct policy_rule *rules; /* indexed by rule number; enum lg_rule comes first */
     size_t rule_count;
     bool audit;
+    bool names_writable;       /* a flag does, so `attach` takes no bare directory for one */
     bool own_checkout;         /* protect the checkout that holds the current directory */
     bool own_checkout_dropped; /* by --no-checkout or its key */
     int64_t pids_max;          /* 0: no limit; -1: not set */

@@ -18,6 +18,8 @@ const struct profile profiles[] = {LG_PROFILES{0}};
 
 const struct profile *profile_find(const char *name)
 {
+    if (strcasecmp(name, PROFILE_DEFAULT) == 0)
+        name = "strict";
     for (const struct profile *profile = profiles; profile->name; profile++)
         if (strcasecmp(profile->name, name) == 0)
             return profile;

@@ -10,4 +10,7 @@ struct profile {
 
 extern const struct profile profiles[];
 
+/* The name that stands for the profile which applies when none is named. */
+#define PROFILE_DEFAULT "default"
+
 const struct profile *profile_find(const char *name);

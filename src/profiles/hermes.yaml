@@ -1,6 +1,6 @@
 # For the test suite of Hermes Agent, on a machine that also runs the real one.
 version: 1
-extends: default
+extends: basic
 protect:
   paths: ~/.hermes
 env:

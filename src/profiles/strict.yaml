@@ -1,6 +1,6 @@
 # A job may change what it made, and nothing else.
 version: 1
-extends: default
+extends: basic
 enforce: [write-outside, uncommitted, live-socket, live-service, remote, database, container]
 temp: private
 oom-victim: true
@@ -36,6 +36,7 @@ write:
 
     # What sudo, doas and PAM write for themselves.
     - /run/sudo
+    - /run/sudo-rs
     - /run/doas
     - /run/faillock
     - /run/utmp

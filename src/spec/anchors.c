@@ -103,9 +103,6 @@ static void own_checkout(struct anchoring *anchors, const struct checkout *check
         if (is_fenced(anchors->spec))
             ground_add_tree(anchors, data);
     }
-    /* Under `run`, ground_at_start() has chosen. */
-    if (is_fenced(anchors->spec) && !anchors->spec->supervised)
-        ground_add_tree(anchors, root);
 }
 
 static void add_checkout(struct anchoring *anchors, const char *root, bool is_protected,

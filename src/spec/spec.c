@@ -22,6 +22,12 @@ void spec_protect_pid(struct spec *spec, pid_t pid)
     *ARRAY_PUSH(spec->pids, spec->pid_count) = pid;
 }
 
+void spec_adopt_checkout(struct spec *spec, const char *root)
+{
+    strlist_add_once(&spec->own_checkouts, root);
+    strlist_add_once(&spec->ground, root);
+}
+
 static void add_marks(struct spec *spec, const struct policy *policy)
 {
     uint64_t rank = 0;
@@ -62,14 +68,27 @@ static int add_checkouts(struct spec *spec, const struct policy *policy, struct 
             return r < 0 ? r : error_set(error, ENOENT, "%s is not in a git checkout", path);
         strlist_add_once(&spec->checkouts, root);
         if (!spec->supervised)
-            strlist_add_once(&spec->own_checkouts, root);
+            spec_adopt_checkout(spec, root);
     }
+    return 0;
+}
 
-    int r = spec->supervised ? policy_current_directory(&spec->directory, error) : 0;
+/* `attach` looks at the current directory only for what nobody has named. */
+static int find_start(struct spec *spec, const struct policy *policy, struct error *error)
+{
+    AUTO_FREE char *directory = NULL;
+    AUTO_FREE char *root = NULL;
 
-    anchors_reset(spec);
-    if (spec->directory)
-        anchors_start_in(spec, spec->directory, policy->own_checkout);
+    if (!spec->supervised && policy->checkouts.count)
+        return 0;
+
+    int r = policy_current_directory(&directory, error);
+    bool needs_checkout = !spec->supervised && policy->names_writable;
+
+    if (r == 0 && needs_checkout)
+        r = policy_checkout_root(directory, &root, error);
+    if (r == 0 && (root || !needs_checkout))
+        spec->directory = TAKE(directory);
     return r;
 }
 
@@ -129,7 +148,16 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
 
     if (r == 0)
         r = containers_survey(spec, error);
-    return r < 0 ? r : add_checkouts(spec, policy, error);
+    if (r == 0)
+        r = add_checkouts(spec, policy, error);
+    if (r == 0)
+        r = find_start(spec, policy, error);
+    if (r < 0)
+        return r;
+    anchors_reset(spec);
+    if (spec->directory)
+        anchors_start_in(spec, spec->directory, policy->own_checkout);
+    return 0;
 }
 
 int spec_check_name(const char *name, struct error *error)

@@ -36,6 +36,7 @@ struct spec {
     char *name; /* NULL until it is made up, if none was given */
     bool name_made_up;
     char *policy_file;
+    char *directory; /* that it was started in; NULL if `attach` had no use for that */
     char *cgroup;
     int64_t caller; /* the uid that resolved its paths, or SPEC_NOBODY */
     char *home;     /* the caller's, with no symlink in it, as events name it; or NULL */
@@ -67,8 +68,7 @@ struct spec {
     /* Of `run` alone. */
     bool supervised;
     bool keep_orphans;
-    char *directory; /* that it was started in */
-    char *temp;      /* the job's own TMPDIR, or NULL */
+    char *temp; /* the job's own TMPDIR, or NULL */
     bool keep_temp;
     bool oom_victim;
     int64_t memory_max;
@@ -100,11 +100,13 @@ struct spec {
 
 #define AUTO_SPEC CLEANUP(spec_free)
 
-/* `run` has the checkout around the current directory as its own; `attach`, those that it names. */
+/* The job's own checkout is the one around the current directory, unless `attach` names some. */
 MUST_CHECK int spec_from_policy(const struct policy *policy, bool supervised, struct spec *spec,
                                 struct error *error);
 void spec_add_mark(struct spec *spec, enum lg_mark_kind kind, __u64 hash, __u64 value);
 void spec_protect_pid(struct spec *spec, pid_t pid);
+/* Makes a checkout the job's own, to write in. */
+void spec_adopt_checkout(struct spec *spec, const char *root);
 void spec_free(struct spec *spec);
 
 /* A name is [A-Za-z0-9][A-Za-z0-9_-]{0,63}. */

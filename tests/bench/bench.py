@@ -277,7 +277,7 @@ def service():
         try:
             if not any("ready to accept" in line.lower() for line in server.stdout):
                 sys.exit("redis-server did not start")
-            beside = in_turns({"no guard": (None, server), "beside default": ("default", server),
+            beside = in_turns({"no guard": (None, server), "beside basic": ("basic", server),
                                "beside strict": ("strict", server)}, request_costs)
         finally:
             server.kill()
@@ -296,7 +296,7 @@ def scale():
     with loaded():
         columns = {"bystander": costs([], *words), "in the job": costs(RUN, *words)}
         for number in range(254):
-            attach(f"crowd-{number}", "default")
+            attach(f"crowd-{number}", "basic")
         crowd = subprocess.Popen([OPERATIONS, "--crowd", "10000"], stdout=subprocess.PIPE)
         protect = {"pids": [int(pid) for pid in crowd.stdout]}
         policy.write_text(json.dumps({"version": 1, "extends": "strict", "commands": rules,

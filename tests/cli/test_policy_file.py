@@ -75,7 +75,7 @@ BAD_MEANINGS = [
     (rule("match: [{program: other}]"), 4, '"program" is repeated'),
     ("env:\n  bind:\n    A: 1\n    A: 2", 4, '"A" is repeated'),
     (rule("") + "  - {id: mine, program: x}", 5, 'the id "mine" is repeated; it is at p.yaml:2'),
-    ("commands: [{id: service-control, program: x}]", 1, "it is at profile default:"),
+    ("commands: [{id: service-control, program: x}]", 1, "it is at profile basic:"),
     ("commands: [{id: checkout, program: x}]", 1, "taken by a built-in rule"),
     (rule("waivable: no") + "allow: mine", 5, "not waivable"),
     ("\nallow: [hermes-update]", 2, 'no rule "hermes-update"'),
@@ -175,7 +175,7 @@ def test_the_manuals_policies_are_valid_and_their_examples_hold(check, text):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("name", ["none", "default", "hermes"])
+@pytest.mark.parametrize("name", ["none", "basic", "hermes"])
 def test_the_schema_takes_the_profiles(name):
     jsonschema.validate(yaml.safe_load((ROOT / f"src/profiles/{name}.yaml").read_text()), SCHEMA)
 

@@ -11,7 +11,7 @@ NESTING_MAX = 8
 
 def test_many_guards_all_hold_and_the_limit_is_clear(size):
     decoy = Decoy(hold=True)
-    profile = size("none", "default")
+    profile = size("none", "basic")
     guards = [attach("--profile", profile) for _ in range(GUARDS_MAX - len(status()["guards"]))]
     tried = size([guards[0], guards[len(guards) // 2], guards[-1]], guards)
 

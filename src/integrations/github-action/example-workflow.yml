@@ -12,9 +12,9 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       # Set-up that restarts services or writes to .git goes above this step.
-      - uses: OWNER/liveguard-bpf/src/integrations/github-action@v0.1.0
+      - uses: OWNER/liveguard-bpf/src/integrations/github-action@v0.2.0
         with:
-          binary: https://github.com/OWNER/liveguard-bpf/releases/download/v0.1.0/liveguard-bpf-linux-{arch}
+          binary: https://github.com/OWNER/liveguard-bpf/releases/download/v0.2.0/liveguard-bpf-linux-{arch}
           sha256: |
             CHECKSUM  liveguard-bpf-linux-amd64
             CHECKSUM  liveguard-bpf-linux-arm64

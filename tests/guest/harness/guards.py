@@ -2,8 +2,10 @@
 
 import itertools
 import json
+import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from .cgroups import Cgroup
 from .machine import BINARY
@@ -14,6 +16,13 @@ numbers = itertools.count(1)
 
 def unique_name():
     return f"guard-{next(numbers)}"
+
+
+def with_profile(flags, cwd=None):
+    """A test of one rule names no policy, and gets `basic`, so that few other rules have a say."""
+    is_named = {"--profile", "--policy"} & {str(flag).split("=")[0] for flag in flags}
+    has_file = os.path.exists(Path(cwd or ".") / ".liveguard.yaml")
+    return flags if is_named or has_file else ["--profile", "basic", *flags]
 
 
 def liveguard(*arguments, **options):
@@ -50,7 +59,7 @@ class Job(Result):
 
 def guarded(*argv, flags=(), **options):
     """`liveguard-bpf run FLAGS -- ARGV`, with the events that it caused."""
-    name = unique_name()
+    name, flags = unique_name(), with_profile(flags, options.get("cwd"))
     return Job(**vars(liveguard("run", "--name", name, *flags, "--", *argv, **options)), name=name)
 
 
@@ -83,5 +92,6 @@ class Guard:
 def attach(*flags, cgroup=None, name=None, **options):
     """`liveguard-bpf attach FLAGS`, by default on a fresh cgroup."""
     guard = Guard(name or unique_name(), cgroup or Cgroup())
+    flags = with_profile(flags, options.get("cwd"))
     liveguard("attach", "--cgroup", guard.cgroup, "--name", guard.name, *flags, **options).expect(0)
     return guard

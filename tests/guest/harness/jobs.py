@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 from subprocess import PIPE
 
-from .guards import events, unique_name
+from .guards import events, unique_name, with_profile
 from .machine import BINARY, program
 from .processes import Result, process_status, scratch_file, spawn
 
@@ -42,6 +42,7 @@ class Running:
     def __init__(self, *argv, flags=(), **options):
         self.name = unique_name()
         self.errors = scratch_file()
+        flags = with_profile(flags, options.get("cwd"))
         self.process = spawn(BINARY, "run", "--name", self.name, *flags, "--", *argv, stdin=PIPE,
                              stdout=PIPE, stderr=self.errors, start_new_session=True, **options)
         self.pid = self.process.pid
