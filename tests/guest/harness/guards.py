@@ -90,7 +90,8 @@ class Guard:
 
 
 def attach(*flags, cgroup=None, name=None, **options):
-    """`liveguard-bpf attach FLAGS`, by default on a fresh cgroup."""
+    """`liveguard-bpf attach FLAGS`, by default on a fresh cgroup, and from the root directory."""
+    options.setdefault("cwd", "/")
     guard = Guard(name or unique_name(), cgroup or Cgroup())
     flags = with_profile(flags, options.get("cwd"))
     liveguard("attach", "--cgroup", guard.cgroup, "--name", guard.name, *flags, **options).expect(0)
