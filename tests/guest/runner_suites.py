@@ -20,7 +20,7 @@ class Run:
         self.protected.chmod(0o777)
         self.decoy = Decoy(hold=True, user=USER)
         Path("policy.yaml").write_text("enforce: live-service\nprotect: {paths: protected}\n")
-        guard = attach("--policy", "policy.yaml") if guarded else None
+        guard = attach("--policy", "policy.yaml", cwd=".") if guarded else None
         with socket.create_server(("127.0.0.1", 0)) as server:
             self.port = server.getsockname()[1]
             self.result = (guard.execute if guard else execute)(

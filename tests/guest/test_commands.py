@@ -222,7 +222,7 @@ def test_a_thousand_rules_load():
     Path("policy.yaml").write_text("commands:\n" + "".join(
         f"  - {{id: r{n}, program: [tool{n}, '*-{n}.bin'], subcommand: rm, args: '*prod{n}*'}}\n"
         for n in range(1000)))
-    hold(attach("--policy", "policy.yaml"), [
+    hold(attach("--policy", "policy.yaml", cwd="."), [
         ("r0", f"{put('tool0')} rm prod0"),
         ("r999", f"{put('tool999')} rm my-prod999"),
         ("r500", f"{put('x-500.bin')} rm prod500"),
@@ -244,7 +244,7 @@ def test_the_kernel_agrees_with_the_reference(seed):
     cgroup = Cgroup()
     sampler = cgroup.spawn(sample, "run", seed, 150, stdin=PIPE, stdout=PIPE)
     assert sampler.stdout.readline() == "ready\n"
-    guard = attach("--policy", "policy.yaml", cgroup=cgroup)
+    guard = attach("--policy", "policy.yaml", cwd=".", cgroup=cgroup)
 
     lines = [line.split() for line in sampler.communicate(timeout=120)[0].splitlines()]
     expected = [rule for rule, _ in lines if rule != "-"]

@@ -92,7 +92,7 @@ def test_a_policy_names_more_sockets_and_others_stay_open(scratch):
     others = [f"{scratch}/docker.sock", f"{scratch}/podman.sock", "@decoy-agent-2"]
     (scratch / "policy.yaml").write_text("deputy: {sockets: [agent.sock, '@decoy-agent']}")
     (scratch / "alias").symlink_to("agent.sock")
-    guard = attach("--policy", "policy.yaml")
+    guard = attach("--policy", "policy.yaml", cwd=".")
     servers = [listen(address) for address in named + others]
 
     assert [connect(guard.execute, address) for address in [*named, "alias"]] == [errno.EPERM] * 3
@@ -107,5 +107,5 @@ def test_a_policy_names_more_programs(scratch):
     with open("/proc/self/comm") as name:
         (scratch / "policy.yaml").write_text(f"deputy: {{programs: {name.read().strip()}}}")
     with listen("server.sock"):
-        assert connect(attach("--policy", "policy.yaml").execute, "server.sock") == errno.EPERM
+        assert connect(attach("--policy", "policy.yaml", cwd=".").execute, "server.sock") == errno.EPERM
         assert connect(attach().execute, "server.sock") == 0

@@ -220,7 +220,7 @@ def test_the_line_that_a_denial_gives_allows_it(name):
         assert send(guard.execute, ("send", name)) == ["EPERM"]
         line = guard.events()[0]["because"].split("yaml:  ")[1]
         Path("policy.yaml").write_text(f"enforce: live-service\n{line}\n")
-        assert send(attach("--policy", "policy.yaml").execute, ("send", name)) == ["sent"]
+        assert send(attach("--policy", "policy.yaml", cwd=".").execute, ("send", name)) == ["sent"]
         assert sink.arrived(10) == sender.DATA
 
 

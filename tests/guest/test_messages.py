@@ -43,7 +43,7 @@ def test_one_act_is_shown_once_with_a_count_and_logged_whole():
 
 def test_tail_warns_of_a_rule_that_does_not_exist():
     Path("policy.yaml").write_text("commands: [{id: mine, program: uname}]\n")
-    attach("--policy", "policy.yaml")
+    attach("--policy", "policy.yaml", cwd=".")
     assert '(did you mean "checkout"?)' in liveguard("tail", "--no-follow", "--rule=chekout").stderr
     assert liveguard("tail", "--no-follow", "--rule=checkout", "--rule=mine").stderr == ""
 

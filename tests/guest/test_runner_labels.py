@@ -38,7 +38,7 @@ def test_a_policy_adds_variables_and_its_own_win():
     Path("policy.yaml").write_text("label: {variables: CASE}\n")
     variables = {"CASE": "mine", "BATS_TEST_NAME": "theirs"}
 
-    assert label_of(attach("--policy", "policy.yaml"), variables) == "mine"
+    assert label_of(attach("--policy", "policy.yaml", cwd="."), variables) == "mine"
     assert label_of(attach("--profile", "none"), variables) is None
 
 

@@ -76,7 +76,7 @@ def test_logs_merge_by_time_past_a_damaged_or_very_long_line():
 
 
 def test_following_filters_too_and_ends_at_until():
-    guard, decoy = attach("--protect-path", "kept"), Decoy()
+    guard, decoy = attach("--protect-path", "kept", cwd="."), Decoy()
     send(guard, decoy, "HUP")
     time.sleep(0.01)
     since = datetime.now(timezone.utc).isoformat()
