@@ -39,6 +39,9 @@ enum lg_anchor {
     LG_ANCHOR_FILE = 1 << 15,       /* an entry of write.allow that is a regular file */
     LG_ANCHOR_FILE_TO_BE = 1 << 16, /* one that is not there yet */
     LG_ANCHOR_HOLDS_FILE = 1 << 17,
+    LG_ANCHOR_OURS = 1 << 18,        /* pins and logs, which our own verbs may change */
+    LG_ANCHOR_POLICY = 1 << 19,      /* a policy file that is in force */
+    LG_ANCHOR_POLICY_NAME = 1 << 20, /* where a later run would look for one */
 };
 
 #define LG_ANCHORS_OF_PATH (LG_ANCHOR_PATH | LG_ANCHOR_OWN)

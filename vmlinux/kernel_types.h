@@ -24,6 +24,7 @@ struct __kernel_timespec {
 };
 
 #include "files.h"
+#include "io_uring.h"
 #include "network.h"
 
 /* Tasks */
@@ -50,6 +51,7 @@ struct task_struct {
     struct list_head tasks;
     const struct cred *cred, *real_cred;
     struct nameidata *nameidata;
+    void *worker_private;
     struct files_struct *files;
     struct nsproxy *nsproxy;
 };

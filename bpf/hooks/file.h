@@ -28,13 +28,6 @@ INLINE int on_change(struct judge judge, enum lg_file_op op, struct dentry *dent
     return judge_one_name(&job, judge, &change);
 }
 
-INLINE bool is_exchange(void)
-{
-    struct syscall call = syscall_current();
-
-    return SYSCALL_IS(call, RENAMEAT2) && syscall_argument(call, 4) & RENAME_EXCHANGE;
-}
-
 /* The LSM hook sees an exchange twice, once from each side. Either shows both names. */
 INLINE bool is_mirror_image(struct dentry *from, struct dentry *to)
 {
@@ -64,7 +57,7 @@ INLINE int on_two_names(struct judge judge, enum lg_file_op from, struct dentry 
     struct file_change change = change_by(&job);
     u8 outcomes[LG_NESTING_MAX] = {0};
 
-    change.exchanges = to == LG_OP_MOVE_TO && is_exchange();
+    change.exchanges = to == LG_OP_MOVE_TO && call_exchanges();
     if (change.exchanges && is_mirror_image(old_name, new_name))
         return 0;
     change.other = address_of(new_name);

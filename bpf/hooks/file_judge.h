@@ -50,8 +50,12 @@ INLINE bool file_decide(u32 guard, u32 rule, u32 anchors, struct file_change *ch
  */
 INLINE bool ask_path(u32 guard, struct file_change *change, struct place *place)
 {
-    return path_objects(change, place) &&
-           file_decide(guard, LG_RULE_PATH, place->flags & LG_ANCHOR_PATH, change, place);
+    u32 anchors = place->flags & LG_ANCHOR_PATH;
+
+    if (!path_objects(change, place))
+        return false;
+    return file_decide(guard, LG_RULE_PATH,
+                       anchors || place->own_flags ? anchors : LG_ANCHOR_WORK_TREE, change, place);
 }
 
 INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *place, u32 traits)
@@ -126,6 +130,8 @@ INLINE int judge_change(u32 id, struct file_change *change, u32 traits)
 
     if (change->by_git && place.git_flags && git_is_trusted(id))
         rules_on &= 1U << LG_RULE_PATH | 1U << LG_RULE_LIVE_SOCKET;
+    if (place.flags & LG_ANCHOR_OURS && is_own_verb())
+        rules_on = 0;
 
     bool decided =
         ASK(path, PATH) || ASK(checkout, CHECKOUT, traits) ||
@@ -161,7 +167,7 @@ JUDGE(xattr, 0)
 JUDGE(node, CAN_MAKE_FILE)
 JUDGE(setattr, CAN_BE_GITS | CAN_WRITE)
 JUDGE(create, CAN_BE_GITS | CAN_MAKE_FILE)
-JUDGE(name, CAN_BE_GITS | CAN_CHANGE_ORIGIN)
+JUDGE(name, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_MAKE_LOCK)
 JUDGE(link, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_MAKE_FILE)
 JUDGE(open, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_MAKE_FILE | CAN_WRITE)
 JUDGE(unlink, CAN_BE_GITS | CAN_CHANGE_ORIGIN | CAN_REMOVE)

@@ -21,15 +21,6 @@ INLINE void note_mounter(u64 superblock)
         bpf_map_delete_elem(&mounters, &superblock);
 }
 
-/* Overlayfs repeats on its upper layer, with its mounter's credentials, what has been judged. */
-GLOBAL int is_kernels_own_doing(void)
-{
-    u64 task = bpf_get_current_task();
-
-    return FOLLOW(task_struct, task, cred) != FOLLOW(task_struct, task, real_cred) &&
-           !(READ_AT(task_struct, task, flags) & PF_IO_WORKER);
-}
-
 /* Only the entries below /proc/PID have a process. One that has gone cannot be harmed. */
 INLINE bool is_own_proc_entry(u32 id, u64 inode)
 {
@@ -158,7 +149,8 @@ INLINE bool write_outside_objects(u32 guard, const struct file_change *change,
     if (file_system_is_open(guard, change->dentry) || is_nameless(change->dentry) ||
         is_within_allowed_name(guard, change->dentry) ||
         is_known_companion(guard, change, place->hash) ||
-        (traits & CAN_MAKE_FILE && makes_companion(guard, change, place->hash)))
+        (traits & CAN_MAKE_FILE && makes_companion(guard, change, place->hash)) ||
+        (traits & CAN_MAKE_LOCK && is_lock_companion(guard, change, place->hash)))
         return false;
     return !(traits & CAN_WRITE && changes_content_only(change->op) &&
              is_open_for_writing(change->dentry));

@@ -13,6 +13,7 @@ enum change_trait {
     CAN_MAKE_FILE = 1 << 2,
     CAN_WRITE = 1 << 3,
     CAN_CHANGE_ORIGIN = 1 << 4,
+    CAN_MAKE_LOCK = 1 << 5, /* a directory or a symlink */
 };
 
 INLINE const u64 *inline_name(struct dentry *dentry)

@@ -4,10 +4,17 @@
  */
 #pragma once
 
+#include "lib/file_call.h"
+#include "lib/git_name.h"
 #include "state/place.h"
 
 #define MADE_COMPANION MADE_OF_FILES
 #define NAME_BYTES 256
+
+enum companion {
+    COMPANION_FILE = 1,
+    COMPANION_LOCK,
+};
 
 struct stem_search {
     u64 name;
@@ -33,7 +40,8 @@ static long stem_search_step(u32 index, struct stem_search *search)
         u32 flags = mark_get(search->guard, LG_MARK_ANCHOR, stem);
 
         /* What is missing may yet turn out a directory, so it admits less. */
-        search->found = flags & LG_ANCHOR_FILE || (flags & LG_ANCHOR_FILE_TO_BE && byte == '.');
+        if (flags & LG_ANCHOR_FILE || (flags & LG_ANCHOR_FILE_TO_BE && byte == '.'))
+            search->found = index;
     }
     search->word |= (u64)byte << index % 8 * 8;
     if (index % 8 == 7) {
@@ -43,41 +51,59 @@ static long stem_search_step(u32 index, struct stem_search *search)
     return !byte || search->found;
 }
 
-/* As in NAME.lock and NAME~. */
-GLOBAL int has_allowed_stem(u32 guard, u64 directory, u64 name)
+/* As in NAME.lock and NAME~. Returns the length of NAME, or 0. */
+GLOBAL int allowed_stem(u32 guard, u64 directory, u64 name)
 {
     struct stem_search search = {name, directory, LG_TEXT_SEED, 0, guard, unknown_zero()};
 
     slow_loop(NAME_BYTES, stem_search_step, &search);
-    return search.found != 0;
+    return (int)search.found;
 }
 
 /* The flags that mkstemp() and its like in other languages use, and hardly anything else. */
 GLOBAL int opens_temporary_file(void)
 {
     const u32 temporary = O_RDWR | O_CREAT | O_EXCL;
-    struct syscall call = syscall_current();
-    u32 flags = 0;
 
-    if (SYSCALL_IS(call, OPENAT))
-        flags = syscall_argument(call, 2);
-    else if (SYSCALL_IS(call, OPEN))
-        flags = syscall_argument(call, 1);
-    return (flags & (temporary | O_ACCMODE)) == temporary;
+    return (call_open_flags() & (temporary | O_ACCMODE)) == temporary;
 }
 
 INLINE bool is_companion(u32 guard, u64 directory, u64 name)
 {
-    if (has_allowed_stem(guard, directory, name))
+    if (allowed_stem(guard, directory, name))
         return true;
     return mark_get(guard, LG_MARK_ANCHOR, directory) & LG_ANCHOR_HOLDS_FILE &&
            (opens_temporary_file() ||
-            ((u8)kernel_word(name) == '.' && has_allowed_stem(guard, directory, name + 1)));
+            ((u8)kernel_word(name) == '.' && allowed_stem(guard, directory, name + 1)));
 }
 
-INLINE bool is_known_companion(u32 guard, const struct file_change *change, u64 place)
+/* Or a name in one, such as the PID in a lock directory. */
+GLOBAL int is_known_companion(u32 guard, const struct file_change *change, u64 place)
 {
-    return change->exists && made_get(guard, MADE_COMPANION, place);
+    return change && ((change->exists && made_get(guard, MADE_COMPANION, place)) ||
+                      made_get(guard, MADE_COMPANION, lg_place_parent(place, change->name)) ==
+                          COMPANION_LOCK);
+}
+
+/*
+ * A directory or a symlink is a companion only as a lock or a temporary one: NAME.d might be read.
+ * Whoever finds a lock stale may remove it.
+ */
+GLOBAL int is_lock_companion(u32 guard, const struct file_change *change, u64 place)
+{
+    if (!change)
+        return false;
+
+    u64 name = dentry_name(change->dentry);
+    u32 stem = allowed_stem(guard, lg_place_parent(place, change->name), name);
+    u64 ending = kernel_word(name + stem + 1);
+
+    if (!stem ||
+        !(NAME_STARTS(ending, "lock") || NAME_STARTS(ending, "lck") || NAME_STARTS(ending, "tmp")))
+        return false;
+    if (!change->exists)
+        made_set(guard, MADE_COMPANION, place, COMPANION_LOCK);
+    return true;
 }
 
 /* For a change that makes a file. */
@@ -89,6 +115,6 @@ GLOBAL int makes_companion(u32 guard, const struct file_change *change, u64 plac
         return false;
     /* open() asks to create an uncached name before it looks whether the file exists. */
     if (change->op != LG_OP_CREATE)
-        made_set(guard, MADE_COMPANION, place, true);
+        made_set(guard, MADE_COMPANION, place, COMPANION_FILE);
     return true;
 }

@@ -80,7 +80,7 @@ static inline void inherit(__u32 *flags, __u32 *origin, __u32 far_flags, __u32 f
         if (!*origin)
             *origin = far_origin;
     }
-    *flags |= far_flags & LG_ANCHOR_DEPUTY;
+    *flags |= far_flags & (LG_ANCHOR_DEPUTY | LG_ANCHOR_OURS);
 }
 
 /* Lets a place's own flags and origin take precedence over its directory's. */

@@ -1,14 +1,32 @@
 #include "cli/caller.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
+#include "base/file.h"
 #include "spec/codec.h"
 
+#define ENVIRONMENT_BYTES_MAX (8 << 20)
+
+struct reading {
+    const struct request *request;
+    struct strlist variables; /* that sudo has taken from us */
+};
+
+/* It runs with the caller's rights, and in a process of its own if those are not ours. */
 static int read_spec(struct spec *spec, const void *context, struct error *error)
 {
-    const struct request *request = context;
+    const struct reading *reading = context;
+    const struct request *request = reading->request;
     CLEANUP(policy_free) struct policy policy = {0};
     int r = request->name ? spec_check_name(request->name, error) : 0;
 
+    strlist_for_each(variable, &reading->variables) {
+        AUTO_FREE char *name = xstrndup(variable, strcspn(variable, "="));
+
+        if (variable[strlen(name)])
+            setenv(name, variable + strlen(name) + 1, false);
+    }
     if (r == 0)
         r = policy_from_flags(request->policy, request->caller, request->job_user, &policy, error);
     if (r == 0)
@@ -22,7 +40,19 @@ static int read_spec(struct spec *spec, const void *context, struct error *error
 
 int caller_read_spec(const struct request *request, struct spec *spec, struct error *error)
 {
-    return spec_edit_as(request->caller, read_spec, request, spec, error);
+    struct reading reading = {.request = request};
+    AUTO_TEXT struct text environment = {0};
+    AUTO_FREE char *path = xasprintf("/proc/%d/environ", getppid());
+
+    /* The job of an `attach` has the caller's CARGO_HOME and its like. That of a `run` has ours. */
+    if (!request->job_user && request->caller->is_other &&
+        file_read(path, ENVIRONMENT_BYTES_MAX, &environment) == 0)
+        strlist_split(&reading.variables, environment.data, environment.length);
+
+    int r = spec_edit_as(request->caller, read_spec, &reading, spec, error);
+
+    strlist_free(&reading.variables);
+    return r;
 }
 
 int caller_open_report(const char *path, struct report *report, struct error *error)

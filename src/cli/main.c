@@ -1,4 +1,5 @@
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -44,6 +45,8 @@ int main(int argc, char **argv)
 {
     if (argc > 0 && same_string(basename(argv[0]), "git"))
         return front_run(argv + 1);
+    /* By this the kernel knows who may change pins and logs. */
+    prctl(PR_SET_NAME, "liveguard-bpf");
     /* The default hash takes a seed from getrandom(), which stalls on a freshly booted machine. */
     json_global_set_string_hash(JSON_C_STR_HASH_PERLLIKE);
 

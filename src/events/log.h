@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "sys/own_files.h"
 
-#define LOG_DIRECTORY "/var/log/liveguard"
 #define LOG_ROTATE_BYTES (16 << 20)
 #define LOG_GENERATIONS 4
 /* What is kept of guards that have ended. Empty logs count apart, and so displace no events. */

@@ -12,9 +12,7 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
-
-#define PINS_MOUNT "/sys/fs/bpf"
-#define PINS_ROOT PINS_MOUNT "/liveguard"
+#include "sys/own_files.h"
 
 /* Waits for the lock and returns its descriptor. Without `create`, -ENOENT if there is no tree. */
 MUST_CHECK int pins_lock(bool create, struct error *error);

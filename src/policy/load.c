@@ -354,6 +354,11 @@ int policy_load(const struct policy_source *source, struct policy *policy, struc
     policy->home = source->owner.home ? xstrdup(source->owner.home) : NULL;
     for (size_t i = 0; result == 0 && i < chain.count; i++)
         result = extend(&chain, &chain.links[i]);
+    array_for_each(link, chain.links, chain.count)
+        if (link->dir) {
+            strlist_push(&policy->files, path_join(link->dir, basename(link->document.name)));
+            policy->rules[LG_RULE_PATH].state = RULE_ON;
+        }
     for (size_t i = chain.count; result == 0 && i-- > 0;)
         result = apply_link(&chain, i, policy);
     return result;

@@ -67,6 +67,7 @@ void policy_free(struct policy *policy)
     free(policy->examples);
     free(policy->pids);
     free(policy->file);
+    strlist_free(&policy->files);
     free(policy->home);
     *policy = (struct policy){0};
 }

@@ -75,6 +75,7 @@ struct policy_example {
 struct policy {
     char *file;                /* NULL without one */
     const char *profile;       /* the name of the one that it starts from */
+    struct strlist files;      /* it and those that it extends, as absolute paths */
     char *home;                /* what "~" stands for */
     struct policy_rule *rules; /* indexed by rule number; enum lg_rule comes first */
     size_t rule_count;

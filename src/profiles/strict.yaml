@@ -49,13 +49,12 @@ write:
     - /var/log/wtmp
     - ~/.sudo_as_admin_successful
 
-    # Our own verbs, which a job may call: the Action detaches from inside.
-    - /sys/fs/bpf/liveguard
-    - /var/log/liveguard
-
-    # The caches of most tools.
+    # The caches of most tools. DIR/* stands for where the symlinks in DIR lead on another disk.
     - ~/.cache
+    - ~/.cache/*
+    - ~/.cache/huggingface/*
     - ${XDG_CACHE_HOME}
+    - ${XDG_CACHE_HOME}/*
 
     # Docker's builders. Its credentials and contexts lie beside these.
     - ${DOCKER_CONFIG:-~/.docker}/buildx
@@ -67,9 +66,15 @@ write:
     - ${PIP_CACHE_DIR}
     - ${UV_CACHE_DIR}
     - ${PRE_COMMIT_HOME}
+    - ${POETRY_CACHE_DIR}
+    - ${HF_HUB_CACHE}
+    - ${XDG_DATA_HOME:-~/.local/share}/virtualenv
+    - ${VIRTUALENV_OVERRIDE_APP_DATA}
+    - ${XDG_DATA_HOME:-~/.local/share}/jupyter/runtime
 
     # JavaScript.
     - ~/.npm
+    - ~/.npm/*
     - ${npm_config_cache}
     - ${NPM_CONFIG_CACHE}
     - ${YARN_CACHE_FOLDER}
@@ -112,6 +117,14 @@ write:
     - ${GRADLE_USER_HOME:-~/.gradle}/notifications
     - ${GRADLE_USER_HOME:-~/.gradle}/workers
     - ${GRADLE_USER_HOME:-~/.gradle}/wrapper
+
+    # Ruby, PHP and .NET.
+    - ${BUNDLE_USER_HOME:-~/.bundle}/cache
+    - ~/.gem/specs
+    - ${XDG_DATA_HOME:-~/.local/share}/gem/specs
+    - ${COMPOSER_HOME:-~/.composer}/cache
+    - ${COMPOSER_CACHE_DIR}
+    - ${NUGET_PACKAGES:-~/.nuget/packages}
 
     # C and its kin.
     - ~/.ccache

@@ -8,8 +8,10 @@
 #include "spec/anchoring.h"
 #include "spec/checkout.h"
 #include "spec/codec.h"
+#include "spec/footing.h"
 #include "spec/ground.h"
 #include "spec/uncommitted.h"
+#include "sys/own_files.h"
 
 /* The first byte of an item, before its path. */
 enum item_kind {
@@ -21,6 +23,9 @@ enum item_kind {
     ITEM_ALLOWED = 'w',
     ITEM_HOME = 'h',
     ITEM_LANDMARKS = 'l',
+    ITEM_OURS = 'u',
+    ITEM_POLICY = 'y',
+    ITEM_POLICY_NAMES = 'n',
     ITEM_START = 's',
     ITEM_PROTECTED_START = 'S',
 };
@@ -138,9 +143,15 @@ static void add_start(struct anchoring *anchors, const char *directory, bool is_
 static int add_item(struct anchoring *anchors, enum item_kind kind, const char *path)
 {
     static void (*const adders[])(struct anchoring *, const char *) = {
-        [ITEM_PATH] = add_protected_path, [ITEM_DEPUTY] = add_deputy_socket,
-        [ITEM_GROUND] = ground_add_tree,  [ITEM_ALLOWED] = ground_add_entry,
-        [ITEM_HOME] = ground_end_at_home, [ITEM_LANDMARKS] = ground_add_landmarks,
+        [ITEM_PATH] = add_protected_path,
+        [ITEM_DEPUTY] = add_deputy_socket,
+        [ITEM_GROUND] = ground_add_tree,
+        [ITEM_ALLOWED] = ground_add_entry,
+        [ITEM_HOME] = ground_end_at_home,
+        [ITEM_LANDMARKS] = ground_add_landmarks,
+        [ITEM_OURS] = footing_add_own,
+        [ITEM_POLICY] = footing_add_policy,
+        [ITEM_POLICY_NAMES] = footing_add_policy_names,
     };
 
     anchors->result = 0;
@@ -178,8 +189,15 @@ void anchors_reset(struct spec *spec)
     queue(spec, ITEM_OWN_CHECKOUT, &spec->own_checkouts);
     queue(spec, ITEM_CHECKOUT, &spec->checkouts);
     queue(spec, ITEM_DEPUTY, &spec->deputy_sockets);
-    if (spec_rule_on(spec, LG_RULE_PATH))
+    if (spec_rule_on(spec, LG_RULE_PATH)) {
         queue(spec, ITEM_PATH, &spec->paths);
+        queue(spec, ITEM_POLICY, &spec->policy_files);
+        queue_one(spec, ITEM_POLICY_NAMES, spec->directory);
+    }
+    if (spec_rule_on(spec, LG_RULE_PATH) || is_fenced(spec)) {
+        queue_one(spec, ITEM_OURS, PINS_ROOT);
+        queue_one(spec, ITEM_OURS, LOG_DIRECTORY);
+    }
     if (is_fenced(spec)) {
         queue(spec, ITEM_GROUND, &spec->ground);
         queue(spec, ITEM_ALLOWED, &spec->write_allow);
@@ -218,7 +236,10 @@ static int resolve_items(struct spec *spec, bool is_last, struct error *error)
     int r = items.count ? mounts_read(&mounts, error) : 0;
 
     for (size_t i = 0; r == 0 && i < items.count; i++) {
-        r = add_item(&anchors, *items.items[i], items.items[i] + 1);
+        /* Root may yet have to mount the file system of the pins. */
+        r = *items.items[i] == ITEM_OURS && !is_last
+                ? -EPERM
+                : add_item(&anchors, *items.items[i], items.items[i] + 1);
         if (!is_last && (r == -EACCES || r == -EPERM)) {
             strlist_add(&spec->unresolved, items.items[i]);
             r = 0;

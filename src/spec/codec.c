@@ -68,6 +68,7 @@ static const struct field spec_fields[] = {
     {"builtin_rules", AT(spec, builtin_rules, NUMBER), .min = LG_FIRST_RULES, .max = 32},
     {"units", AT(spec, units, TEXTS)},
     {"paths", AT(spec, paths, TEXTS)},
+    {"policy_files", AT(spec, policy_files, TEXTS)},
     {"checkouts", AT(spec, checkouts, TEXTS)},
     {"own_checkouts", AT(spec, own_checkouts, TEXTS)},
     {"git_writable", AT(spec, git_writable, TEXTS)},

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "policy/paths.h"
 #include "spec/anchors.h"
 #include "spec/hashes.h"
 
@@ -121,8 +122,56 @@ static void add_way_to(struct anchoring *anchors, const char *path)
     add_way_to(anchors, parent);
 }
 
+/* Tools also keep links to a project, a document or a program in their caches. */
+static bool is_moved_cache(const struct anchoring *anchors, const char *target)
+{
+    const char *home = anchors->spec->home ?: "/";
+    const struct mount *mount = mounts_find(anchors->mounts, target);
+    AUTO_FREE char *checkout = NULL;
+    struct stat status;
+
+    if (!mount || path_within(home, target) ||
+        (path_within(target, home) && mount == mounts_find(anchors->mounts, home)))
+        return false;
+    if (stat(target, &status) < 0 || !S_ISDIR(status.st_mode) || access(target, W_OK) < 0)
+        return false;
+    /* Root can write anywhere, so the system's own directories need telling apart. */
+    if (!strchr(target + 1, '/') && !same_string(mount->point, target))
+        return false;
+    return policy_checkout_root(target, &checkout, &(struct error){0}) == 0 &&
+           (!checkout || same_string(checkout, home));
+}
+
+static void add_moved_caches(struct anchoring *anchors, const char *directory)
+{
+    AUTO_CLOSEDIR DIR *listing = opendir(directory);
+    struct stat status;
+
+    /* A variable may name the home or /tmp as the cache, whose links are nobody's caches. */
+    if (!listing || fstat(dirfd(listing), &status) < 0 || status.st_mode & S_IWOTH ||
+        path_within(anchors->spec->home ?: "/", directory))
+        return;
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
+            continue;
+
+        AUTO_FREE char *link = path_join(directory, entry->d_name);
+        AUTO_FREE char *target = readlink(link, &(char){0}, 1) > 0 ? realpath(link, NULL) : NULL;
+
+        if (target && is_moved_cache(anchors, target))
+            ground_add_tree(anchors, target);
+    }
+}
+
 void ground_add_entry(struct anchoring *anchors, const char *entry)
 {
+    if (ends_with(entry, "/*")) {
+        AUTO_FREE char *directory = path_parent(entry);
+
+        add_moved_caches(anchors, directory);
+        return;
+    }
+
     AUTO_FREE char *path = anchoring_resolve(anchors, entry, LG_ANCHOR_GROUND);
     struct stat status;
 

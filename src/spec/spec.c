@@ -130,6 +130,7 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     strlist_for_each(unit, &policy->units)
         units_add(&spec->units, unit);
     strlist_add_all(&spec->paths, &policy->paths);
+    strlist_add_all(&spec->policy_files, &policy->files);
     strlist_add_all(&spec->git_writable, &policy->git_writable);
     strlist_add_all(&spec->deputy_sockets, &policy->deputy_sockets);
     strlist_add_all(&spec->bindings, &policy->bindings);

@@ -49,6 +49,7 @@ struct spec {
 
     struct strlist units;
     struct strlist paths;
+    struct strlist policy_files;
     struct strlist checkouts;     /* their roots */
     struct strlist own_checkouts; /* a protected path above one does not cover it */
     struct strlist git_writable;

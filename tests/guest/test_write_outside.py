@@ -125,6 +125,41 @@ def test_an_allowed_file_can_be_replaced_but_its_neighbours_stay(scratch):
         assert_refused_only_in_job(guard, words)
 
 
+def test_an_allowed_file_can_be_locked_by_a_directory_or_a_symlink(scratch):
+    Path(".tool.json").write_text("{}")
+    Path(".tool.json.lck").mkdir()
+    Path(".tool.json.tmp").mkdir()
+    Path(".tool.json.tmp/older").touch()
+    guard = attach(*fence(scratch / ".tool.json", scratch / "later"))
+    script = """for name in .tool.json later; do
+        mkdir $name.lock; touch $name.lock; echo $$ >$name.lock/pid; rm -r $name.lock
+        ln -s $$ $name.lock; rm $name.lock; done; rmdir .tool.json.lck"""
+
+    shell(guard.execute, script).expect(0)
+
+    assert guard.events() == []
+    for words in ("mkdir other.lock", "unlink .tool.json.tmp/older"):
+        assert_refused_only_in_job(guard, words)
+
+
+def test_a_cache_may_be_a_symlink_to_another_disk(scratch, mounts):
+    home, disk = scratch / "home", mounts.tmpfs(scratch / "disk")
+    targets_by_link = {"pip": disk / "pip", "uv": mounts.tmpfs(home / "data"),
+                       "documents": home / "Documents", "project": checkout(disk / "c"),
+                       "above": scratch, "system": Path("/etc")}
+    (home / ".cache").mkdir()
+    for link, target in targets_by_link.items():
+        target.mkdir(exist_ok=True)
+        (home / ".cache" / link).symlink_to(target)
+    guard = attach(*fence(), env={"HOME": home}, cwd=home)
+
+    shell(guard.execute, "mkdir pip/http uv/wheels", cwd=home / ".cache").expect(0)
+
+    assert guard.events() == []
+    for link in ("documents", "project", "above", "system", "pip/.."):
+        assert_refused_only_in_job(guard, f"mkdir home/.cache/{link}/new-{guard.name}")
+
+
 def test_a_name_is_allowed_anywhere(scratch):
     (scratch / "lib/old/__pycache__").mkdir(parents=True)
     guard = attach(*fence("**/__pycache__"))

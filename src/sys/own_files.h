@@ -1,0 +1,6 @@
+/* Where the guards and their logs are kept. */
+#pragma once
+
+#define PINS_MOUNT "/sys/fs/bpf"
+#define PINS_ROOT PINS_MOUNT "/liveguard"
+#define LOG_DIRECTORY "/var/log/liveguard"
