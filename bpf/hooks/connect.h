@@ -114,8 +114,9 @@ GLOBAL int unix_connect_rule(const struct lg_task *job, u64 sock, u64 listener)
     return draft_finish(draft, sock, concerns, job->scope);
 }
 
-HOOK(unix_stream_connect, struct sock *client, struct sock *listener)
+HOOK(unix_stream_connect, struct sock *sock, struct sock *other)
 {
+    struct sock *client = sock, *listener = other;
     struct lg_task job;
 
     if (!job_of_current(&job))
