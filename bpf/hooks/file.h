@@ -99,50 +99,49 @@ HOOK(file_open, struct file *file)
     return judge_one_name(&job, open_judge(), &change);
 }
 
-HOOK(inode_create, struct inode *parent, struct dentry *new_name)
+HOOK(inode_create, struct dentry *dentry)
 {
-    return on_change(create_judge(), LG_OP_CREATE, new_name);
+    return on_change(create_judge(), LG_OP_CREATE, dentry);
 }
 
-HOOK(inode_mknod, struct inode *parent, struct dentry *new_name)
+HOOK(inode_mknod, struct dentry *dentry)
 {
-    return on_change(node_judge(), LG_OP_CREATE, new_name);
+    return on_change(node_judge(), LG_OP_CREATE, dentry);
 }
 
-HOOK(inode_mkdir, struct inode *parent, struct dentry *new_name)
+HOOK(inode_mkdir, struct dentry *dentry)
 {
-    return on_change(name_judge(), LG_OP_MKDIR, new_name);
+    return on_change(name_judge(), LG_OP_MKDIR, dentry);
 }
 
-HOOK(inode_symlink, struct inode *parent, struct dentry *new_name, const char *target)
+HOOK(inode_symlink, struct dentry *dentry, const char *target)
 {
     if (!may_be_in_job(bpf_get_current_task()))
         return 0;
 
     int reply = link_control(address_of(target));
 
-    return reply ? hook_result(reply) : on_change(name_judge(), LG_OP_SYMLINK, new_name);
+    return reply ? hook_result(reply) : on_change(name_judge(), LG_OP_SYMLINK, dentry);
 }
 
-HOOK(inode_unlink, struct inode *parent, struct dentry *victim)
+HOOK(inode_unlink, struct dentry *dentry)
 {
-    return on_change(unlink_judge(), LG_OP_UNLINK, victim);
+    return on_change(unlink_judge(), LG_OP_UNLINK, dentry);
 }
 
-HOOK(inode_rmdir, struct inode *parent, struct dentry *victim)
+HOOK(inode_rmdir, struct dentry *dentry)
 {
-    return on_change(name_judge(), LG_OP_RMDIR, victim);
+    return on_change(name_judge(), LG_OP_RMDIR, dentry);
 }
 
-HOOK(inode_link, struct dentry *old_name, struct inode *parent, struct dentry *new_name)
+HOOK(inode_link, struct dentry *old_dentry, struct dentry *new_dentry)
 {
-    return on_two_names(link_judge(), LG_OP_LINK_FROM, old_name, LG_OP_LINK_TO, new_name);
+    return on_two_names(link_judge(), LG_OP_LINK_FROM, old_dentry, LG_OP_LINK_TO, new_dentry);
 }
 
-HOOK(inode_rename, struct inode *old_parent, struct dentry *old_name, struct inode *new_parent,
-     struct dentry *new_name)
+HOOK(inode_rename, struct dentry *old_dentry, struct dentry *new_dentry)
 {
-    return on_two_names(rename_judge(), LG_OP_MOVE_FROM, old_name, LG_OP_MOVE_TO, new_name);
+    return on_two_names(rename_judge(), LG_OP_MOVE_FROM, old_dentry, LG_OP_MOVE_TO, new_dentry);
 }
 
 /* Every way to truncate comes through setattr too. */
@@ -155,32 +154,27 @@ INLINE enum lg_file_op op_of_setattr(const struct iattr *attributes)
     return changes & (ATTR_MODE | ATTR_UID | ATTR_GID) ? LG_OP_ATTRIBUTES : LG_OP_TIMES;
 }
 
-HOOK(inode_setattr, void *idmap, struct dentry *dentry, struct iattr *attributes)
+HOOK(inode_setattr, struct dentry *dentry, struct iattr *attributes)
 {
     return on_change(setattr_judge(), op_of_setattr(attributes), dentry);
 }
 
-HOOK_OLD(inode_setattr, struct dentry *dentry, struct iattr *attributes)
-{
-    return on_change(setattr_judge(), op_of_setattr(attributes), dentry);
-}
-
-HOOK(inode_setxattr, void *idmap, struct dentry *dentry)
+HOOK(inode_setxattr, struct dentry *dentry)
 {
     return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }
 
-HOOK(inode_removexattr, void *idmap, struct dentry *dentry)
+HOOK(inode_removexattr, struct dentry *dentry)
 {
     return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }
 
-HOOK(inode_set_acl, void *idmap, struct dentry *dentry)
+HOOK(inode_set_acl, struct dentry *dentry)
 {
     return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }
 
-HOOK(inode_remove_acl, void *idmap, struct dentry *dentry)
+HOOK(inode_remove_acl, struct dentry *dentry)
 {
     return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }

@@ -100,7 +100,8 @@ INLINE bool plainly_own(const struct lg_task *job, struct task_struct *target)
            target->cgroups->dfl_cgrp->kn->id == guard->cgroup;
 }
 
-HOOK(task_kill, struct task_struct *target, void *info, int signal, void *credentials)
+HOOK(task_kill, struct task_struct *target, struct kernel_siginfo *info, int signal,
+     const struct cred *credentials)
 {
     int answer = signal == 0 ? relay_control(address_of(info)) : 0;
     struct task_struct *current = bpf_get_current_task_btf();

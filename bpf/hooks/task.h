@@ -69,7 +69,7 @@ PROGRAM("fentry/cgroup_attach_task", lg_before_move, struct cgroup *destination,
     return 0;
 }
 
-TRACEPOINT(cgroup_attach_task, struct cgroup *cgroup, const char *path, struct task_struct *task)
+TRACEPOINT(cgroup_attach_task, struct task_struct *task)
 {
     process_moved(address_of(task));
     return 0;

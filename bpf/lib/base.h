@@ -30,14 +30,36 @@ typedef __s64 s64;
 #define GLOBAL __attribute__((noinline, weak))
 #define INLINE static __always_inline
 
-/* Each of these needs its row in src/kernel/hooks.c. Later arguments may be left out. */
+/*
+ * Each of these needs its row in src/kernel/hooks.c. Declare the arguments that you read, in any
+ * order: the loader finds each in the kernel's prototype by its type, and among several of that
+ * type by its name. It reads the declarations from NAME_arguments, and CO-RE moves each word there.
+ */
 #define PROGRAM(section, name, ...)                                                                \
-    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")        \
-        SEC(section) int                                                                           \
-        BPF_PROG(name, __VA_ARGS__) _Pragma("GCC diagnostic pop")
+    struct name##_arguments {                                                                      \
+        EACH_ARGUMENT(ARGUMENT_SLOT, __VA_ARGS__)                                                  \
+    } __attribute__((preserve_access_index));                                                      \
+    INLINE int name##_body(void *context, __VA_ARGS__);                                            \
+    SEC(section) int name(struct name##_arguments *context)                                        \
+    {                                                                                              \
+        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wint-conversion\"");     \
+        return name##_body(context EACH_ARGUMENT(ARGUMENT_WORD, __VA_ARGS__));                     \
+        _Pragma("GCC diagnostic pop")                                                              \
+    }                                                                                              \
+    INLINE int name##_body(void *context __attribute__((unused)), __VA_ARGS__)
+#define ARGUMENT_SLOT(word, declaration)                                                           \
+    union {                                                                                        \
+        declaration;                                                                               \
+        u64 word;                                                                                  \
+    } __attribute__((preserve_access_index));
+#define ARGUMENT_WORD(word, declaration) , context->word
+#define EACH_ARGUMENT(EACH, ...) ___apply(EACH_OF_, ___narg(__VA_ARGS__))(EACH, __VA_ARGS__)
+#define EACH_OF_1(EACH, last) EACH(word1, last)
+#define EACH_OF_2(EACH, first, ...) EACH(word2, first) EACH_OF_1(EACH, __VA_ARGS__)
+#define EACH_OF_3(EACH, first, ...) EACH(word3, first) EACH_OF_2(EACH, __VA_ARGS__)
+#define EACH_OF_4(EACH, first, ...) EACH(word4, first) EACH_OF_3(EACH, __VA_ARGS__)
+
 #define HOOK(name, ...) PROGRAM("lsm/" #name, lg_##name, __VA_ARGS__)
-/* The same hook with the parameters that older kernels give it. */
-#define HOOK_OLD(name, ...) PROGRAM("lsm/" #name, lg_##name##_old, __VA_ARGS__)
 #define TRACEPOINT(name, ...) PROGRAM("tp_btf/" #name, lg_##name, __VA_ARGS__)
 
 enum {

@@ -19,6 +19,7 @@
 #include "sys/cgroup.h"
 
 #define AWAIT_MS 3000
+#define LSM_LIST "/sys/kernel/security/lsm"
 
 static const char *const map_names[ENGINE_MAPS] = {
     "shared", "guards", "protected_pids", "marks", "pages", "ring",
@@ -154,22 +155,44 @@ static int complete_and_prove(struct engine *engine, __u32 rules, struct error *
     return proof_run(engine, error);
 }
 
+/*
+ * Only a kernel that does not run the BPF LSM gets the weaker back end. Where no list tells, it
+ * shows by having no such hooks, or by attaching programs that then refuse nothing.
+ */
+static int load_first(struct engine *engine, __u32 rules, struct error *error)
+{
+    if (host_may_have_bpf_lsm()) {
+        int r = load_and_prove(engine, true, rules, error);
+
+        if ((r != -ENOPKG && r != -PROOF_FAILED) || access(LSM_LIST, R_OK) == 0)
+            return r;
+    }
+    return load_and_prove(engine, false, rules, error);
+}
+
+static const char *advice_for(int result)
+{
+    if (result == -ENOMEM)
+        return "The first guard needs about 64 MiB to start.";
+    if (result == -ENOEXEC)
+        return "This release does not fit this kernel. Upgrade liveguard-bpf, or boot an older "
+               "kernel.";
+    /* As the verifier words a rejection. */
+    if (result == -EACCES || result == -EINVAL || result == -E2BIG)
+        return "`sudo LIVEGUARD_DEBUG=1 liveguard-bpf doctor` prints the verifier's reasons.";
+    return host_advice(result);
+}
+
 int engine_start(struct engine *engine, __u32 rules, struct error *error)
 {
-    int r = -ENOTSUP;
-
     rules = hooks_on_demand(rules);
-    if (engine->loaded)
-        r = complete_and_prove(engine, rules, error);
-    else if (host_may_have_bpf_lsm())
-        r = load_and_prove(engine, true, rules, error);
-    /* A lack of memory is no reason to settle for the weaker back end. */
-    if (!engine->loaded && r != -ENOMEM)
-        r = load_and_prove(engine, false, rules, error);
+
+    int r = engine->loaded ? complete_and_prove(engine, rules, error)
+                           : load_first(engine, rules, error);
+
     if (r == 0)
         return 0;
-    error_set(error, r, "cannot enforce: %s\n  %s", error->text,
-              r == -ENOMEM ? "The first guard needs about 64 MiB to start." : host_advice(r));
+    error_set(error, r, "cannot enforce: %s\n  %s", error->text, advice_for(r));
     return cgroup_blame_memory(error, r);
 }
 

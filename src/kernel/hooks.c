@@ -40,8 +40,7 @@ static const struct hook hooks[] = {
     {"lsm/inode_rmdir", .copies = COPIES_HALF},
     {"lsm/inode_setxattr", .copies = COPIES_HALF},
     {"lsm/inode_removexattr", .copies = COPIES_HALF},
-    /* Until Linux 6.8, the LSM hook has no idmap before the dentry. */
-    {"lsm/inode_setattr", .copies = COPIES_HALF, .old_parameters = 2},
+    {"lsm/inode_setattr", .copies = COPIES_HALF},
     /* Since Linux 6.2. Before, ACLs pass through the xattr hooks. */
     {"lsm/inode_set_acl", .copies = COPIES_HALF, .optional = true},
     {"lsm/inode_remove_acl", .copies = COPIES_HALF, .optional = true},
@@ -87,7 +86,7 @@ __u64 hooks_hash(void)
     for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++)
         hash =
             lg_name_step(lg_name_step(hash, hook->only_for),
-                         hook_copy_count(hook) << 16 | hook->old_parameters << 8 |
+                         hook_copy_count(hook) << 16 |
                              hook->for_sendpage << 2 | hook->optional << 1 | hook->returns_nothing);
     return hash;
 }

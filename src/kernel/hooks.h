@@ -23,7 +23,6 @@ struct hook {
     bool optional;        /* some kernels lack it */
     bool for_sendpage;    /* only kernels before 6.5 need it */
     bool returns_nothing; /* so fmod_ret has no result to modify, and fentry stands in */
-    int old_parameters;   /* with this many, its HOOK_OLD() program is the one that fits */
     const char *security; /* its function, if that is not security_NAME() */
 };
 

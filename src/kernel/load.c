@@ -69,15 +69,11 @@ int load_open(struct targets *targets, unsigned copy, __u32 rules, struct livegu
     bpf_object__for_each_program(program, skeleton->obj) {
         const struct target *target = targets_of(targets, program);
         const struct hook *hook = target->hook;
-        bool wants_old = hook->old_parameters && target->parameters == hook->old_parameters;
 
-        if (target->missing && !hook->optional)
-            return error_set(error, ENOENT, "this kernel has no hook for %s", hook->section);
         bpf_program__set_autoload(program,
                                   !target->missing && copy < hook_copy_count(hook) &&
                                       (!hook->only_for || hook->only_for & rules) &&
-                                      (!hook->for_sendpage || targets->has_sendpage) &&
-                                      wants_old == ends_with(bpf_program__name(program), "_old"));
+                                      (!hook->for_sendpage || targets->has_sendpage));
     }
     return 0;
 }

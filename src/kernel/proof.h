@@ -3,5 +3,8 @@
 
 #include "kernel/engine.h"
 
+/* The errno when a call went through. */
+#define PROOF_FAILED ENOKEY
+
 /* Fails unless the kernel refuses a call of each hook family. No guard counts these calls. */
 MUST_CHECK int proof_run(const struct engine *engine, struct error *error);

@@ -2,32 +2,33 @@
 
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "base/alloc.h"
 #include "base/cleanup.h"
 #include "base/text.h"
+#include "kernel/arguments.h"
 #include "kernel/types.h"
 
 #define LSM_SECTION "lsm/"
+#define LSM_PREFIX "bpf_lsm_"
 #define SENDPAGE "kernel_sendpage"
 #define CAST_KFUNC "bpf_rdonly_cast"
 
-static const char *prefix_of(const struct targets *targets)
-{
-    return targets->lsm ? "bpf_lsm_" : "security_";
-}
-
-/* NULL for what is no LSM hook. */
+/* A tracepoint is a typedef of a pointer to its function. */
 static char *function_of(const struct targets *targets, const struct hook *hook)
 {
-    if (!targets->lsm && hook->security)
-        return xstrdup(hook->security);
-
     AUTO_FREE char *name = hook_lsm_name(hook);
 
-    return name ? xasprintf("%s%s", prefix_of(targets), name) : NULL;
+    if (!targets->lsm && hook->security)
+        return xstrdup(hook->security);
+    if (name)
+        return xasprintf("%s%s", targets->lsm ? LSM_PREFIX : "security_", name);
+    if (starts_with(hook->section, "tp_btf/"))
+        return xasprintf("btf_trace_%s", basename(hook->section));
+    return starts_with(hook->section, "fentry/") ? xstrdup(basename(hook->section)) : NULL;
 }
 
 const struct target *targets_of(const struct targets *targets, const struct bpf_program *program)
@@ -77,27 +78,58 @@ void targets_free(struct targets *targets)
 
 static void scan_functions(struct targets *targets, const struct btf *btf)
 {
-    const char *prefix = prefix_of(targets);
+    bool is_initial[UCHAR_MAX + 1] = {0};
 
+    is_initial[(unsigned char)*CAST_KFUNC] = is_initial[(unsigned char)*SENDPAGE] = true;
+    array_for_each(target, targets->items, targets->count)
+        if (target->function)
+            is_initial[(unsigned char)*target->function] = true;
     for (__u32 id = 1, count = btf__type_cnt(btf); id < count; id++) {
         const struct btf_type *type = btf__type_by_id(btf, id);
 
-        if (!btf_is_func(type))
+        if (!btf_is_func(type) && !btf_is_typedef(type))
             continue;
 
         const char *name = btf__name_by_offset(btf, type->name_off);
 
-        targets->has_rdonly_cast |= *name == *CAST_KFUNC && same_string(name, CAST_KFUNC);
-        targets->has_sendpage |= *name == *SENDPAGE && same_string(name, SENDPAGE);
-        if (*name != *prefix || !starts_with(name, prefix))
+        if (!is_initial[(unsigned char)*name])
             continue;
+        targets->has_lsm |= starts_with(name, LSM_PREFIX "task_");
+        targets->has_rdonly_cast |= same_string(name, CAST_KFUNC);
+        targets->has_sendpage |= same_string(name, SENDPAGE);
         for (struct target *at = targets->items; at < targets->items + targets->count; at++)
-            if (at->missing && same_string(at->function, name)) {
+            if (at->missing && *at->function == *name && same_string(at->function, name)) {
                 at->missing = false;
                 at->id = id;
-                at->parameters = btf_vlen(btf__type_by_id(btf, type->type));
             }
     }
+}
+
+static int place_arguments(const struct targets *targets, const struct bpf_object *object,
+                           const struct btf *kernel, struct btf *extract, struct error *error)
+{
+    struct bpf_program *program;
+    int r = 0;
+
+    if (targets->lsm && !targets->has_lsm)
+        return error_set(error, ENOPKG, "this kernel was built without the BPF LSM");
+    bpf_object__for_each_program(program, object) {
+        const struct target *target = targets_of(targets, program);
+
+        if (target->missing && !target->hook->optional)
+            return error_set(error, ENOEXEC, "this kernel has no hook %s", target->function);
+        if (target->id)
+            r = arguments_place(bpf_object__btf(object), bpf_program__name(program), kernel,
+                                target->id, extract, error);
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+static void cleanup_btf(struct btf **btf)
+{
+    btf__free(*btf);
 }
 
 int targets_find(struct targets *targets, struct bpf_object *object, struct error *error)
@@ -119,16 +151,19 @@ int targets_find(struct targets *targets, struct bpf_object *object, struct erro
             (struct target){.hook = hook, .function = function, .missing = function};
     }
 
-    struct btf *btf = btf__load_vmlinux_btf();
+    CLEANUP(cleanup_btf) struct btf *extract = must_exist(btf__new_empty());
+    CLEANUP(cleanup_btf) struct btf *kernel = btf__load_vmlinux_btf();
 
-    if (!btf)
+    if (!kernel)
         return error_errno(error, "cannot read the kernel's BTF");
-    scan_functions(targets, btf);
+    scan_functions(targets, kernel);
 
-    int r = types_extract(btf, bpf_object__btf(object), targets->types, &targets->casts, error);
+    int r = place_arguments(targets, object, kernel, extract, error);
 
+    if (r == 0)
+        r = types_extract(kernel, bpf_object__btf(object), extract, targets->types, &targets->casts,
+                          error);
     if (!targets->has_rdonly_cast)
         targets->casts = (struct lg_casts){0};
-    btf__free(btf);
     return r;
 }

@@ -13,6 +13,7 @@
 
 struct targets {
     bool lsm;
+    bool has_lsm;
     bool has_rdonly_cast;
     bool has_sendpage;
     int handler;
@@ -20,10 +21,9 @@ struct targets {
     struct lg_casts casts;
     struct target {
         const struct hook *hook;
-        char *function; /* NULL if libbpf finds the target */
+        char *function; /* NULL for a program that attaches to none */
         bool missing;
         __u32 id;
-        int parameters;
     } * items;
     size_t count;
 };
@@ -32,7 +32,10 @@ struct targets {
 MUST_CHECK int targets_init(struct targets *targets, bool lsm, struct error *error);
 void targets_free(struct targets *targets);
 
-/* Call it for each object before loading it. */
+/*
+ * Call it for each object before loading it. Fails with ENOPKG if `lsm` was asked of a kernel that
+ * was built without the BPF LSM.
+ */
 MUST_CHECK int targets_find(struct targets *targets, struct bpf_object *object,
                             struct error *error);
 

@@ -78,18 +78,12 @@ static int compare_name(const void *name, const void *item)
     if (same_string(name, #type))                                                                  \
         casts->type##_id = id;
 
-static void cleanup_extract(struct extract *extract)
-{
-    btf__free(extract->btf);
-    free(extract->ids);
-}
-
-int types_extract(const struct btf *kernel, const struct btf *ours, int file,
+int types_extract(const struct btf *kernel, const struct btf *ours, struct btf *btf, int file,
                   struct lg_casts *casts, struct error *error)
 {
     __u32 count = btf__type_cnt(kernel), size;
-    CLEANUP(cleanup_extract)
-    struct extract extract = {kernel, must_exist(btf__new_empty()), xcalloc(count, sizeof(int)), 0};
+    AUTO_FREE int *ids = xcalloc(count, sizeof(int));
+    struct extract extract = {kernel, btf, ids, 0};
     AUTO_STRLIST struct strlist roots = {0};
 
     list_roots(ours, &roots);

@@ -9,6 +9,6 @@
 #include "base/error.h"
 #include "casts.h"
 
-/* Writes to `file`, as raw BTF, the kernel's types that have a name of `ours`. */
-MUST_CHECK int types_extract(const struct btf *kernel, const struct btf *ours, int file,
+/* Adds the kernel's types that have a name of `ours` to `btf`, and writes that to `file`. */
+MUST_CHECK int types_extract(const struct btf *kernel, const struct btf *ours, struct btf *btf, int file,
                              struct lg_casts *casts, struct error *error);
