@@ -57,12 +57,14 @@ static bool check_enforcement(json_object *result)
     return add_check(result, "enforcement", true, "the kernel refused a test call of each kind");
 }
 
-static void print_result(json_object *result)
+static void print_conclusion(json_object *result)
 {
-    json_for_each(check, json_get(result, "checks"))
-        printf("%-4s  %s: %s\n", json_get_bool(check, "ok") ? "ok" : "FAIL",
-               json_get_text(check, "name"), json_get_text(check, "detail"));
-    if (!json_get_bool(result, "ok")) {
+    if (!json_get(result, "can_enforce")) {
+        puts("Nothing that could be checked stands in the way. To check the rest, run `sudo "
+             "liveguard-bpf doctor` on the host.");
+        return;
+    }
+    if (!json_get_bool(result, "can_enforce")) {
         puts("This machine cannot enforce.");
         return;
     }
@@ -72,30 +74,62 @@ static void print_result(json_object *result)
                json_get_text(result, "recursion_misses"), ENGINE_LSM_ADVICE);
 }
 
+static void print_result(json_object *result)
+{
+    json_for_each(check, json_get(result, "checks")) {
+        const char *name = json_get_text(check, "name");
+        const char *failed = same_string(name, HOST_ROOT_CHECK) ? "no" : "FAIL";
+
+        printf("%-4s  %s: %s\n", json_get_bool(check, "ok") ? "ok" : failed, name,
+               json_get_text(check, "detail"));
+    }
+    json_for_each(name, json_get(result, "unchecked"))
+        printf("?     %s: not checked, since that needs root\n", json_object_get_string(name));
+    print_conclusion(result);
+}
+
+/* A lack of rights is the caller's, and says nothing about the machine. */
+static void examine(json_object *result)
+{
+    json_object *unchecked = json_set(result, "unchecked", json_object_new_array());
+    bool has_root = true, is_fit = true;
+    struct error error;
+
+    for (const struct host_check *check = host_checks; check->name; check++) {
+        if (check->needs_root && !has_root) {
+            json_push(unchecked, json_text(check->name));
+            continue;
+        }
+
+        bool passed = check->run(&error) == 0;
+
+        add_check(result, check->name, passed, passed ? check->passed : error.text);
+        if (same_string(check->name, HOST_ROOT_CHECK))
+            has_root = passed;
+        else
+            is_fit &= passed;
+    }
+    if (has_root)
+        is_fit = is_fit && check_enforcement(result);
+    else
+        json_push(unchecked, json_text("enforcement"));
+    json_set(result, "can_enforce", has_root || !is_fit ? json_object_new_boolean(is_fit) : NULL);
+    json_set_bool(result, "ok", has_root && is_fit);
+}
+
 static int doctor_main(const struct cli_args *args)
 {
     const struct doctor_flags *flags = args->flags;
     AUTO_JSON json_object *result = json_object_new_object();
-    struct error error;
-    bool ok = true;
 
     json_set(result, "backend", NULL);
     json_set(result, "checks", json_object_new_array());
-    for (const struct host_check *check = host_checks; check->name; check++) {
-        if (check->needs_root && geteuid() != 0)
-            continue;
-
-        bool passed = check->run(&error) == 0;
-
-        ok &= add_check(result, check->name, passed, passed ? check->passed : error.text);
-    }
-    ok = ok && check_enforcement(result);
-    json_set_bool(result, "ok", ok);
+    examine(result);
     if (flags->json)
         puts(json_line(result));
     else
         print_result(result);
-    return ok ? 0 : EXIT_FAILURE;
+    return json_get_bool(result, "ok") ? 0 : EXIT_FAILURE;
 }
 
 CLI_VERB(doctor_verb) = {
@@ -104,7 +138,8 @@ CLI_VERB(doctor_verb) = {
     .summary = "check that this machine can enforce",
     .description =
         "Checks each requirement, then loads the programs and makes real, harmless calls "
-        "that they must refuse. Exits 1 if a guard would not work here.",
+        "that they must refuse. Without root it checks what it can, and names the rest. Exits 0 "
+        "only if a guard is proven to work here.",
     .example = "sudo liveguard-bpf doctor",
     .options = doctor_options,
     .flags_size = sizeof(struct doctor_flags),

@@ -116,7 +116,7 @@ static int check_pins(struct error *error)
 }
 
 const struct host_check host_checks[] = {
-    {"root", "running as root", check_root, false},
+    {HOST_ROOT_CHECK, "running as root", check_root, false},
     {"btf", "the kernel describes its types", check_btf, false},
     {"cgroup2", "cgroup v2 is mounted", check_cgroup, false},
     {"bpf", "the bpf() system call works", check_bpf_call, true},

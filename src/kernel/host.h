@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 
+/* The first check, and the only one that is about the caller. */
+#define HOST_ROOT_CHECK "root"
+
 struct host_check {
     const char *name; /* NULL ends the table */
     const char *passed;

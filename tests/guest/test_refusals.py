@@ -71,3 +71,14 @@ def test_other_verbs_ask_for_root():
                       ["protect", "a", "--pid", "1"], ["doctor"]]:
         result = liveguard(*arguments, user=USER).expect(1)
         assert "with sudo" in result.stderr + result.stdout
+
+
+def test_doctor_without_root_says_what_it_could_check():
+    text = liveguard("doctor", user=USER).expect(1).stdout
+    assert "cannot enforce" not in text and "can enforce" not in text and "FAIL" not in text
+    assert "ok    btf" in text and "?     enforcement" in text and "`sudo liveguard-bpf" in text
+    report = json.loads(liveguard("doctor", "--json", user=USER).expect(1).stdout)
+    assert (report["ok"], report["can_enforce"]) == (False, None)
+
+    lacking = [*after_mount("-t tmpfs none /sys/kernel/btf"), "setpriv", "--reuid", USER.uid]
+    assert "This machine cannot enforce" in execute(*lacking, BINARY, "doctor").expect(1).stdout
