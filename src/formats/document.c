@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "formats/invisible.h"
 
 /* libyaml compares each %TAG directive with all before it. */
 #define DIRECTIVES_MAX 1000
@@ -19,6 +20,7 @@ struct parser {
     struct error *error;
     bool is_stream;
     size_t documents;
+    size_t understood; /* where the line of the last event starts */
     struct node *open[DOCUMENT_DEPTH_MAX];
     size_t depth;
     json_object *anchors; /* from a name to its node's number, counted from 1 */
@@ -38,6 +40,61 @@ static unsigned line_at(const struct parser *parser, size_t offset)
     return line;
 }
 
+static const char *remedy_for(uint32_t character)
+{
+    return character == '\t' ? "indent with spaces, and separate with them"
+                             : "delete it, or type a plain space";
+}
+
+void document_point_out(const struct document *document, unsigned line, struct error *error)
+{
+    for (size_t i = 0; i < document->node_count; i++) {
+        const struct node *node = document->nodes[i];
+        uint32_t character = node->line == line && node->plain ? invisible_in(node->text) : 0;
+        AUTO_FREE char *name = character ? invisible_name(character) : NULL;
+
+        if (!name)
+            continue;
+        error_set(error, EINVAL, "%s\n  Line %u has %s: %s.", error->text, line, name,
+                  remedy_for(character));
+        return;
+    }
+}
+
+/* libyaml's words would name what follows from such a character, and not the character. */
+static int blame_invisible(struct parser *parser)
+{
+    const yaml_parser_t *yaml = &parser->yaml;
+    struct invisible cause = invisible_find_cause(&(struct invisible_search){
+        parser->bytes,
+        parser->count,
+        yaml->encoding == YAML_UTF16LE_ENCODING   ? FILE_UTF16_LE
+        : yaml->encoding == YAML_UTF16BE_ENCODING ? FILE_UTF16_BE
+                                                  : FILE_UTF8,
+        parser->understood,
+        yaml->problem_mark.index,
+    });
+    AUTO_FREE char *name = invisible_name(cause.character);
+
+    if (!cause.character)
+        return 0;
+    return error_set(parser->error, EINVAL, "%s:%u: YAML does not take %s in column %u; %s",
+                     parser->document->name, cause.line, name, cause.column,
+                     remedy_for(cause.character));
+}
+
+static int encoding_error(struct parser *parser)
+{
+    const yaml_parser_t *yaml = &parser->yaml;
+    unsigned line = line_at(parser, yaml->problem_offset);
+    AUTO_FREE char *name = invisible_name(yaml->problem_value);
+
+    /* A NUL is rather a sign of UTF-16 without its byte-order mark. */
+    if (starts_with(yaml->problem, "control characters") && yaml->problem_value > 0)
+        return parser_error(parser, line, "YAML does not take %s; delete it", name);
+    return parser_error(parser, line, "%s; save the file as UTF-8 text", yaml->problem);
+}
+
 static int syntax_error(struct parser *parser)
 {
     const yaml_parser_t *yaml = &parser->yaml;
@@ -46,14 +103,18 @@ static int syntax_error(struct parser *parser)
 
     must_exist((void *)yaml->problem);
     if (yaml->error == YAML_READER_ERROR)
-        return parser_error(parser, line_at(parser, yaml->problem_offset),
-                            "%s; save the file as UTF-8 text", yaml->problem);
+        return encoding_error(parser);
+    if (blame_invisible(parser) < 0)
+        return -EINVAL;
     if (!yaml->context)
         return parser_error(parser, line, "%s", yaml->problem);
+    if (strstr(yaml->problem, "cannot start any token") && yaml->problem_mark.column == 0 &&
+        memmem(parser->bytes, parser->count, "```", 3))
+        return parser_error(parser, line, "a Markdown fence is no YAML; delete the lines with ```");
     if (strstr(yaml->context, "alias"))
         hint = "; put a glob that starts with * in quotes";
     else if (strstr(yaml->problem, "cannot start any token"))
-        hint = "; indent with spaces, and put text that starts with @, % or ` in quotes";
+        hint = "; put text that starts with @, % or ` in quotes";
     return parser_error(parser, line, "%s %s on line %zu%s", yaml->problem, yaml->context,
                         yaml->context_mark.line + 1, hint);
 }
@@ -190,6 +251,7 @@ static int start_document(struct parser *parser)
 
 static int take_event(struct parser *parser, const yaml_event_t *event)
 {
+    parser->understood = event->start_mark.index - event->start_mark.column;
     switch (event->type) {
     case YAML_DOCUMENT_START_EVENT:
         return start_document(parser);

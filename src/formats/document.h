@@ -68,6 +68,10 @@ MUST_CHECK int document_parse(struct document *document, const char *bytes, size
 struct node *document_add_node(struct document *document, enum node_kind kind, unsigned line);
 void document_free(struct document *document);
 
+/* Adds to a failure's words the invisible character that the line has outside quotes, if any. */
+void document_point_out(const struct document *document, unsigned line, struct error *error);
+
 /* Words a failure as "FILE:LINE: cause". */
 #define document_error(document, line, error, format, ...)                                         \
-    error_set(error, EINVAL, "%s:%u: " format, (document)->name, line, ##__VA_ARGS__)
+    (error_set(error, EINVAL, "%s:%u: " format, (document)->name, line, ##__VA_ARGS__),            \
+     document_point_out(document, line, error), -EINVAL)

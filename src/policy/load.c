@@ -1,12 +1,13 @@
 #include "policy/load.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "policy/commands.h"
+#include "policy/file.h"
+#include "policy/inherited.h"
 #include "policy/paths.h"
 #include "policy/profiles.h"
 #include "policy/suggest.h"
@@ -159,22 +160,19 @@ static int read_file(struct chain *chain, const char *path, struct text *content
 {
     struct link *link = &chain->links[chain->count++];
     AUTO_FREE char *absolute = NULL;
-    AUTO_CLOSE int fd = -1;
     int result = policy_path(path, NULL, chain->source->owner.home, &absolute, chain->error);
 
     link->document.name = xstrdup(path);
     if (result < 0)
         return result;
-    fd = open(path[0] == '~' ? absolute : path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0 || fstat(fd, &link->status) < 0)
-        return error_errno(chain->error, "cannot read the policy %s", path);
-    if (S_ISREG(link->status.st_mode) && !path_within(absolute, "/dev/fd") &&
-        !same_string(absolute, "/dev/stdin"))
-        link->dir = path_parent(absolute);
-    result = file_read_fd(fd, DOCUMENT_BYTES_MAX, content);
+    /* What a file extends is nothing that the caller has started, and could be waiting for. */
+    result = policy_file_read(path[0] == '~' ? absolute : path,
+                              link == chain->links && policy_file_is_descriptor(absolute),
+                              &link->status, content, chain->error);
     if (result < 0 && result != -EFBIG)
-        return error_set(chain->error, result, "cannot read the policy %s: %s", path,
-                         strerror(-result));
+        return error_prefix(chain->error, result, "cannot read the policy %s: ", path);
+    if (S_ISREG(link->status.st_mode) && !policy_file_is_descriptor(absolute))
+        link->dir = path_parent(absolute);
     chain->bytes += content->length;
     if (result == 0 && chain->bytes > DOCUMENT_BYTES_MAX)
         return error_set(chain->error, EFBIG,
@@ -341,6 +339,8 @@ static int apply_link(struct chain *chain, size_t index, struct policy *policy)
         result = commands_read_interpreters(&reader, &layer, &link->top.fields[KEY_INTERPRETERS]);
     for (size_t i = 0; result == 0 && i < SETTINGS; i++)
         result = apply_setting(&reader, &layer, &policy_settings[i], &link->top);
+    if (link->profile)
+        inherited_note(&policy->inherited, policy);
     return result;
 }
 
@@ -378,6 +378,7 @@ int policy_borrow_exceptions(const struct policy_owner *owner, struct policy *po
     int result =
         policy_load(&(struct policy_source){.profile = "strict", .owner = *owner}, &strict, error);
 
+    strlist_add_all(&policy->inherited, &strict.inherited);
     strlist_add_all(&policy->write_allow, &strict.write_allow);
     strlist_add_all(&policy->connect_allow, &strict.connect_allow);
     strlist_add_all(&policy->remote_ports, &strict.remote_ports);

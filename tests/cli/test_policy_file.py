@@ -1,8 +1,11 @@
 """The policy file's format: the forms that it takes, its errors, its limits and its schema."""
 
 import json
+import os
 import re
 import resource
+import socket
+import subprocess
 from pathlib import Path
 
 import jsonschema
@@ -102,10 +105,31 @@ BAD_MEANINGS = [
     (rule("""subcommand: '"" a'"""), 4, "can only end a subcommand"),
     (rule("examples: {deny: tool 'a}"), 4, "never closed"),
     ("commands:\n\t- id: x", 2, "indent with spaces"),
+    ("```yaml\nversion: 1\n```\n", 1, "a Markdown fence"),
     ("version: 1\n---\nversion: 1", 3, "a second document"),
     ("version: 1\n# \udce9\n", 2, "save the file as UTF-8"),
     ("x-a: &a [*a]", 1, "inside its own anchor"),
 ]
+# With _ for the character, and the line that has it.
+PLACES = {
+    "indent": ("write:\n__allow: [/a]\n", 2),
+    "indent of a later item": ("# é\r\nwrite:\r\n  allow:\r\n    - /é\r\n____- /b\r\n", 5),
+    "mixed indent": ("commands:\n  - id: a\n  __program: b\n", 3),
+    "after a dash": ("commands:\n  -_id: a\n    program: b\n", 2),
+    "inside a key": ("pids_-max: 5\n", 1),
+    "inside a name": ("commands:\n  - id: a\n    program: b_c\n", 3),
+}
+PLACES_THAT_TAKE_A_TAB = {
+    "after a colon": ("extends:_basic\npids-max: 5\n", 1),
+    "after the last colon": ("write:\n  allow:_[/a]\n", 2),
+    "after a number": ("version: 1\npids-max: 5_\n", 2),
+    "after a list": ("# _\nallow: [deputy]_\npids-max: 5\n", 2),
+    "after a path": ("protect:\n  paths:\n    - /srv/data_\n", 3),
+    "before a path": ("protect: {paths: [/a,_/b]}\n", 1),
+}
+INVISIBLES = {"\u00a0": "a no-break space (U+00A0)", "\u202f": "a narrow no-break space (U+202F)",
+              "\u200b": "a zero-width space (U+200B)", "\u3000": "an ideographic space (U+3000)",
+              "\u2009": "a thin space (U+2009)", "\f": "a form feed (U+000C)"}
 PAST_LIMITS = {
     "size": lambda: "#" * (4 << 20) + "\n",
     "nesting": lambda: "x-a: " + "[" * 1_000_000,
@@ -145,6 +169,71 @@ def test_a_bad_file_is_refused_with_its_line(check, text, line, cause):
     result = check(text)
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.startswith(f"liveguard-bpf: p.yaml:{line}: ") and cause in result.stderr
+
+
+@pytest.mark.parametrize("place", [*PLACES, *PLACES_THAT_TAKE_A_TAB])
+def test_an_invisible_character_is_named_with_its_line(check, place):
+    text, line = {**PLACES, **PLACES_THAT_TAKE_A_TAB}[place]
+    for character, name in {**INVISIBLES, "\t": "a tab (U+0009)"}.items():
+        result = check(text.replace("_", character))
+        if character == "\t" and place not in PLACES:
+            assert result.returncode == 0, result.stderr
+        else:
+            # A control character may not even stand in a comment.
+            at = 1 if character == "\f" and text.startswith("# _") else line
+            assert result.returncode == 2 and name in result.stderr
+            assert result.stderr.startswith(f"liveguard-bpf: p.yaml:{at}: ")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_its_column_counts_characters(check, encoding):
+    text = "# \U0001f600\nprotect:\n  paths: [/é]\u00a0\n"
+    assert check(text.encode(encoding)).stderr == (
+        "liveguard-bpf: p.yaml:3: YAML does not take a no-break space (U+00A0) in column 14; "
+        "delete it, or type a plain space\n")
+
+
+def test_an_invisible_character_that_is_meant_passes_and_is_not_blamed(check):
+    meant = rule("because: Pas ici\u00a0!") + (
+        "protect:\t{paths: [/a\u3000b, '/c\u00a0']}  # \u00a0\n")
+    result = check(meant, "--json")
+    assert json.loads(result.stdout)["added"] == {"protect.paths": ["/a\u3000b", "/c\u00a0"]}
+    for mistake in "allow: ['\u00a0' a]  # \u00a0\n", "allow: [[a]\n\t}\n", "alow: a # \u00a0\n":
+        result = check(meant + mistake)
+        assert result.returncode == 2 and "U+" not in result.stderr
+
+
+@pytest.mark.parametrize("flags, name", [
+    ([], ".liveguard.yaml"), (["--policy", "fifo"], "fifo"), (["--policy", "p.yaml"], "fifo")])
+def test_a_fifo_without_a_writer_is_refused(liveguard, tmp_path, flags, name):
+    os.mkfifo(tmp_path / name)
+    (tmp_path / "p.yaml").write_text("extends: ./fifo\n")
+    result = liveguard("check", *flags, cwd=tmp_path)
+    assert result.returncode == 2 and f"{name}: it is a FIFO" in result.stderr
+
+
+def test_no_other_special_file_hangs(check, tmp_path):
+    silent, writer = os.pipe()
+    master, terminal = os.openpty()
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(tmp_path / "socket"))
+    assert "it is a socket" in check("extends: ./socket").stderr
+    assert "it is a FIFO" in check("extends: /dev/stdin", stdin=silent).stderr
+    assert "it is a device" in check(f"extends: {os.ttyname(terminal)}").stderr
+    for descriptor in silent, writer, master, terminal:
+        os.close(descriptor)
+
+
+@pytest.mark.parametrize("script", [
+    "check <(cat p.yaml; sleep 2.5)", "cat p.yaml | check /dev/stdin", "check /dev/stdin <p.yaml",
+    "mkfifo f; cat p.yaml >f & check f", "mkfifo f; cat p.yaml >f & { wait; check /dev/stdin; } <f",
+])
+def test_a_policy_may_come_through_a_pipe(binary, tmp_path, script):
+    (tmp_path / "p.yaml").write_text(CLEAN)
+    result = subprocess.run(
+        ["bash", "-c", f'check() {{ "$0" check --policy "$1" -- tool no; }}; {script}', binary],
+        cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert result.stdout.startswith("denied by rule mine"), result.stderr
 
 
 def test_an_error_in_an_extended_file_names_that_file(check, tmp_path):
