@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "policy/examples.h"
+#include "policy/inherited.h"
 #include "policy/judge.h"
 
 struct check_flags {
@@ -12,10 +13,9 @@ struct check_flags {
 };
 
 #define INSIDE_NOTE                                                                                \
-    "check knows only the command rules. What the command then does to files, git's data, "        \
-    "processes or sockets is judged when it does it: try `run --audit`. "                          \
-    "And check judges this one exec: it does not look inside `sh -c`, a script or a wrapper such " \
-    "as env or sudo."
+    "check asks only the command rules, and about this one exec: it does not look inside "         \
+    "`sh -c`, a script or a wrapper such as env or sudo. `run --audit` shows what every rule "     \
+    "would say."
 
 static void print_verdict_json(const struct cli_args *args, const struct policy *policy,
                                const struct command *command, const struct policy_rule *rule)
@@ -33,8 +33,23 @@ static void print_verdict_json(const struct cli_args *args, const struct policy 
     json_set(verdict, "argv", json_texts(&(struct strlist){args->operands, args->operand_count}));
     json_set_text(verdict, "file", command->real_path);
     json_set_text(verdict, "policy", policy->file);
+    json_set_text(verdict, "profile", policy->profile);
     json_set_text(verdict, "note", INSIDE_NOTE);
     puts(json_line(verdict));
+}
+
+static void print_no_match(const struct policy *policy)
+{
+    bool some_are_off = false;
+
+    array_for_each(rule, policy->rules, policy->rule_count)
+        some_are_off |= rule->origin && rule->state == RULE_OFF;
+    printf("no command rule names it%s\n", some_are_off ? ", of those that are on" : "");
+    puts("  The file rules judge it when it runs, as do those for signals and connections.");
+    if (policy->rules[LG_RULE_WRITE_OUTSIDE].state != RULE_ON)
+        puts(
+            "  The rule write-outside is not on, so it may change any file that is not protected.");
+    puts("  " INSIDE_NOTE);
 }
 
 static int check_command(const struct cli_args *args, const struct policy *policy,
@@ -54,7 +69,7 @@ static int check_command(const struct cli_args *args, const struct policy *polic
         print_line("denied by rule %s: %s", rule->id, rule->because);
         print_line("  defined at %s", rule->origin);
     } else {
-        puts("allowed\n  " INSIDE_NOTE);
+        print_no_match(policy);
     }
     return rule ? 1 : 0;
 }
@@ -90,41 +105,49 @@ static void describe_rules(const struct policy *policy, json_object *summary)
     }
 }
 
-/* Under the keys of a policy file. A binding shows only its name. */
+/* A binding shows only its name. */
+static json_object *describe_list(const struct policy *policy, const struct setting *setting)
+{
+    json_object *list = json_object_new_array();
+
+    strlist_for_each(entry, setting_list(setting, policy)) {
+        AUTO_FREE char *name = xstrndup(entry, strcspn(entry, "="));
+
+        json_push(list, json_text(setting == &policy_settings[SETTING_BIND] ? name : entry));
+    }
+    return list;
+}
+
+/* Under the keys of a policy file. */
 static void describe_settings(const struct policy *policy, json_object *settings)
 {
     json_object *pids = json_set(settings, "protect.pids", json_object_new_array());
-    AUTO_STRLIST struct strlist bound = {0};
 
     for (size_t i = 0; i < policy->pid_count; i++)
         json_push(pids, json_object_new_int(policy->pids[i]));
-    strlist_for_each(binding, &policy->bindings)
-        strlist_push(&bound, xstrndup(binding, strcspn(binding, "=")));
-    json_set(settings, "protect.units", json_texts(&policy->units));
-    json_set(settings, "protect.checkouts", json_texts(&policy->checkouts));
-    json_set(settings, "protect.paths", json_texts(&policy->paths));
-    json_set(settings, "protect.git-writable", json_texts(&policy->git_writable));
-    json_set(settings, "deputy.programs", json_texts(&policy->deputy_programs));
-    json_set(settings, "deputy.sockets", json_texts(&policy->deputy_sockets));
-    json_set(settings, "write.allow", json_texts(&policy->write_allow));
-    json_set(settings, "connect.allow", json_texts(&policy->connect_allow));
-    json_set(settings, "connect.remote-ports", json_texts(&policy->remote_ports));
+    array_for_each(setting, policy_settings, SETTINGS) {
+        AUTO_FREE char *key = inherited_key(setting);
+
+        if (setting->list)
+            json_set(settings, key, describe_list(policy, setting));
+    }
     json_set_bool(settings, "connect.offline", policy->offline);
-    json_set(settings, "databases.allow", json_texts(&policy->databases_allow));
-    json_set(settings, "containers.allow", json_texts(&policy->containers_allow));
     json_set_text(settings, "temp", policy->private_temp ? "private" : "shared");
     json_set_bool(settings, "oom-victim", policy->oom_victim);
     if (policy->memory_max)
         json_set_number(settings, "memory-max", policy->memory_max);
-    json_set(settings, "env.strip", json_texts(&policy->strip_env));
-    json_set(settings, "env.session", json_texts(&policy->session_env));
-    json_set(settings, "env.bind", json_texts(&bound));
-    json_set(settings, "label.variables", json_texts(&policy->label_variables));
-    json_set(settings, "label.operands", json_texts(&policy->label_operands));
     json_set_bool(settings, "no-checkout", !policy->own_checkout);
     json_set_number(settings, "orphan-grace-ms", policy->orphan_grace_ms);
     if (policy->pids_max >= 0)
         json_set_number(settings, "pids-max", policy->pids_max);
+}
+
+static void describe_additions(const struct policy *policy, json_object *summary)
+{
+    json_object *added = json_set(summary, "added", json_object_new_object());
+
+    json_object_object_foreach(json_get(summary, "settings"), key, value)
+        inherited_leave_out(&policy->inherited, key, value, added);
 }
 
 static void print_setting(const char *key, json_object *value)
@@ -141,6 +164,9 @@ static void print_setting(const char *key, json_object *value)
 
 static void print_summary(json_object *summary)
 {
+    json_object *added = json_get(summary, "added");
+
+    print_line("profile: %s", json_get_text(summary, "profile"));
     puts("rules in force:");
     json_for_each(rule, json_get(summary, "rules"))
         print_line("  %-21s %s%s", json_get_text(rule, "id"),
@@ -148,7 +174,12 @@ static void print_summary(json_object *summary)
                    json_get_text(rule, "because"));
     puts("settings:");
     json_object_object_foreach(json_get(summary, "settings"), key, value)
-        print_setting(key, value);
+        if (!json_object_is_type(value, json_type_array))
+            print_setting(key, value);
+    printf("added to the profile's lists, which `check --json` shows whole:%s\n",
+           json_object_object_length(added) ? "" : " nothing");
+    json_object_object_foreach(added, list, entries)
+        print_setting(list, entries);
     if (json_get_number(summary, "examples"))
         printf("examples: %zu run, %zu failed\n", (size_t)json_get_number(summary, "examples"),
                json_count(json_get(summary, "failures")));
@@ -162,8 +193,10 @@ static int check_policy(const struct cli_args *args, const struct policy *policy
     AUTO_STRLIST struct strlist failures = {0};
 
     json_set_text(summary, "policy", policy->file);
+    json_set_text(summary, "profile", policy->profile);
     describe_rules(policy, summary);
     describe_settings(policy, json_set(summary, "settings", json_object_new_object()));
+    describe_additions(policy, summary);
     json_set_number(summary, "examples", (int64_t)examples_run(policy, tables, &failures));
     json_set(summary, "failures", json_texts(&failures));
     if (flags->json)
@@ -204,10 +237,13 @@ CLI_VERB(check_verb) = {
     .operands = "[-- ARGV...]",
     .summary = "try a command against the policy, or validate the policy",
     .description =
-        "Says whether the command rules allow a command, and if not, by which rule and why. It "
-        "runs the kernel's own matcher, and needs no root. The command is not run.\n\n" INSIDE_NOTE
-        "\n\nWithout a command, it validates the policy, lists the rules in force and runs their "
-        "examples.\n\nThe exit status is 0 if all is well, 1 if the command is denied or an "
+        "Says whether a command rule names a command, and if so, which and why. It runs the "
+        "kernel's own matcher, and needs no root. The command is not run, so the rules for files, "
+        "signals and connections have no say.\n\n" INSIDE_NOTE
+        "\n\nWithout a command, it validates the policy, lists the rules in force and what was "
+        "added "
+        "to the profile, and runs the examples.\n\nThe exit status is 0 if all is well, 1 if the "
+        "command is denied or an "
         "example fails, and 2 for a bad policy.",
     .example = "liveguard-bpf check -- systemctl restart nginx\n"
                "liveguard-bpf check --policy ci.yaml",

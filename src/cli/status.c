@@ -24,7 +24,7 @@ static void print_list(const char *title, json_object *items)
 
 static void print_guard(json_object *guard)
 {
-    json_object *protected = json_get(guard, "protected"), *allowed = json_get(guard, "allowed");
+    json_object *added = json_get(guard, "added");
     AUTO_TEXT struct text counts = {0};
     AUTO_TEXT struct text memory = {0};
 
@@ -40,20 +40,24 @@ static void print_guard(json_object *guard)
               "  {denied} denied, {audited} audited, {waived} waived, {lost} lost",
               guard);
     puts(counts.data);
+    if (json_get(guard, "profile"))
+        print_line("  profile: %s (`status --json` shows its lists too)",
+                   json_get_text(guard, "profile"));
+    if (json_get(guard, "policy"))
+        print_line("  policy: %s", json_get_text(guard, "policy"));
     print_list("rules on", json_get(guard, "rules_on"));
     print_list("rules off", json_get(guard, "rules_off"));
-    print_list("protected PIDs", json_get(protected, "pids"));
-    print_list("protected units", json_get(protected, "units"));
-    print_list("protected checkouts", json_get(protected, "checkouts"));
-    print_list("protected paths", json_get(protected, "paths"));
-    print_list("of those, not verified, since the file system gave no answer",
-               json_get(guard, "unverified"));
+    print_list("protected PIDs", json_get(added, "protect.pids"));
+    print_list("protected units", json_get(added, "protect.units"));
+    print_list("protected checkouts", json_get(added, "protect.checkouts"));
+    print_list("protected paths", json_get(added, "protect.paths"));
+    print_list("not verified, since the file system gave no answer", json_get(guard, "unverified"));
     print_list("NO LONGER protected, after a mount or a changed symlink; `protect` them again",
                json_get(guard, "lapsed"));
-    print_list("may also write", json_get(allowed, "write"));
-    print_list("may also talk to", json_get(allowed, "connect"));
-    print_list("may open the databases", json_get(allowed, "databases"));
-    print_list("may change the containers", json_get(allowed, "containers"));
+    print_list("may also write", json_get(added, "write.allow"));
+    print_list("may also talk to", json_get(added, "connect.allow"));
+    print_list("may open the databases", json_get(added, "databases.allow"));
+    print_list("may change the containers", json_get(added, "containers.allow"));
     text_add_size(&memory, json_get_number(guard, "memory_max"));
     if (json_get_number(guard, "memory_max"))
         printf("  memory limit: %s\n", memory.data);
@@ -93,7 +97,8 @@ CLI_VERB(status_verb) = {
     .position = 60,
     .summary = "list the guards and their counters",
     .description =
-        "Shows the back end, and each guard with what it protects and its exact counters.",
+        "Shows the back end, and each guard with its exact counters, its profile, and what was "
+        "added to that.",
     .example = "sudo liveguard-bpf status --json",
     .options = status_options,
     .flags_size = sizeof(struct status_flags),

@@ -7,6 +7,7 @@
 #include "kernel/marks.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
+#include "policy/inherited.h"
 #include "sys/cgroup.h"
 #include "sys/errand.h"
 
@@ -96,6 +97,7 @@ static int add_guard(struct survey *survey, struct guard guard, bool is_ours, st
     json_object *entry =
         add_entry(survey, spec->name, spec->cgroup, spec->since, spec->audit, spec->policy_file);
 
+    json_set_text(entry, "profile", spec->profile);
     json_set_bool(entry, "other_build", !is_ours);
     json_set_number(entry, "denied", counters.denied);
     json_set_number(entry, "audited", counters.audited);
@@ -151,6 +153,27 @@ static void add_paths(json_object *entry, const struct spec *spec)
     }
 }
 
+static void add_additions(json_object *entry, const struct spec *spec)
+{
+    static const struct {
+        const char *group, *list, *key;
+    } lists[] = {
+        {"protected", "pids", "protect.pids"},
+        {"protected", "units", "protect.units"},
+        {"protected", "checkouts", "protect.checkouts"},
+        {"protected", "paths", "protect.paths"},
+        {"allowed", "write", "write.allow"},
+        {"allowed", "connect", "connect.allow"},
+        {"allowed", "databases", "databases.allow"},
+        {"allowed", "containers", "containers.allow"},
+    };
+    json_object *added = json_set(entry, "added", json_object_new_object());
+
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        inherited_leave_out(&spec->inherited, lists[i].key,
+                            json_get(json_get(entry, lists[i].group), lists[i].list), added);
+}
+
 static int survey_under_lock(struct survey *survey, json_object *status, struct error *error)
 {
     AUTO_ENGINES(engines);
@@ -183,8 +206,10 @@ static int gather(void *context, struct text *reply, struct error *error)
     int r = survey_under_lock(&survey, status, error);
 
     (void)context;
-    for (size_t i = 0; r == 0 && i < survey.spec_count; i++)
+    for (size_t i = 0; r == 0 && i < survey.spec_count; i++) {
         add_paths(json_item(survey.guards, i), &survey.specs[i]);
+        add_additions(json_item(survey.guards, i), &survey.specs[i]);
+    }
     text_add(reply, json_line(status));
     return r;
 }

@@ -67,7 +67,8 @@ def test_a_denial_names_its_rule_reason_and_place(liveguard):
 def test_it_says_that_it_does_not_look_inside_a_shell(liveguard):
     result = liveguard("check", "--", "sh", "-c", "systemctl stop api")
     assert result.returncode == 0
-    assert result.stdout.startswith("allowed\n") and "not look inside `sh -c`" in result.stdout
+    assert result.stdout.startswith("no command rule names it\n")
+    assert "not look inside `sh -c`" in result.stdout
 
 
 def test_a_reason_stays_one_line_of_text(liveguard):
@@ -231,8 +232,27 @@ def test_a_stricter_file_does_not_fail_the_examples_that_it_inherits(summary):
     assert summary()["examples"] == 1
 
 
-def test_allowed_says_that_only_command_rules_were_asked(liveguard):
-    assert "only the command rules" in liveguard("check", "--", "git", "reset", "--hard").stdout
+def test_a_command_that_no_rule_names_is_not_called_allowed(liveguard):
+    text = liveguard("check", "--", "rm", "-rf", "/home/tester").stdout
+    assert text.startswith("no command rule names it\n  The file rules judge it when it runs")
+    assert "only the command rules" in text and "allowed" not in text and "is not on" not in text
+    assert "write-outside is not on" in liveguard("check", "--profile=basic", "--", "rm").stdout
+    assert "of those that are on" in liveguard("check", "--allow=service-control", "reboot").stdout
+
+
+@pytest.mark.parametrize("profile", ["strict", "agent", "basic", "hermes"])
+def test_the_summary_has_the_profiles_name_and_only_what_was_added(liveguard, summary, profile):
+    Path(".liveguard.yaml").write_text(
+        f"extends: {profile}\nenforce: write-outside\nwrite: {{allow: /srv/out}}\n"
+        "protect: {paths: /var/tmp}\n")
+    text, whole = liveguard("check", "--allow-database=shop").stdout, summary()
+
+    assert text.startswith(f"profile: {profile}\n") and whole["profile"] == profile
+    assert [line.split() for line in text.splitlines() if line.startswith(
+        ("  protect.", "  write.", "  databases.", "  connect.allow", "  label."))] == [
+        ["protect.paths", "/var/tmp"], ["write.allow", "/srv/out"], ["databases.allow", "shop"]]
+    assert whole["added"] == {"protect.paths": ["/var/tmp"], "write.allow": ["/srv/out"]}
+    assert {"/srv/out", "/var/tmp", "/dev/null"} <= set(whole["write.allow"])
 
 
 @pytest.mark.parametrize("address", ["127.0.0.1:6379", "localhost:5432", "6379", "'[::1]:80'",
@@ -246,7 +266,7 @@ def test_a_deputy_socket_that_is_an_address_is_refused(liveguard, tmp_path, addr
 def test_a_rule_of_strict_alone_has_its_exceptions_and_an_own_rule_may_keep_its_id(liveguard,
                                                                                    tmp_path):
     def settings(text):
-        (tmp_path / "p.yaml").write_text(text)
+        (tmp_path / "p.yaml").write_text("extends: basic\n" + text)
         return json.loads(liveguard("check", "--json", "--policy", tmp_path / "p.yaml").stdout)
 
     alone = settings("enforce: remote\nconnect: {remote-ports: 9418}\n")["settings"]

@@ -39,3 +39,16 @@ def test_with_a_bad_file_nothing_is_run_or_attached(tool):
     attached = liveguard("attach", "--policy", "bad.yaml", "--cgroup", Cgroup()).expect(2)
     assert ran.stdout == "" and "bad.yaml:1: " in ran.stderr and "bad.yaml:1: " in attached.stderr
     assert guard_names() == before
+
+
+def test_status_shows_the_profiles_name_and_only_what_was_added(scratch):
+    guard = attach("--profile", "strict", "--allow-write", "out", "--allow-connect", "6379")
+    liveguard("protect", guard.name, "--path", "kept").expect(0)
+
+    text, entry = liveguard("status").expect(0).stdout, guard.status()
+    assert "  profile: strict " in text and f"  protected paths: {scratch}/kept\n" in text
+    assert f"  may also write: {scratch}/out\n  may also talk to: 6379\n" in text
+    assert "/dev/null" not in text and "/etc/systemd" not in text and "template1" not in text
+    assert entry["profile"] == "strict" and entry["added"]["write.allow"] == [f"{scratch}/out"]
+    assert "/dev/null" in entry["allowed"]["write"]
+    assert "/etc/systemd/system" in entry["protected"]["paths"]
