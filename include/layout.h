@@ -54,6 +54,8 @@ enum lg_table {
     LG_TABLE_UNITS_OTHER, /* the two take turns */
     LG_TABLE_DATABASES,
     LG_TABLE_SOCKETS, /* of connect.allow */
+    LG_TABLE_PROGRAM, /* these two are bytes: see kernel/legend.h */
+    LG_TABLE_ANCHORS,
 };
 
 enum lg_phase {

@@ -68,6 +68,7 @@ void policy_free(struct policy *policy)
     free(policy->pids);
     free(policy->file);
     strlist_free(&policy->files);
+    strlist_free(&policy->inherited);
     free(policy->home);
     *policy = (struct policy){0};
 }

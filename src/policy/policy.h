@@ -76,6 +76,7 @@ struct policy {
     char *file;                /* NULL without one */
     const char *profile;       /* the name of the one that it starts from */
     struct strlist files;      /* it and those that it extends, as absolute paths */
+    struct strlist inherited;  /* see inherited.h */
     char *home;                /* what "~" stands for */
     struct policy_rule *rules; /* indexed by rule number; enum lg_rule comes first */
     size_t rule_count;

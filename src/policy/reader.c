@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "formats/invisible.h"
 #include "policy/suggest.h"
 
 static const char *const kind_names[] = {
@@ -210,5 +211,9 @@ int reader_check_slips(const struct reader *reader, const struct node *item)
             return reader_error(reader, item,
                                 "\"%.200s\" has %s; put it in quotes if that is meant", item->text,
                                 slips[i].what);
+    if (item->plain && invisible_slip_in(item->text))
+        return reader_error(reader, item,
+                            "\"%.200s\" is not what it seems; put it in quotes if it is meant",
+                            item->text);
     return 0;
 }

@@ -24,6 +24,7 @@ struct field {
     enum type type;
     size_t offset;
     bool transient;
+    bool optional;              /* nothing is enforced by it */
     int64_t min, max;           /* of a NUMBER */
     size_t count, size;         /* of an array: the offset of its count, and an item's size */
     const struct field *fields; /* of STRUCTS */
@@ -58,6 +59,8 @@ static const struct field spec_fields[] = {
     {"name", AT(spec, name, TEXT_OR_NULL)},
     {"name_made_up", AT(spec, name_made_up, FLAG)},
     {"policy", AT(spec, policy_file, TEXT_OR_NULL)},
+    {"profile", AT(spec, profile, TEXT_OR_NULL)},
+    {"inherited", AT(spec, inherited, TEXTS), .optional = true},
     {"cgroup", AT(spec, cgroup, TEXT_OR_NULL)},
     {"caller", AT(spec, caller, NUMBER), AN_ID},
     {"home", AT(spec, home, TEXT_OR_NULL)},
@@ -239,7 +242,7 @@ static const char *decode_field(struct decoder *decoder, const struct field *fie
     void *member = (char *)object + field->offset;
 
     if (!json_object_is_type(value, json_types[field->type]))
-        return field->type == TEXT_OR_NULL && !value ? NULL : field->key;
+        return (field->type == TEXT_OR_NULL || field->optional) && !value ? NULL : field->key;
     switch (field->type) {
     case FLAG:
         *(bool *)member = json_object_get_boolean(value);

@@ -109,6 +109,7 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
 {
     *spec = (struct spec){
         .policy_file = policy->file ? xstrdup(policy->file) : NULL,
+        .profile = policy->profile ? xstrdup(policy->profile) : NULL,
         .caller = geteuid(),
         .home = policy->home ? realpath(policy->home, NULL) : NULL,
         .offline = policy->offline,
@@ -129,6 +130,7 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
         spec_protect_pid(spec, policy->pids[i]);
     strlist_for_each(unit, &policy->units)
         units_add(&spec->units, unit);
+    strlist_add_all(&spec->inherited, &policy->inherited);
     strlist_add_all(&spec->paths, &policy->paths);
     strlist_add_all(&spec->policy_files, &policy->files);
     strlist_add_all(&spec->git_writable, &policy->git_writable);

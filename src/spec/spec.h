@@ -36,7 +36,9 @@ struct spec {
     char *name; /* NULL until it is made up, if none was given */
     bool name_made_up;
     char *policy_file;
-    char *directory; /* that it was started in; NULL if `attach` had no use for that */
+    char *profile;
+    struct strlist inherited; /* see policy/inherited.h */
+    char *directory;          /* that it was started in; NULL if `attach` had no use for that */
     char *cgroup;
     int64_t caller; /* the uid that resolved its paths, or SPEC_NOBODY */
     char *home;     /* the caller's, with no symlink in it, as events name it; or NULL */

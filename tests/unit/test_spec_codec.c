@@ -92,7 +92,7 @@ static void test_no_field_may_be_missing_or_mistyped_and_no_value_is_pinned(void
         assert_int_equal(decode(json_line(broken), SPEC_PINNED, &spec, &error), -EPROTO);
         assert_non_null(strstr(error.text, key));
         json_object_object_del(broken, key);
-        if (value && !same_string(key, "policy") && !same_string(key, "version"))
+        if (value && !word_in(key, "policy profile inherited directory version"))
             assert_int_equal(decode(json_line(broken), SPEC_PINNED, &spec, &error), -EPROTO);
     }
     json_set_number(whole, "slot", LG_GUARDS_MAX);
