@@ -64,7 +64,8 @@ static int detach_one(const struct detach_flags *flags, struct chosen_guard *gua
                       struct report *report, struct summary *total, struct error *error)
 {
     AUTO_SUMMARY struct summary own = {xstrdup(guard->name), .is_partial = *guard->layout};
-    struct counters exact, before = total->counts;
+    struct counters before = total->counts;
+    struct guard_ending ending;
     size_t survivors = 0;
     int r = 0;
 
@@ -72,13 +73,13 @@ static int detach_one(const struct detach_flags *flags, struct chosen_guard *gua
         r = errand_fetch((struct errand){kill_job, .context = guard}, &survivors, sizeof(survivors),
                          error);
     if (r == 0)
-        r = detach_guard(guard, &exact, error);
+        r = detach_guard(guard, &ending, error);
     total->is_partial |= own.is_partial || r < 0;
     if (r < 0)
         return r;
     read_log(guard, report, &own, total);
     if (r)
-        own.counts = exact;
+        own.counts = ending.counters;
     total->counts =
         (struct counters){before.denied + own.counts.denied, before.audited + own.counts.audited,
                           before.waived + own.counts.waived, before.lost + own.counts.lost};
@@ -86,6 +87,10 @@ static int detach_one(const struct detach_flags *flags, struct chosen_guard *gua
            own.is_partial ? ". It has another layout, so this build can neither end its processes "
                             "nor read its counters and the events that were not logged yet."
                           : "");
+    if (ending.was_damaged) {
+        notice("%s was damaged, so its job ran unguarded: %s", own.guard, ending.damage.text);
+        total->is_partial = own.is_partial = true;
+    }
     if (survivors && !guard->audit)
         notice("%zu of its processes could not be killed", survivors);
     summary_print(&own);
@@ -97,22 +102,22 @@ static int detach_chosen(const struct detach_flags *flags, struct chosen_guard *
 {
     AUTO_SUMMARY struct summary total = {.guard = xstrdup(count == 1 ? chosen->name : "all")};
     struct error error;
-    bool is_unknown = false, has_undone = false;
+    bool has_undone = false;
     int status = 0;
 
     report_start(report);
     for (size_t i = 0; i < count; i++) {
         int64_t audited = total.counts.audited;
 
-        is_unknown |= *chosen[i].layout;
         if (detach_one(flags, &chosen[i], report, &total, &error) < 0)
             status = error_print(&error, EXIT_FAILURE);
         has_undone |= !chosen[i].audit && total.counts.audited > audited;
     }
     if (report_finish(report, &total, &error) < 0)
         status = error_print(&error, EXIT_FAILURE);
-    return flags->fail_on_denial && (total.counts.denied || has_undone || is_unknown) ? EXIT_DENIED
-                                                                                      : status;
+    return flags->fail_on_denial && (total.counts.denied || has_undone || total.is_partial)
+               ? EXIT_DENIED
+               : status;
 }
 
 static int detach_main(const struct cli_args *args)

@@ -50,11 +50,12 @@ static void hold_closed_descriptors(void)
 static int exit_status(const struct run_flags *flags, const struct spec *spec,
                        const struct job_outcome *outcome)
 {
+    if (outcome->status == 0 && outcome->unguarded)
+        return EXIT_DENIED;
     if (outcome->status != 0 || spec->audit)
         return outcome->status;
     /* A guard that enforces audits only what it had to undo: a process pulled into its cgroup. */
-    if (!flags->no_fail && (outcome->summary.counts.denied || outcome->summary.counts.audited ||
-                            outcome->summary.is_partial))
+    if (!flags->no_fail && (outcome->summary.counts.denied || outcome->summary.counts.audited))
         return EXIT_DENIED;
     return flags->fail_on_orphans && outcome->summary.orphans ? EXIT_DENIED : 0;
 }
@@ -83,6 +84,8 @@ static int run_job(const struct run_flags *flags, const struct job *job)
         return error_print(&error, EXIT_NOT_STARTED);
     if (!summary_is_clean(&outcome.summary))
         summary_print(&outcome.summary);
+    if (outcome.unguarded)
+        notice("the job may have run unguarded, so this run cannot pass");
     if (flags->keep_temp && job->spec->temp)
         notice("kept the temporary directory %s", job->spec->temp);
     if (report_finish(job->report, &outcome.summary, &error) < 0)
@@ -132,7 +135,8 @@ CLI_VERB(run_verb) = {
         "Runs the command in a fresh cgroup, where the kernel refuses what would harm the rest of "
         "the machine. Prints each denial as it happens, and ends the processes that the command "
         "leaves behind. Without root it calls sudo for the privileged part alone.\n"
-        "The exit status is the command's own if that is not 0, and otherwise 122 after a denial. "
+        "The exit status is the command's own if that is not 0, and otherwise 122 after a denial, "
+        "or if the guard went before the job did. "
         "125 means that the command never started.",
     .example = "liveguard-bpf run -- pytest\n"
                "liveguard-bpf run --protect-unit api.service --report denials.xml -- make test",

@@ -13,7 +13,9 @@
 #include "guard/guard.h"
 #include "kernel/fill.h"
 #include "kernel/host.h"
+#include "kernel/pins.h"
 #include "kernel/record.h"
+#include "kernel/roster.h"
 #include "kernel/slot.h"
 #include "spec/anchors.h"
 #include "spec/units.h"
@@ -184,6 +186,21 @@ static int validate(const struct engines *engines, struct spec *spec, struct new
                                                                     : units_check(spec, error);
 }
 
+/* The guards of a damaged engine keep what is left of it, and no new one joins them. */
+static int open_undamaged(struct engines *engines, struct error *error)
+{
+    int r = guards_open(engines, true, error);
+
+    if (r < 0 || !engines->items->loaded)
+        return r;
+    r = roster_check(engines->items->build, error);
+    if (r != -ENOENT && r != -ENODATA)
+        return r;
+    r = pins_set_aside(engines->items->build, error);
+    engines_close(engines);
+    return r < 0 ? r : open_undamaged(engines, error);
+}
+
 int guard_create(struct spec *spec, struct new_guard *created, struct error *error)
 {
     AUTO_ENGINES(engines);
@@ -195,11 +212,13 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     if (r == 0)
         r = anchors_resolve_rest(spec, error);
     if (r == 0)
-        r = guards_open(&engines, true, error);
+        r = open_undamaged(&engines, error);
     if (r == 0)
         r = validate(&engines, spec, created, error);
     if (r == 0)
         r = engine_start(engines.items, fill_rules_on(spec), error);
+    if (r == 0)
+        r = roster_update(engines.items->build, error);
     if (r == 0)
         r = slot_claim(engines.items, spec->name, spec->supervised, &guard, error);
     if (!guard.slot)

@@ -76,21 +76,23 @@ int detach_choose(const char *name, const char *cgroup, struct chosen_guard **ch
 static int end(void *context, struct text *reply, struct error *error)
 {
     const struct chosen_guard *chosen = context;
-    struct counters counters = {0};
+    struct guard_ending ending = {0};
     AUTO_ENGINES(engines);
     int r = engines_open(&engines, false, error);
     struct guard guard = guard_find(&engines, chosen->name, chosen->id);
 
+    ending.was_damaged = r == 0 && guard.slot && guard_check(&engines, guard, &ending.damage) < 0;
     if (r == 0 && *chosen->layout)
         r = foreign_detach(chosen->layout, chosen->name, chosen->slot, error);
     else if (r == 0 && guard.slot)
-        r = guard_end(&engines, guard, &counters, error);
-    text_add_bytes(reply, &counters, sizeof(counters));
+        r = guard_end(&engines, guard, &ending.counters, error);
+    text_add_bytes(reply, &ending, sizeof(ending));
     return r < 0 ? r : guard.slot != NULL;
 }
 
-int detach_guard(const struct chosen_guard *chosen, struct counters *counters, struct error *error)
+int detach_guard(const struct chosen_guard *chosen, struct guard_ending *ending,
+                 struct error *error)
 {
-    return errand_fetch((struct errand){end, .context = (void *)chosen}, counters,
-                        sizeof(*counters), error);
+    return errand_fetch((struct errand){end, .context = (void *)chosen}, ending, sizeof(*ending),
+                        error);
 }

@@ -20,6 +20,12 @@ struct chosen_guard {
 MUST_CHECK int detach_choose(const char *name, const char *cgroup, struct chosen_guard **chosen,
                              size_t *count, struct error *error);
 
-/* Returns true with the final counters; false if it had ended already, or has another layout. */
-MUST_CHECK int detach_guard(const struct chosen_guard *chosen, struct counters *counters,
+struct guard_ending {
+    struct counters counters;
+    bool was_damaged;
+    struct error damage;
+};
+
+/* Returns true with the ending; false if it had ended already, or has another layout. */
+MUST_CHECK int detach_guard(const struct chosen_guard *chosen, struct guard_ending *ending,
                             struct error *error);

@@ -9,7 +9,9 @@
 #include "kernel/foreign.h"
 #include "kernel/host.h"
 #include "kernel/marks.h"
+#include "kernel/pids.h"
 #include "kernel/record.h"
+#include "kernel/roster.h"
 #include "kernel/slot.h"
 #include "kernel/strangers.h"
 #include "sys/cgroup.h"
@@ -33,6 +35,29 @@ bool guard_is_live(struct guard guard)
     return guard.slot->ledger.phase == LG_LIVE && guard.slot->id;
 }
 
+int guard_check(const struct engines *engines, struct guard guard, struct error *error)
+{
+    int r = roster_check(guard.engine->build, error);
+
+    /* Only of this build is it certain that it keeps a roster. */
+    if (r == -ENODATA && guard.engine != engines->items)
+        r = 0;
+    return r < 0 ? r : record_check(guard.engine->build, guard.slot->ledger.name, error);
+}
+
+/* A `run` that finds its guard gone has to take it that the job ran unguarded. */
+static bool has_supervisor(struct guard guard, const struct census *census)
+{
+    AUTO_SPEC struct spec spec = {0};
+
+    if (!guard.slot->ledger.supervised || record_read(guard, &spec, &(struct error){0}) < 0)
+        return false;
+
+    const struct lg_census_row *row = census_find(census, (pid_t)spec.supervisor);
+
+    return row && pids_protected(guard, row);
+}
+
 static int sweep(struct engines *engines, struct guard guard, struct error *error)
 {
     AUTO_CENSUS struct census census = {0};
@@ -41,13 +66,16 @@ static int sweep(struct engines *engines, struct guard guard, struct error *erro
         if (!cgroup_is_done(guard.slot) || !host_sees_all_processes())
             return 0;
 
-        int r = guard_settle_containers_later(engines, guard, error);
+        int r = census_take(guard.engine, &census, error);
 
-        if (r != 0)
-            return r < 0 ? r : 0;
-        r = census_take(guard.engine, &census, error);
-        if (r < 0 || census_next(&census, guard.slot->id, NULL))
+        /* If the census itself has lost its pin, the cgroup's word must do. */
+        if (r < 0 && r != -ENOENT)
             return r;
+        if (has_supervisor(guard, &census))
+            return 0;
+        r = guard_settle_containers_later(engines, guard, error);
+        if (r != 0 || census_next(&census, guard.slot->id, NULL))
+            return r < 0 ? r : 0;
     }
     return guard_end(engines, guard, NULL, error);
 }

@@ -12,6 +12,8 @@ MUST_CHECK int guards_tidy(struct error *error);
 bool guard_is_live(struct guard guard);
 /* A live guard of this name and, unless that is 0, this id. Its slot is NULL if there is none. */
 struct guard guard_find(const struct engines *engines, const char *name, __u32 id);
+/* Fails, and names the pin, if someone has removed one that the guard depends on. */
+MUST_CHECK int guard_check(const struct engines *engines, struct guard guard, struct error *error);
 struct counters guard_counters(struct guard guard);
 
 /* Stops enforcing, logs what is left and frees the slot. `counters` may be NULL. */

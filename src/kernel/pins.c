@@ -85,6 +85,16 @@ void pins_remove(const char *build)
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+int pins_set_aside(const char *build, struct error *error)
+{
+    AUTO_FREE char *path = path_join(PINS_ROOT, build);
+    struct stat status = {0};
+    int r = stat(path, &status);
+    AUTO_FREE char *aside = xasprintf("%s-damaged-%ju", path, (uintmax_t)status.st_ino);
+
+    return r < 0 || rename(path, aside) < 0 ? error_errno(error, "cannot set %s aside", path) : 0;
+}
+
 char *pins_path(const char *build, const char *kind, const char *name)
 {
     return xasprintf("%s/%s/%s/%s", PINS_ROOT, build, kind, name);
@@ -95,6 +105,35 @@ int pins_open(const char *build, const char *kind, const char *name)
     AUTO_FREE char *path = pins_path(build, kind, name);
 
     return bpf_obj_get(path);
+}
+
+int pins_store(const char *build, const char *kind, const char *name, const struct text *bytes)
+{
+    AUTO_FREE char *path = pins_path(build, kind, name);
+    AUTO_FREE char *staged = pins_path(build, "", "staged");
+
+    unlink(staged);
+
+    AUTO_CLOSE int map =
+        bpf_map_create(BPF_MAP_TYPE_ARRAY, "lg_record", sizeof(__u32), bytes->length, 1, NULL);
+
+    if (map < 0 || bpf_map_update_elem(map, &(__u32){0}, bytes->data, BPF_ANY) < 0 ||
+        bpf_obj_pin(map, staged) < 0 || rename(staged, path) < 0)
+        return -errno;
+    return 0;
+}
+
+int pins_fetch(const char *build, const char *kind, const char *name, struct text *bytes)
+{
+    AUTO_CLOSE int map = pins_open(build, kind, name);
+    struct bpf_map_info info = {0};
+
+    if (map < 0 || bpf_obj_get_info_by_fd(map, &info, &(__u32){sizeof(info)}) < 0)
+        return -errno;
+    if (info.type != BPF_MAP_TYPE_ARRAY)
+        return -EINVAL;
+    *bytes = (struct text){xcalloc(info.value_size + 1, 1), info.value_size, info.value_size + 1};
+    return bpf_map_lookup_elem(map, &(__u32){0}, bytes->data);
 }
 
 int pins_list(const char *build, const char *kind, struct strlist *names, struct error *error)

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "base/text.h"
 #include "sys/own_files.h"
 
 /* Waits for the lock and returns its descriptor. Without `create`, -ENOENT if there is no tree. */
@@ -24,10 +25,17 @@ bool pins_of_our_layout(const char *build);
 MUST_CHECK int pins_create(const char *build, struct error *error);
 /* Removes a build's directory. The kernel detaches its programs in the background. */
 void pins_remove(const char *build);
+/* Renames it, so that its guards go on as another build's, and the next one loads afresh. */
+MUST_CHECK int pins_set_aside(const char *build, struct error *error);
 
 /* BUILD/KIND/NAME. */
 char *pins_path(const char *build, const char *kind, const char *name);
 int pins_open(const char *build, const char *kind, const char *name);
+/* Bytes in a pinned map, which storing replaces in one step. Both return a bare errno. */
+MUST_CHECK int pins_store(const char *build, const char *kind, const char *name,
+                          const struct text *bytes);
+MUST_CHECK int pins_fetch(const char *build, const char *kind, const char *name,
+                          struct text *bytes);
 /* Adds the names in BUILD/KIND, if that exists; with both empty, the builds. */
 MUST_CHECK int pins_list(const char *build, const char *kind, struct strlist *names,
                          struct error *error);

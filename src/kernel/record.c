@@ -1,7 +1,7 @@
 #include "kernel/record.h"
 
-#include <bpf/bpf.h>
 #include <glob.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "kernel/pins.h"
@@ -9,36 +9,25 @@
 
 int record_write(struct guard guard, const struct spec *spec, struct error *error)
 {
-    AUTO_FREE char *path = pins_path(guard.engine->build, "guards", spec->name);
-    AUTO_FREE char *staged = pins_path(guard.engine->build, "", "staged");
     AUTO_TEXT struct text bytes = {0};
 
     spec_encode(spec, SPEC_PINNED, &bytes);
-    unlink(staged);
 
-    AUTO_CLOSE int map =
-        bpf_map_create(BPF_MAP_TYPE_ARRAY, "lg_record", sizeof(__u32), bytes.length, 1, NULL);
+    int r = pins_store(guard.engine->build, "guards", spec->name, &bytes);
 
-    if (map < 0 || bpf_map_update_elem(map, &(__u32){0}, bytes.data, BPF_ANY) < 0 ||
-        bpf_obj_pin(map, staged) < 0 || rename(staged, path) < 0)
-        return error_errno(error, "cannot store the record of guard %s", spec->name);
+    if (r < 0)
+        return error_set(error, r, "cannot store the record of guard %s: %s", spec->name,
+                         strerror(-r));
     return 0;
 }
 
 int record_read_bytes(const char *build, const char *name, struct text *bytes, struct error *error)
 {
-    AUTO_CLOSE int map = pins_open(build, "guards", name);
-    struct bpf_map_info info = {0};
+    int r = pins_fetch(build, "guards", name, bytes);
 
-    if (map >= 0 && bpf_obj_get_info_by_fd(map, &info, &(__u32){sizeof(info)}) == 0) {
-        *bytes =
-            (struct text){xcalloc(info.value_size + 1, 1), info.value_size, info.value_size + 1};
-        errno = EINVAL;
-        if (info.type == BPF_MAP_TYPE_ARRAY &&
-            bpf_map_lookup_elem(map, &(__u32){0}, bytes->data) == 0)
-            return 0;
-    }
-    return error_errno(error, "cannot read the record of guard %s", name);
+    if (r < 0)
+        return error_set(error, r, "cannot read the record of guard %s: %s", name, strerror(-r));
+    return 0;
 }
 
 int record_read(struct guard guard, struct spec *spec, struct error *error)
@@ -47,6 +36,14 @@ int record_read(struct guard guard, struct spec *spec, struct error *error)
     int r = record_read_bytes(guard.engine->build, guard.slot->ledger.name, &bytes, error);
 
     return r < 0 ? r : spec_decode(&bytes, SPEC_PINNED, spec, error);
+}
+
+int record_check(const char *build, const char *name, struct error *error)
+{
+    AUTO_FREE char *path = pins_path(build, "guards", name);
+
+    return access(path, F_OK) < 0 ? error_set(error, errno, "%s was removed or unmounted", path)
+                                  : 0;
 }
 
 void record_remove(const char *build, const char *name)

@@ -9,7 +9,7 @@
  * so no process of ours has to linger.
  */
 
-/* The build's links, to close once they are unpinned. */
+/* The build's links, which then stay attached without their pins until it is closed. */
 int release_hold_links(const char *build);
 /*
  * One link on each function that an earlier engine still has. A loader would queue behind the

@@ -18,6 +18,7 @@ enum message {
     MESSAGE_FAILED, /* why */
     MESSAGE_EVENT,
     MESSAGE_NOTICE,
+    MESSAGE_LOST, /* a notice that the guard is no longer whole */
     MESSAGE_DONE, /* a struct helper_result */
 };
 

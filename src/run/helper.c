@@ -13,8 +13,8 @@
 #include "guard/guard.h"
 #include "guard/temp.h"
 #include "kernel/pids.h"
-#include "kernel/record.h"
 #include "run/channel.h"
+#include "run/lookout.h"
 #include "run/orphans.h"
 #include "spec/codec.h"
 #include "sys/cgroup.h"
@@ -22,6 +22,7 @@
 
 #define EMPTY_PATIENCE_MS 1000
 #define RETRY_MS 1000
+#define UNWATCHED_INTERVAL_MS 250
 
 struct helper {
     int channel;
@@ -31,6 +32,8 @@ struct helper {
     struct spec spec;
     struct log_reader log;
     int64_t already_relayed;
+    struct lookout lookout;
+    enum guard_state state; /* as the supervisor was last told */
     bool guard_gone;
 };
 
@@ -62,19 +65,21 @@ static int attach(struct helper *helper, struct error *error)
     return r;
 }
 
-static int resume(struct helper *helper, struct error *error)
+static int take_post(struct helper *helper, bool is_replacement, struct error *error)
 {
     AUTO_ENGINES(engines);
     AUTO_CENSUS struct census census = {0};
 
-    helper->cgroup = cgroup_open_id(helper->spec.cgroup_id);
-    if (helper->cgroup >= 0)
+    if (is_replacement && (helper->cgroup = cgroup_open_id(helper->spec.cgroup_id)) >= 0)
         flock(helper->cgroup, LOCK_EX | LOCK_NB);
 
     int r = engines_open(&engines, false, error);
     struct guard guard = own_guard(helper, &engines);
 
     if (r < 0 || !guard.slot)
+        return r;
+    r = lookout_start(&helper->lookout, guard, error);
+    if (r < 0 || !is_replacement || guard_check(&engines, guard, error) < 0)
         return r;
     r = census_take(guard.engine, &census, error);
     return r < 0 ? r : pids_protect(guard, &census, getpid(), error);
@@ -102,7 +107,8 @@ static int take_request(struct helper *helper, struct error *error)
         return error_set(error, EPROTO, "the helper's request is not that of a `run`");
     helper->supervisor = process_open((pid_t)spec->supervisor);
     helper->job = process_open((pid_t)spec->job);
-    return type == MESSAGE_ATTACH ? attach(helper, error) : resume(helper, error);
+    r = type == MESSAGE_ATTACH ? attach(helper, error) : 0;
+    return r < 0 ? r : take_post(helper, type == MESSAGE_RESUME, error);
 }
 
 static void relay(struct helper *helper)
@@ -112,33 +118,51 @@ static void relay(struct helper *helper)
             channel_send_text(helper->channel, MESSAGE_EVENT, line);
 }
 
+/* The events come first: once the guard is gone, another may take its name and its log. */
+static void relay_and_tell(struct helper *helper, enum guard_state state, const struct error *cause)
+{
+    relay(helper);
+    if (state <= helper->state)
+        return;
+    if (state == GUARD_ENDED)
+        lookout_stop(&helper->lookout);
+
+    AUTO_FREE char *news = xasprintf(
+        "the job has lost its guard: %s.\n  %s", cause->text,
+        helper->lookout.links < 0
+            ? "From now on it runs unguarded."
+            : "Count it as unguarded, though `run` holds on to what is left in the kernel.");
+
+    channel_send_text(helper->channel, MESSAGE_LOST, news);
+    helper->state = state;
+    helper->guard_gone = state >= GUARD_UNPINNED;
+}
+
 static void follow_job(struct helper *helper)
 {
     AUTO_WAITER(waiter);
-    struct pollfd job = {helper->job, POLLIN, 0};
-    struct error error;
+    struct pollfd fds[] = {{helper->job, POLLIN, 0}, helper->lookout.mounts}, *job = fds;
+    struct error error, cause;
     bool drains = true;
 
-    while (helper->job >= 0 && !job.revents && !helper->guard_gone) {
-        if (drains && waiter_drain(&waiter, &error) < 0) {
+    while (helper->job >= 0 && !job->revents && !helper->guard_gone) {
+        bool has_failed = drains && waiter_drain(&waiter, &error) < 0;
+
+        lookout_watch(&helper->lookout, waiter.watch);
+        relay_and_tell(helper, lookout_check(&helper->lookout, &cause), &cause);
+        if (has_failed && helper->state == GUARD_WHOLE)
             channel_send_text(helper->channel, MESSAGE_NOTICE, error.text);
-            poll(&job, 1, RETRY_MS);
-        }
-
-        bool detached = !record_exists(helper->spec.name);
-
-        relay(helper);
-        helper->guard_gone = detached;
-        if (!detached)
-            drains = waiter_wait(&waiter, &job, 1, -1);
+        if (has_failed)
+            poll(job, 1, RETRY_MS);
+        if (!helper->guard_gone)
+            drains = waiter_wait(&waiter, fds, ARRAY_SIZE(fds),
+                                 helper->lookout.is_watching ? -1 : UNWATCHED_INTERVAL_MS);
     }
     if (!helper->guard_gone)
         return;
     waiter_free(&waiter);
-    channel_send_text(helper->channel, MESSAGE_NOTICE,
-                      "the guard was detached; from now on the job runs unguarded");
     if (helper->job >= 0)
-        TEMP_FAILURE_RETRY(poll(&job, 1, -1));
+        TEMP_FAILURE_RETRY(poll(job, 1, -1));
 }
 
 /* The guard stays for as long as any of its processes does. */
@@ -149,7 +173,7 @@ static int release_guard(struct helper *helper, struct helper_result *result, st
     int r = guards_open(&engines, false, error);
     struct guard guard = own_guard(helper, &engines);
 
-    if (r == 0 && !guard.slot)
+    if (!guard.slot)
         cgroup_remove(helper->spec.cgroup);
     if (r < 0 || !guard.slot)
         return r;
@@ -166,7 +190,7 @@ static void finish(struct helper *helper)
     struct orphans orphans = {spec->name, spec->id, spec->keep_orphans, spec->orphan_grace_ms,
                               0,          0};
     struct helper_result result = {0};
-    struct error error;
+    struct error error, cause;
 
     /* The supervisor may have stopped along with a job that was then continued without it. */
     process_signal(helper->supervisor, SIGCONT);
@@ -183,10 +207,13 @@ static void finish(struct helper *helper)
                            ? cgroup_number(helper->cgroup, "memory.events", "oom_kill")
                            : 0;
     result.orphans = (int64_t)orphans.found;
-    result.failed = release_guard(helper, &result, &error) < 0;
-    if (result.failed)
+
+    /* Nothing mends a guard, so one that is whole after the job's end was whole throughout. */
+    enum guard_state state = lookout_check(&helper->lookout, &cause);
+
+    if (release_guard(helper, &result, &error) < 0)
         channel_send_text(helper->channel, MESSAGE_NOTICE, error.text);
-    relay(helper);
+    relay_and_tell(helper, state, &cause);
     channel_send(helper->channel, MESSAGE_DONE, &result, sizeof(result));
 }
 
@@ -217,7 +244,8 @@ static void announce(struct helper *helper)
 
 _Noreturn void helper_main(int channel)
 {
-    struct helper helper = {.channel = process_shed_descriptors(channel, false), .cgroup = -1};
+    struct helper helper = {
+        .channel = process_shed_descriptors(channel, false), .cgroup = -1, .lookout = LOOKOUT_NONE};
     pid_t self = getpid();
     struct error error;
 

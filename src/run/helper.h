@@ -8,8 +8,7 @@
 
 /* The body of MESSAGE_DONE. */
 struct helper_result {
-    bool has_counters; /* not if the guard was detached: then its log is complete */
-    bool failed;       /* so there may have been denials that nobody knows of */
+    bool has_counters; /* not if the guard is gone, or could not be reached */
     bool guard_stays;
     struct counters counters;
     int64_t orphans;

@@ -99,7 +99,7 @@ static void take_result(struct supervisor *supervisor, const struct helper_resul
     struct summary *summary = &supervisor->outcome->summary;
 
     supervisor->helper_done = true;
-    summary->is_partial = result->failed && !result->has_counters;
+    supervisor->outcome->unguarded |= !result->has_counters;
     if (result->has_counters)
         summary->counts = result->counters;
     if (result->orphans > summary->orphans)
@@ -154,8 +154,9 @@ static void replace_helper(struct supervisor *supervisor)
         if (ask_helper(supervisor, MESSAGE_RESUME, &supervisor->guard, &error) == 0)
             return;
     }
-    supervisor->helper_done = supervisor->outcome->summary.is_partial = true;
-    notice("the helper was killed and cannot be replaced: %s\n  The job is still guarded. `sudo "
+    supervisor->helper_done = supervisor->outcome->unguarded = true;
+    notice("the helper was killed and cannot be replaced: %s\n  The guard does not need it, but "
+           "`run` can no longer tell if the job goes unguarded. `sudo "
            "liveguard-bpf tail %s` shows its events.",
            error.text, supervisor->outcome->summary.guard);
 }
@@ -165,9 +166,10 @@ static void take_message(struct supervisor *supervisor)
     AUTO_TEXT struct text body = {0};
     int type = channel_receive(supervisor->channel, &body);
 
+    supervisor->outcome->unguarded |= type == MESSAGE_LOST;
     if (type == MESSAGE_EVENT)
         take_event(supervisor, body.data);
-    else if (type == MESSAGE_NOTICE)
+    else if (type == MESSAGE_NOTICE || type == MESSAGE_LOST)
         notice("%s", body.data);
     else if (type == MESSAGE_DONE && body.length == sizeof(struct helper_result))
         take_result(supervisor, (const void *)body.data);
@@ -275,5 +277,6 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
     take_signals(&supervisor);
     child_release(&supervisor.child);
     supervise(&supervisor);
+    outcome->summary.is_partial |= outcome->unguarded;
     return 0;
 }

@@ -13,8 +13,9 @@ struct job {
 };
 
 struct job_outcome {
-    int status; /* as a shell would give it */
-    int signal; /* that ended the command, or 0 */
+    int status;     /* as a shell would give it */
+    int signal;     /* that ended the command, or 0 */
+    bool unguarded; /* the guard went before the job did, or nobody could tell */
     struct summary summary;
 };
 
