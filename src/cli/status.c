@@ -75,6 +75,9 @@ static void print_status(json_object *status)
         puts("no guards");
     json_for_each(guard, json_get(status, "guards"))
         print_guard(guard);
+    json_for_each(guard, json_get(status, "damaged"))
+        print_line("%s is DAMAGED, and its job unguarded: %s. Detach it, and attach it again.",
+                   json_get_text(guard, "name"), json_get_text(guard, "cause"));
 }
 
 static int status_main(const struct cli_args *args)

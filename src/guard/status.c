@@ -174,6 +174,15 @@ static void add_additions(json_object *entry, const struct spec *spec)
                             json_get(json_get(entry, lists[i].group), lists[i].list), added);
 }
 
+/* It stands apart from the guards, so that no reader takes it for one. */
+static void add_damaged(json_object *status, struct guard guard, const struct error *damage)
+{
+    json_object *entry = json_push(json_get(status, "damaged"), json_object_new_object());
+
+    json_set_text(entry, "name", guard.slot->ledger.name);
+    json_set_text(entry, "cause", damage->text);
+}
+
 static int survey_under_lock(struct survey *survey, json_object *status, struct error *error)
 {
     AUTO_ENGINES(engines);
@@ -190,8 +199,15 @@ static int survey_under_lock(struct survey *survey, json_object *status, struct 
     json_set_bool(status, "best_effort", backend.best_effort);
     json_set_number(status, "recursion_misses", (int64_t)backend.recursion_misses);
     survey->guards = json_set(status, "guards", json_object_new_array());
-    engines_for_each_guard(guard, &engines)
-        r = r < 0 ? r : add_guard(survey, guard, guard.engine == engines.items, error);
+    json_set(status, "damaged", json_object_new_array());
+    engines_for_each_guard(guard, &engines) {
+        struct error damage;
+
+        if (guard_check(&engines, guard, &damage) < 0)
+            add_damaged(status, guard, &damage);
+        else if (r == 0)
+            r = add_guard(survey, guard, guard.engine == engines.items, error);
+    }
     if (r == 0)
         r = foreign_list(foreign, error);
     json_for_each(record, foreign)

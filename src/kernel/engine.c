@@ -56,8 +56,10 @@ static int open_maps(struct engine *engine, struct error *error)
     for (int i = 0; i < ENGINE_MAPS; i++) {
         engine->maps[i] = pins_open(engine->build, "maps", map_names[i]);
         if (engine->maps[i] < 0)
-            r = error_errno(error, "cannot open %s/%s/maps/%s", PINS_ROOT, engine->build,
-                            map_names[i]);
+            r = error_set(error, errno,
+                          "cannot open %s/%s/maps/%s: %m.\n  If someone has removed it, remove "
+                          "that build's whole directory, which ends its guards.",
+                          PINS_ROOT, engine->build, map_names[i]);
     }
     engine->loaded = true;
     if (r == 0) {
