@@ -33,7 +33,10 @@ enum lg_kind {
 enum lg_event_flag {
     LG_ACTOR_CUT = 1 << 0,
     LG_TARGET_CUT = 1 << 1,
+    LG_TENTATIVE = 1 << 7, /* LG_MARK_RETRACTED may yet take the denial back */
 };
+
+#define LG_TENTATIVE_NS 500000000
 
 struct lg_process {
     __u32 pid;

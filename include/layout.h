@@ -171,6 +171,7 @@ enum lg_mark_kind {
     LG_MARK_CONNECT_RANGE,     /* lg_range_hash() */
     LG_MARK_CONNECT_PREFIX,    /* 0, 1, ... -> 1 + a length that some range has */
     LG_MARK_CONNECT_PROGRAM,   /* name */
+    LG_MARK_RETRACTED = 0xff,  /* an event's number -> true, from the hooks to the drain */
     LG_MARKS_OF_FILES = 0x100, /* files.h numbers its own kinds from here */
     LG_MARKS_OF_GIT = 0x200,
     LG_MARK_LABEL_VARIABLE = 0x400, /* text of the name -> its rank */

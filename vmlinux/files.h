@@ -3,10 +3,12 @@
 
 enum {
     O_ACCMODE = 0x3,
+    O_WRONLY = 0x1,
     O_RDWR = 0x2,
     O_CREAT = 0x40,
     O_EXCL = 0x80,
     O_TRUNC = 0x200,
+    O_APPEND = 0x400,
     FMODE_WRITE = 0x2,
     FMODE_CREATED = 0x100000,
     MAY_WRITE = 0x2,

@@ -80,6 +80,8 @@ HOOK(file_open, struct file *file)
 
     struct dentry *dentry = file->f_path.dentry;
 
+    if (!writes && tentative_is_due())
+        settle_for_reading(address_of(dentry));
     if ((!writes && !is_named_config(dentry)) || !job_of_current(&job))
         return 0;
     if (!writes)

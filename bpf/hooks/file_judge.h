@@ -8,6 +8,7 @@
 #include "rules/write_outside.h"
 #include "state/file_change.h"
 #include "state/protected.h"
+#include "state/read_instead.h"
 #include "state/verdict.h"
 
 GLOBAL int file_verdict(u32 guard, u32 rule, struct file_change *change, const struct place *place)
@@ -27,6 +28,7 @@ GLOBAL int file_verdict(u32 guard, u32 rule, struct file_change *change, const s
         .stage = change->op == LG_OP_TRUNCATE ? 2 : change->op == LG_OP_WRITE,
         .part = change->part++,
         .refused = change->refused,
+        .weight = weigh_refusal(guard, change->op, place->hash),
     };
     bool decided = verdict(guard, rule, &act, LG_KIND_FILE);
 

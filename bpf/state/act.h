@@ -3,6 +3,12 @@
 
 #include "lib/base.h"
 
+enum act_weight {
+    ACT_FIRM,
+    ACT_TENTATIVE, /* see tentative.h */
+    ACT_QUIET,     /* it is refused, but that is no denial */
+};
+
 struct act {
     u64 task;   /* the target, if it is a process */
     u64 source; /* where the target's text starts: a cgroup, a dentry, an array, a string */
@@ -16,5 +22,6 @@ struct act {
     u8 compat; /* `source` holds 32-bit pointers */
     u8 many;   /* the hook runs once for each of several targets */
     u8 refused;
-    u8 padding[2];
+    u8 weight; /* enum act_weight */
+    u8 padding;
 };

@@ -7,6 +7,7 @@
 #include "state/job.h"
 #include "state/last_denial.h"
 #include "state/runner_label.h"
+#include "state/tentative.h"
 
 /* Returns the parent. */
 GLOBAL u64 process_describe(u64 task, struct lg_process *process)
@@ -210,6 +211,10 @@ GLOBAL int event_begin(u32 id, u32 rule, u32 action, const struct act *act)
     head->action = action;
     head->kind = act->kind;
     head->flags = head->label_bytes = head->actor_bytes = head->target_bytes = 0;
+    if (action == LG_DENIED && act->weight == ACT_TENTATIVE) {
+        head->flags = LG_TENTATIVE;
+        tentative_note(id, act, number);
+    }
     process_describe(act->task, &head->target);
     task = process_describe(task, &head->actor);
     for (int i = 0; i < LG_ANCESTORS; i++)

@@ -6,7 +6,7 @@
 struct last_denial {
     u32 scope;
     u32 size;
-    u8 record[sizeof(struct lg_event) + EVENT_TEXT_BYTES];
+    _Alignas(u64) u8 record[sizeof(struct lg_event) + EVENT_TEXT_BYTES];
 };
 
 /* Scopes share the slots, since a runner asks at once. */
@@ -22,11 +22,20 @@ INLINE void last_denial_keep(u32 scope, const struct event_buffer *event, u64 si
     struct last_denial *last = scope ? last_denial_slot(scope) : NULL;
 
     barrier_var(size);
-    if (!last || size > sizeof(last->record))
+    if (!last || size > sizeof(last->record) ||
+        (event->head.flags & LG_TENTATIVE && last->scope == scope))
         return;
     bpf_probe_read_kernel(last->record, size, event);
     last->scope = scope;
     last->size = size; /* what follows may be another job's */
+}
+
+INLINE void last_denial_forget(u32 scope, u64 number)
+{
+    struct last_denial *last = last_denial_slot(scope);
+
+    if (last->scope == scope && ((struct lg_event *)last->record)->number == number)
+        last->scope = 0;
 }
 
 INLINE int last_denial_byte(u32 scope, u64 at)

@@ -100,9 +100,11 @@ INLINE void scope_tally_add(struct scope *scope, enum lg_scope_tally tally,
 {
     if (!scope)
         return;
-    scope->tallies[tally].last_rule = denial->wanted;
-    scope->tallies[tally].last_scope = denial->found;
-    __sync_fetch_and_add(&scope->tallies[tally].denials, 1);
+    if (denial->wanted) {
+        scope->tallies[tally].last_rule = denial->wanted;
+        scope->tallies[tally].last_scope = denial->found;
+    }
+    __sync_fetch_and_add(&scope->tallies[tally].denials, denial->wanted ? 1 : -1);
 }
 
 static long scope_count_step(u32 index __attribute__((unused)), struct scope_walk *walk)
@@ -119,6 +121,7 @@ static long scope_count_step(u32 index __attribute__((unused)), struct scope_wal
     return LOOP_GO_ON;
 }
 
+/* With no guard and no rule, it takes one back. */
 INLINE void scope_count_denial(u32 id, u32 guard, u32 rule)
 {
     struct scope_walk walk = {id, (u64)guard << 32 | rule, id};

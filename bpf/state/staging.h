@@ -6,7 +6,7 @@
 
 #include "lib/file_call.h"
 #include "lib/git_name.h"
-#include "state/place.h"
+#include "state/read_instead.h"
 
 #define MADE_COMPANION MADE_OF_FILES
 #define NAME_BYTES 256
@@ -30,17 +30,24 @@ INLINE bool is_alphanumeric(u8 byte)
     return (u8)((byte | ('a' - 'A')) - 'a') <= 'z' - 'a' || (u8)(byte - '0') <= 9;
 }
 
+/* SQLite cannot read a database in WAL mode without NAME-wal and NAME-shm. */
+INLINE bool is_wal_ending(u64 ending)
+{
+    return NAME_IS(ending, "-wal") || NAME_IS(ending, "-shm");
+}
+
 static long stem_search_step(u32 index, struct stem_search *search)
 {
-    u8 byte = 0;
+    u64 rest = kernel_word(search->name + index);
+    u8 byte = rest;
 
-    bpf_probe_read_kernel(&byte, sizeof(byte), (void *)(search->name + index));
     if (byte && index > 0 && !is_alphanumeric(byte)) {
         u64 stem = lg_place_child(search->directory, lg_name_step(search->hash, search->word));
         u32 flags = mark_get(search->guard, LG_MARK_ANCHOR, stem);
 
         /* What is missing may yet turn out a directory, so it admits less. */
-        if (flags & LG_ANCHOR_FILE || (flags & LG_ANCHOR_FILE_TO_BE && byte == '.'))
+        if (flags & LG_ANCHOR_FILE || (flags & LG_ANCHOR_FILE_TO_BE && byte == '.') ||
+            (is_wal_ending(rest) && reads_instead(search->guard, stem)))
             search->found = index;
     }
     search->word |= (u64)byte << index % 8 * 8;

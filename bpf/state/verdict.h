@@ -16,7 +16,8 @@ GLOBAL int verdict_decide(u32 id, u32 rule, struct act *act, u32 waived)
         return ALREADY_REPORTED;
 
     int action = waived ? LG_WAIVED : guard->flags & LG_GUARD_AUDIT ? LG_AUDITED : LG_DENIED;
-    bool repeats = is_repeat(id, act, action == LG_DENIED);
+    bool repeats = is_repeat(id, act, action == LG_DENIED) ||
+                   (action == LG_DENIED && act->weight == ACT_QUIET);
 
     /* A scope counts a call once, however many guards refuse it. */
     if (action == LG_DENIED && !repeats && !act->refused)

@@ -88,6 +88,10 @@ void describe_headline(struct text *text, json_object *event)
             json_get(event, "target"));
         return;
     }
+    if (same_string(json_get_text(event, "action"), "read-only")) {
+        json_fill(text, "could open {path} only to read", json_get(event, "target"));
+        return;
+    }
     json_fill(text, "{action}", event);
     describe_target(text, event);
 }

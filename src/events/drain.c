@@ -11,6 +11,7 @@
 #include "kernel/record.h"
 #include "kernel/ring.h"
 #include "kernel/slot.h"
+#include "kernel/tentative.h"
 
 struct drain {
     const struct engine *engine;
@@ -101,6 +102,8 @@ static void take_event(const struct lg_event *raw, size_t size, void *context)
 
     AUTO_JSON json_object *event = encode_kernel_event(spec_of(drain, guard), raw, size);
 
+    if (tentative_is_retracted(drain->engine, raw))
+        json_set_text(event, "action", "read-only");
     after.taken++;
     after.last_number = raw->number;
     if (append(drain, guard, event, after))

@@ -22,6 +22,7 @@
 
 #define HELPER_RESTARTS_MAX 5
 #define SIGNALS_AT_ONCE 16
+#define READ_ONLY_SHOWN 5
 
 struct supervisor {
     const struct job *job;
@@ -38,6 +39,7 @@ struct supervisor {
     pid_t helper;
     struct spec guard; /* as the helper has pinned it */
     struct fold fold;
+    json_object *read_only; /* events that matter only if the command fails */
 };
 
 static void supervisor_free(struct supervisor *supervisor)
@@ -49,6 +51,7 @@ static void supervisor_free(struct supervisor *supervisor)
     cleanup_close(&supervisor->relay);
     spec_free(&supervisor->guard);
     fold_free(&supervisor->fold);
+    json_cleanup(&supervisor->read_only);
 }
 
 static void reap(struct supervisor *supervisor)
@@ -88,6 +91,11 @@ static void take_event(struct supervisor *supervisor, const char *line)
     supervisor->relayed++;
     if (!event)
         return;
+    if (same_string(json_get_text(event, "action"), "read-only")) {
+        if (json_count(supervisor->read_only) < READ_ONLY_SHOWN)
+            json_push(supervisor->read_only, TAKE(event));
+        return;
+    }
     if (!same_string(json_get_text(event, "action"), "waived"))
         fold_print(&supervisor->fold, "liveguard: ", event);
     summary_add_event(&supervisor->outcome->summary, event);
@@ -194,6 +202,8 @@ static void supervise(struct supervisor *supervisor)
         if (fds[1].revents)
             take_message(supervisor);
     }
+    json_for_each(event, supervisor->outcome->status ? supervisor->read_only : NULL)
+        fold_print(&supervisor->fold, "liveguard: ", event);
     fold_flush(&supervisor->fold);
     reap(supervisor);
 }
@@ -265,6 +275,7 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
         .channel = -1,
         .relay = -1,
         .fold.out = stderr,
+        .read_only = json_object_new_array(),
     };
     int r = start(&supervisor, error);
 

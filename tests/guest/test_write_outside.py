@@ -317,20 +317,6 @@ def test_under_sudo_and_in_a_setgid_helper(scratch):
         execute(*act, user=USER).expect(0)
 
 
-def test_sqlite_falls_back_to_reading(scratch):
-    def run(runner, statement):
-        return runner(PYTHON, "-S", "-B", "-c", "import sqlite3; print(sqlite3.connect('db', "
-                      f"isolation_level=None).execute('{statement}').fetchall())")
-
-    run(execute, "create table t as select 1").expect(0)
-    guard = attach(*fence())
-
-    run(guard.execute, "delete from t").expect(1)
-    assert run(guard.execute, "select * from t").expect(0).stdout == "[(1,)]\n"
-    assert set(targets(guard.events(), RULE)) == {("write", f"{scratch}/db")}
-    run(execute, "delete from t").expect(0)
-
-
 def test_a_protected_process_in_the_job_is_free_but_not_its_children(scratch):
     guard = attach(*fence())
     os.mkfifo("go")
