@@ -20,7 +20,7 @@ enum lg_scope_op {
     LG_SCOPE_RULE,        /* the argument is the hash of an id */
     LG_SCOPE_NESTING,     /* how many scopes the thread is in */
     LG_SCOPE_LAST_EVENT,  /* the argument picks a byte of the last denial's record (event.h) */
-    LG_SCOPE_ALLOW,       /* only by a link, as docs/requests.md describes */
+    LG_SCOPE_ALLOW,       /* only by a link, as docs/reference.md describes */
     LG_SCOPE_GIT_FINDING, /* the same; the flags are an enum lg_git_finding (undo.h) */
 };
 

@@ -1,6 +1,6 @@
 /*
  * Answers the requests of scope_abi.h that arrive as the target of a new symbolic link, which any
- * language can make. No such link comes to be. docs/requests.md has the format.
+ * language can make. No such link comes to be. docs/reference.md has the format.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Builds events in the format of docs/events.md. */
+/* Builds events in the format of docs/reference.md. */
 #pragma once
 
 #include <stddef.h>

@@ -48,7 +48,7 @@ static char *find_git(void)
     return NULL;
 }
 
-/* A request of docs/requests.md. Returns whether a guard sorts git's commands by what they lose. */
+/* A request of docs/reference.md. Returns whether a guard sorts git's commands by their loss. */
 static bool tell_guard(enum lg_git_finding finding)
 {
     AUTO_FREE char *request =

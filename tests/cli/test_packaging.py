@@ -42,6 +42,7 @@ def test_install_and_uninstall(make, tmp_path):
         "share/zsh/site-functions/_liveguard-bpf",
         "share/liveguard-bpf/liveguard.schema.json",
         "share/doc/liveguard-bpf/README.md",
+        "share/doc/liveguard-bpf/CHANGELOG.md",
         *(f"share/doc/liveguard-bpf/docs/{page}" for page in files_under(ROOT / "docs")),
         *(f"share/liveguard-bpf/recipes/{recipe}" for recipe in recipes),
     }

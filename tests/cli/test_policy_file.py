@@ -14,7 +14,10 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 SCHEMA = json.loads((ROOT / "src/profiles/liveguard.schema.json").read_text())
-MANUAL = (ROOT / "docs/policy.md").read_text()
+MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("reference.md", "commands.md"))
+# A block that starts with a dash is a workflow's steps.
+POLICIES = [text for page in sorted(ROOT.glob("docs/*.md"))
+            for text in re.findall(r"```yaml\n(?!-)(.*?)```", page.read_text(), re.DOTALL)]
 
 CLEAN = """version: 1
 commands:
@@ -256,8 +259,7 @@ def test_a_file_past_a_limit_is_refused_within_256_mb(check, limit):
     assert re.match(r"liveguard-bpf: p.yaml:\d+: .* limit", result.stderr)
 
 
-@pytest.mark.parametrize("text", re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL),
-                         ids=lambda text: "")
+@pytest.mark.parametrize("text", POLICIES, ids=lambda text: "")
 def test_the_manuals_policies_are_valid_and_their_examples_hold(check, text):
     jsonschema.validate(yaml.safe_load(text), SCHEMA)
     result = check(text)

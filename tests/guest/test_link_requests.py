@@ -1,4 +1,4 @@
-"""Scopes by way of symbolic links, as docs/requests.md has them, from a process with threads."""
+"""Scopes by way of symbolic links, as docs/reference.md has them, from a process with threads."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-/* What docs/policy.md says about matching, written plainly with fnmatch(3). */
+/* What docs/commands.md says about matching, written plainly with fnmatch(3). */
 #pragma once
 
 #include <ctype.h>

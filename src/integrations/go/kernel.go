@@ -1,6 +1,6 @@
 package liveguard
 
-// The requests of docs/requests.md. Each is a symbolic link that the guard answers with an errno.
+// The requests of docs/reference.md. Each is a symbolic link that the guard answers with an errno.
 
 import (
 	"errors"

@@ -13,7 +13,7 @@ GENERATOR := $(if $(CROSS),$(BUILD)/native/liveguard-bpf,$(BINARY))
 WHEEL_STAMP := $(BUILD)/wheel/built
 
 files_under = $(sort $(shell find $(1) -type f -not -path '*/__pycache__/*' 2>/dev/null))
-DOCS := $(wildcard README.md docs/*.md)
+DOCS := $(wildcard README.md CHANGELOG.md docs/*.md)
 SCHEMA := $(wildcard src/profiles/*.schema.json)
 RECIPES := $(call files_under,src/integrations/recipes)
 HEADER := $(wildcard include/liveguard.h)

@@ -1,4 +1,4 @@
-"""What guest tests are written with. docs/testing.md shows each name in use."""
+"""What guest tests are written with. docs/testing.md shows the main names."""
 
 from .cgroups import Cgroup
 from .decoys import Decoy

@@ -1,5 +1,5 @@
 'use strict';
-// The requests of docs/requests.md. Each is a symbolic link that the guard answers with an errno.
+// The requests of docs/reference.md. Each is a symbolic link that the guard answers with an errno.
 
 // Bound once, so that no test's mock can intrude.
 const { symlinkSync, unlinkSync } = require('node:fs');
