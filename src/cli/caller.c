@@ -33,6 +33,11 @@ static int read_spec(struct spec *spec, const void *context, struct error *error
         r = spec_from_policy(&policy, request->job_user != NULL, spec, error);
     if (r < 0)
         return r;
+    /* A spec that has a temporary directory and no owner for it would not decode. */
+    if (request->job_user) {
+        spec->uid = request->job_user->uid;
+        spec->gid = request->job_user->gid;
+    }
     spec->name = request->name ? xstrdup(request->name) : NULL;
     policy_announce(&policy);
     return 0;
