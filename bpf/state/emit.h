@@ -7,6 +7,7 @@
 #include "state/job.h"
 #include "state/last_denial.h"
 #include "state/runner_label.h"
+#include "state/staging.h"
 #include "state/tentative.h"
 
 /* Returns the parent. */
@@ -123,6 +124,19 @@ GLOBAL int append_endpoint(u32 buffer, u64 endpoint, u64 database)
                          false);
 }
 
+GLOBAL int describe_file(u32 buffer, u64 dentry)
+{
+    struct scratch *scratch = scratch_get(buffer);
+
+    if (!scratch)
+        return 0;
+    if (FOLLOW(dentry, dentry, d_inode))
+        scratch->event.head.flags |= LG_TARGET_EXISTS;
+    else if (opens_temporary_file())
+        scratch->event.head.flags |= LG_TARGET_TEMPORARY;
+    return 0;
+}
+
 /* `kind` is a constant in each hook, so that a program holds only the readers that it needs. */
 INLINE void describe_target(u32 buffer, const struct act *act, enum lg_kind kind)
 {
@@ -130,8 +144,10 @@ INLINE void describe_target(u32 buffer, const struct act *act, enum lg_kind kind
         append_cgroups(buffer, task_cgroup(act->task), 0);
     if (kind == LG_KIND_EXEC)
         append_arguments(buffer, act->source, act->compat);
-    if (kind == LG_KIND_FILE)
+    if (kind == LG_KIND_FILE) {
         append_path(buffer, act->source, act->limit);
+        describe_file(buffer, act->source);
+    }
     if (kind == LG_KIND_CGROUP_FILE) {
         target_append(buffer, act->source, LG_TARGET_BYTES, false);
         append_cgroups(buffer, act->limit, 0);

@@ -3,15 +3,20 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "events/allowance.h"
 #include "events/connect.h"
 #include "events/container.h"
+#include "events/filter.h"
+#include "events/fleeting.h"
 #include "events/ground.h"
 #include "spec/anchors.h"
 #include "stranger_abi.h"
+#include "sys/cached.h"
 
 struct denial {
     const struct spec *spec;
+    const struct harmless *harmless;
     const struct lg_event *raw;
     json_object *event;
     json_object *target;
@@ -71,6 +76,34 @@ static const char *way_to_drop_checkout(const struct denial *denial)
     return "--no-checkout for the current one, or --allow checkout for all";
 }
 
+/* `inner` is the path from the git directory. There, an entry admits no lock file beside it. */
+static char *on_tool_in_git_data(const struct denial *denial, const char *inner)
+{
+    AUTO_FREE char *name = xstrndup(inner, strcspn(inner, "/"));
+    struct fleeting found = fleeting_find(name, (pid_t)denial->raw->actor.pid);
+    AUTO_FREE char *stem = xstrndup(name, found.stem);
+    AUTO_TEXT struct text advice = {0};
+
+    text_addf(&advice,
+              "git's data is protected, but the work tree is open to any program but git: this one "
+              "may have changed files already, so check `git status`. Give the test a temporary "
+              "repository. To let it all happen: %s",
+              way_to_drop_checkout(denial));
+    if (!*name || found.differs)
+        return text_take(&advice);
+    text_addf(&advice,
+              ". For a tool's own files, to open all of %s in git's directory, add to %s:  "
+              "protect: {git-writable: [",
+              stem, denial->spec->policy_file ?: ".liveguard.yaml");
+    if (name[found.stem]) {
+        allowance_add_value(&advice, stem);
+        text_add(&advice, ", ");
+    }
+    allowance_add_value(&advice, name);
+    text_add(&advice, "]}");
+    return text_take(&advice);
+}
+
 static char *on_checkout(const struct denial *denial)
 {
     const char *path = json_get_text(denial->target, "path"), *drop = way_to_drop_checkout(denial);
@@ -90,12 +123,7 @@ static char *on_checkout(const struct denial *denial)
         return xasprintf(
             "this would move a protected checkout. Work on a copy. To let it happen: %s", drop);
     if (in_git_data && !starts_with(json_get_text(json_get(denial->event, "actor"), "comm"), "git"))
-        return xasprintf(
-            "git's data is protected, but the work tree is open to any program but git: "
-            "this one may have changed files already, so check `git status`. Give the "
-            "test a temporary repository. For a tool's own files, add to .liveguard.yaml "
-            "protect: {git-writable: [%.*s]}. To let it all happen: %s",
-            *name ? (int)strcspn(name + 1, "/") : 4, *name ? name + 1 : "NAME", drop);
+        return on_tool_in_git_data(denial, name + !!*name);
     return xasprintf("%s. Run git in a temporary repository, and mind the current directory and "
                      "GIT_DIR. To let it happen: %s%s",
                      in_git_data ? "this would change the git data of a protected checkout"
@@ -103,24 +131,99 @@ static char *on_checkout(const struct denial *denial)
                      drop, in_git_data ? "; protect.git-writable opens a part of it" : "");
 }
 
+/* Without symlinks or "..", which only the file system could resolve. */
+static void add_named_paths(const struct denial *denial, struct strlist *paths)
+{
+    const struct lg_event *raw = denial->raw;
+    AUTO_STRLIST struct strlist argv = {0};
+
+    strlist_split(&argv, (const char *)(raw + 1) + raw->label_bytes, raw->actor_bytes);
+    for (size_t i = 1; i + !!(raw->flags & LG_ACTOR_CUT) < argv.count; i++) {
+        char *path = argv.items[i] + (starts_with(argv.items[i], "./") ? 2 : 0);
+
+        if (ends_with(path, "/"))
+            path[strlen(path) - 1] = '\0';
+        if (*path == '/')
+            strlist_add(paths, path);
+        else if (*path && denial->harmless->directories.count)
+            strlist_push(paths, path_join(denial->harmless->directories.items[0], path));
+    }
+}
+
+/* open() asks to create a name that is not cached before it looks whether the file exists. */
+static bool existed(const struct denial *denial)
+{
+    if (denial->raw->flags & LG_TARGET_EXISTS || denial->raw->detail != LG_OP_CREATE)
+        return denial->raw->flags & LG_TARGET_EXISTS;
+
+    struct statx status = cached_status(json_get_text(denial->target, "path"));
+
+    return ground_was_there(&status, event_time(denial->event), denial->raw->action == LG_DENIED);
+}
+
+static const char *opened_by_entry(const struct refused_change *change, const char *entry,
+                                   mode_t mode)
+{
+    bool is_own = same_string(entry, change->path);
+
+    if (S_ISDIR(mode) || (!is_own && path_within(change->path, entry)))
+        return "everything in that directory, for deletion too";
+    if (change->op == LG_OP_MKDIR && ground_is_broad(entry, change->home))
+        return "that directory, and all that any program will keep in it";
+    if (change->op == LG_OP_MKDIR && path_within(entry, change->path))
+        return "that directory and all that will be in it";
+    if (S_ISCHR(mode) || S_ISBLK(mode))
+        return "that device, for any write";
+    return "that file, for deletion too, and lock or temporary files beside it";
+}
+
 static void offer_ground(const struct denial *denial)
 {
-    const char *path = json_get_text(denial->target, "path"), *home = denial->spec->home;
-    bool is_directory = denial->raw->detail == LG_OP_MKDIR || denial->raw->detail == LG_OP_RMDIR;
-    AUTO_FREE char *entry = ground_entry_for(path, is_directory, home);
-    AUTO_FREE char *spelt = ground_spelling(entry, home);
+    const struct lg_event *raw = denial->raw;
+    struct refused_change change = {
+        .path = json_get_text(denial->target, "path"),
+        .home = denial->spec->home,
+        .op = raw->detail,
+        .existed = existed(denial),
+        .is_temporary = raw->flags & LG_TARGET_TEMPORARY,
+        .program = json_get_text(json_get(denial->event, "actor"), "comm"),
+        .pid = (pid_t)raw->actor.pid,
+    };
+
+    add_named_paths(denial, &change.named);
+
+    AUTO_FREE char *entry = ground_entry_for(&change);
+    AUTO_FREE char *spelt = ground_spelling(entry ?: change.path, change.home);
     AUTO_FREE char *advice = xasprintf("%s. Point %s at a temporary directory",
                                        builtin_rules[LG_RULE_WRITE_OUTSIDE].because,
                                        *spelt == '~' ? "HOME" : "the test");
 
-    if (is_directory)
+    strlist_free(&change.named);
+    json_set_bool(denial->target, "existed", change.existed);
+    if (change.op == LG_OP_MKDIR || change.op == LG_OP_RMDIR)
         json_set_bool(denial->target, "directory", true);
-    allowance_offer(denial->event, advice, "write.allow", spelt);
+    if (!entry) {
+        json_give_text(denial->event, "because",
+                       xasprintf("%s. No entry of write.allow would let this pass without opening "
+                                 "far more.",
+                                 advice));
+        return;
+    }
+
+    struct statx status = cached_status(entry);
+
+    allowance_offer_opening(denial->event, advice, "write.allow", spelt,
+                            opened_by_entry(&change, entry, status.stx_mode));
+    json_set_bool(json_get(denial->event, "allow"), "existed",
+                  same_string(entry, change.path)
+                      ? change.existed
+                      : ground_was_there(&status, event_time(denial->event), true));
 }
 
-void advice_fit(json_object *event, const struct spec *spec, const struct lg_event *raw)
+void advice_fit(json_object *event, const struct harmless *harmless, const struct lg_event *raw)
 {
-    const struct denial denial = {spec, raw, event, json_get(event, "target")};
+    const struct spec *spec = harmless->spec;
+    const struct denial denial = {spec, harmless, raw, event, json_get(event, "target")};
     int rule = raw->rule < spec->builtin_rules ? (int)raw->rule : -1;
     AUTO_FREE char *advice = NULL;
 
@@ -143,7 +246,8 @@ void advice_fit(json_object *event, const struct spec *spec, const struct lg_eve
     } else if (rule == LG_RULE_UNCOMMITTED) {
         AUTO_FREE char *spelt = ground_spelling(json_get_text(denial.target, "path"), spec->home);
 
-        allowance_offer(event, builtin_rules[rule].because, "write.allow", spelt);
+        allowance_offer_opening(event, builtin_rules[rule].because, "write.allow", spelt,
+                                "that path, for the loss of any work in it");
     } else if (rule == LG_RULE_LIVE_SOCKET) {
         allowance_offer(event, builtin_rules[rule].because, "allow", builtin_rules[rule].id);
     } else if (rule == LG_RULE_CONTAINER) {
@@ -153,4 +257,6 @@ void advice_fit(json_object *event, const struct spec *spec, const struct lg_eve
         json_set_text(event, "because", advice);
     if (raw->kind == LG_KIND_ENDPOINT)
         connect_advise(event);
+    if (spec->policy_file)
+        allowance_name_file(event, spec->policy_file);
 }

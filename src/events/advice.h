@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "event.h"
-#include "spec/spec.h"
+#include "events/redact.h"
 
 /* Rewrites the event's "because" if its case has words of its own. */
-void advice_fit(json_object *event, const struct spec *spec, const struct lg_event *raw);
+void advice_fit(json_object *event, const struct harmless *harmless, const struct lg_event *raw);

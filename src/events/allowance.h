@@ -6,9 +6,17 @@
 
 /*
  * Gives the event an "allow" with this key, such as "write.allow", and value. Its "because"
- * becomes `advice`, and then that line of policy.
+ * becomes `advice`, then all that the entry opens, and last that line of policy.
  */
 void allowance_offer(json_object *event, const char *advice, const char *key, const char *value);
+/* The same for a caller that knows better what it opens. */
+void allowance_offer_opening(json_object *event, const char *advice, const char *key,
+                             const char *value, const char *opens);
+/* For a guard whose policy is in another file than the usual one. */
+void allowance_name_file(json_object *event, const char *file);
+
+/* Whether the target of the event is a server that holds databases. */
+bool allowance_reaches_databases(json_object *event);
 
 /* `write: {allow: [VALUE]}`, and the value alone. It stays text, in YAML and in a terminal. */
 void allowance_add_line(struct text *text, const char *key, const char *value);

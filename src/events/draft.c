@@ -1,6 +1,7 @@
 #include "events/draft.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -14,15 +15,52 @@
 
 #define DOUBTS "# Each of these looks like the accident itself, so a person decides:"
 
-/* A home under /tmp is no ground for that. */
-static bool covers(const char *entry, const char *path, const char *home)
+/* A policy, with its lists as sets: a run can teach tens of thousands of entries. */
+struct known {
+    const struct policy *policy; /* or NULL */
+    json_object *paths;
+    json_object *names;
+};
+
+static void add_to_set(json_object **set, const struct strlist *items)
 {
-    return path_within(path, entry) &&
-           (!home || !path_within(path, home) || path_within(entry, home));
+    strlist_for_each(item, items)
+        json_tally(set, item);
 }
 
-static bool is_allowed(const struct lesson *lesson, const struct policy *policy)
+static struct known known_of(const struct policy *policy)
 {
+    struct known known = {.policy = policy};
+
+    if (!policy)
+        return known;
+    add_to_set(&known.paths, &policy->write_allow);
+    add_to_set(&known.names, &policy->connect_allow);
+    add_to_set(&known.names, &policy->databases_allow);
+    add_to_set(&known.names, &policy->containers_allow);
+    return known;
+}
+
+static void known_free(struct known *known)
+{
+    json_cleanup(&known->paths);
+    json_cleanup(&known->names);
+}
+
+/* An entry above the home, such as /tmp, is no ground for what lies in that. */
+static bool is_covered(const char *path, const struct known *known)
+{
+    AUTO_FREE char *parent = path_parent(path);
+
+    if (json_get(known->paths, path))
+        return true;
+    return !same_string(path, "/") && !same_string(path, known->policy->home ?: "/") &&
+           is_covered(parent, known);
+}
+
+static bool is_allowed(const struct lesson *lesson, const struct known *known)
+{
+    const struct policy *policy = known->policy;
     AUTO_FREE char *path = NULL;
 
     if (!policy)
@@ -33,19 +71,15 @@ static bool is_allowed(const struct lesson *lesson, const struct policy *policy)
         return rule >= 0 && policy->rules[rule].state == RULE_OFF;
     }
     if (!same_string(lesson->key, "write.allow"))
-        return strlist_has(&policy->connect_allow, lesson->value) ||
-               strlist_has(&policy->databases_allow, lesson->value) ||
-               strlist_has(&policy->containers_allow, lesson->value);
+        return json_get(known->names, lesson->value);
+    if (policy_path(lesson->value, "/", policy->home, &path, &(struct error){0}) < 0)
+        return false;
     /* An entry above a checkout does not lift `uncommitted`, and such a lesson has a doubt. */
-    if (policy_path(lesson->value, "/", policy->home, &path, &(struct error){0}) == 0)
-        strlist_for_each(entry, &policy->write_allow)
-            if (lesson->doubt ? same_string(path, entry) : covers(entry, path, policy->home))
-                return true;
-    return false;
+    return lesson->doubt ? json_get(known->paths, path) != NULL : is_covered(path, known);
 }
 
 static int add_entries(struct text *file, const char *key, const struct lessons *lessons,
-                       const struct policy *known, struct error *error)
+                       const struct known *known, struct error *error)
 {
     AUTO_STRLIST struct strlist values = {0};
     AUTO_STRLIST struct strlist comments = {0};
@@ -60,7 +94,7 @@ static int add_entries(struct text *file, const char *key, const struct lessons 
         /* A policy holds a host as its addresses, so only its text shows that it is there. */
         AUTO_FREE char *written = xasprintf("%s  #", value.data);
 
-        if (known && strstr(text_string(file), written) && !same_string(key, "write.allow"))
+        if (known->policy && !same_string(key, "write.allow") && strstr(text_string(file), written))
             continue;
         strlist_add(&values, value.data);
         strlist_add(&comments, lesson->who);
@@ -68,33 +102,61 @@ static int add_entries(struct text *file, const char *key, const struct lessons 
     return values.count ? yaml_insert(file, key, &values, &comments, error) : 0;
 }
 
-static void add_doubt(struct text *file, const struct lesson *lesson)
+/* Each line of policy that the file has as a comment, without the words after it. */
+static json_object *commented_lines(const struct text *file)
 {
-    AUTO_TEXT struct text line = {0};
+    AUTO_FREE char *copy = xstrdup(skip_bom(text_string(file)));
+    json_object *lines = NULL;
 
-    text_add(&line, "# ");
-    allowance_add_line(&line, lesson->key, lesson->value);
-    if (strstr(text_string(file), line.data))
-        return;
-    if (!strstr(text_string(file), DOUBTS))
-        yaml_append(file, DOUBTS "\n");
-    text_addf(&line, "  # %s: %s\n", lesson->who, lesson->doubt);
-    yaml_append(file, line.data);
+    for (char *rest = copy, *line; (line = strsep(&rest, "\r\n"));) {
+        line += strspn(line, " ");
+        if (*line == '#')
+            json_tally(&lines, line);
+        for (char *end = line;
+             *line == '#' && (end = strstr(end + 1, "  #")) && end - line < PATH_MAX;) {
+            AUTO_FREE char *start = xstrndup(line, end - line);
+
+            json_tally(&lines, start);
+        }
+    }
+    return lines;
 }
 
-int draft_text(struct text *file, const struct lessons *lessons, const struct policy *known,
+static void add_doubts(struct text *file, const struct lessons *lessons, const struct known *known)
+{
+    AUTO_JSON json_object *present = commented_lines(file);
+    AUTO_TEXT struct text lines = {0};
+
+    array_for_each(lesson, lessons->items, lessons->count) {
+        AUTO_TEXT struct text line = {0};
+
+        if (!lesson->doubt || is_allowed(lesson, known))
+            continue;
+        text_add(&line, "# ");
+        allowance_add_line(&line, lesson->key, lesson->value);
+        if (!json_get(present, line.data))
+            text_addf(&lines, "%s  # %s: %s\n", line.data, lesson->who, lesson->doubt);
+    }
+    if (!lines.length)
+        return;
+    if (!json_get(present, DOUBTS))
+        yaml_append(file, DOUBTS "\n");
+    yaml_append(file, lines.data);
+}
+
+int draft_text(struct text *file, const struct lessons *lessons, const struct policy *policy,
                struct error *error)
 {
+    CLEANUP(known_free) struct known known = known_of(policy);
+
     if (!file->length && lessons->needs_strict)
         text_add(file, "extends: strict\n");
 
-    int r = add_entries(file, "write.allow", lessons, known, error);
+    int r = add_entries(file, "write.allow", lessons, &known, error);
 
     if (r == 0)
-        r = add_entries(file, "connect.allow", lessons, known, error);
-    array_for_each(lesson, lessons->items, lessons->count)
-        if (lesson->doubt && !is_allowed(lesson, known))
-            add_doubt(file, lesson);
+        r = add_entries(file, "connect.allow", lessons, &known, error);
+    add_doubts(file, lessons, &known);
     return r;
 }
 
@@ -103,10 +165,11 @@ static int check_draft(const char *path, const struct lessons *lessons,
 {
     CLEANUP(policy_free) struct policy policy = {0};
     int r = policy_load(&(struct policy_source){.file = path, .owner = *owner}, &policy, error);
+    CLEANUP(known_free) struct known known = known_of(&policy);
 
     array_for_each(lesson, lessons->items, lessons->count)
         if (r == 0 && !lesson->doubt && same_string(lesson->key, "write.allow") &&
-            !is_allowed(lesson, &policy))
+            !is_allowed(lesson, &known))
             return error_set(error, EINVAL, "its write.allow is not a plain list");
     return r;
 }

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "events/encode.h"
 #include "events/log.h"
 #include "events/readers.h"
+#include "events/unlogged.h"
 #include "kernel/record.h"
 #include "kernel/ring.h"
 #include "kernel/slot.h"
@@ -89,6 +91,15 @@ static bool append(struct drain *drain, struct guard guard, json_object *event,
     return true;
 }
 
+/* The helper watches the log, so a touch wakes it. */
+static void keep_for_terminal(const struct drain *drain, struct guard guard, json_object *event)
+{
+    if (!guard.slot->ledger.supervised)
+        return;
+    unlogged_add(guard.slot->cgroup, event);
+    futimens(drain->log, NULL);
+}
+
 static void take_event(const struct lg_event *raw, size_t size, void *context)
 {
     struct drain *drain = context;
@@ -108,6 +119,7 @@ static void take_event(const struct lg_event *raw, size_t size, void *context)
     after.last_number = raw->number;
     if (append(drain, guard, event, after))
         return;
+    keep_for_terminal(drain, guard, event);
     after.unwritten++;
     slot_open_journal(guard, (struct lg_journal){.after = after});
     slot_close_journal(guard, true);
@@ -158,5 +170,6 @@ void drain_add_event(struct guard guard, json_object *event)
 {
     CLEANUP(drain_free) struct drain drain = {.log = -1};
 
-    append(&drain, guard, event, guard.slot->ledger.tally);
+    if (!append(&drain, guard, event, guard.slot->ledger.tally))
+        keep_for_terminal(&drain, guard, event);
 }

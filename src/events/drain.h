@@ -6,5 +6,5 @@
 
 MUST_CHECK int drain_events(const struct engines *engines, struct error *error);
 
-/* Logs an event that does not come from the kernel. Call it after a drain. A full disk loses it. */
+/* Logs an event that does not come from the kernel. Call it after a drain. */
 void drain_add_event(struct guard guard, json_object *event);

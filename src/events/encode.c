@@ -39,17 +39,15 @@ static json_object *new_event(const struct spec *spec, int64_t boot_time, const 
     return event;
 }
 
-static void set_arguments(json_object *object, const char *bytes, size_t count, bool is_cut)
+static void set_arguments(json_object *object, const struct harmless *harmless, const char *bytes,
+                          size_t count, bool is_cut)
 {
     AUTO_STRLIST struct strlist arguments = {0};
-    json_object *array = json_set(object, "argv", json_object_new_array());
+    AUTO_STRLIST struct strlist shown = {0};
 
     strlist_split(&arguments, bytes, count);
-    strlist_for_each(argument, &arguments) {
-        AUTO_FREE char *safe = redact_argument(argument);
-
-        json_push(array, json_text(safe));
-    }
+    redact_arguments(harmless, &arguments, &shown);
+    json_set(object, "argv", json_texts(&shown));
     if (is_cut)
         json_set_bool(object, "truncated", true);
 }
@@ -61,16 +59,16 @@ static json_object *set_process(json_object *object, const struct lg_process *pr
     return object;
 }
 
-static void set_actor(json_object *event, const struct lg_event *raw, const char *arguments)
+static void set_actor(json_object *actor, const struct harmless *harmless,
+                      const struct lg_event *raw, const char *arguments)
 {
-    json_object *actor = json_set(event, "actor", json_object_new_object());
     json_object *ancestors = json_object_new_array();
 
     json_set_number(actor, "pid", raw->actor.pid);
     json_set_number(actor, "uid", raw->uid);
     set_process(actor, &raw->actor);
     if (raw->kind != LG_KIND_ENV)
-        set_arguments(actor, arguments, raw->actor_bytes, raw->flags & LG_ACTOR_CUT);
+        set_arguments(actor, harmless, arguments, raw->actor_bytes, raw->flags & LG_ACTOR_CUT);
     for (int i = 0; i < LG_ANCESTORS && raw->ancestors[i].pid; i++)
         json_push(ancestors, set_process(json_object_new_object(), &raw->ancestors[i]));
     json_set(actor, "ancestors", ancestors);
@@ -113,18 +111,19 @@ static void set_file(json_object *target, const struct spec *spec, const struct 
     json_set_text(target, "operation", operations[raw->detail % ARRAY_SIZE(operations)]);
 }
 
-static void set_socket(json_object *target, const struct lg_event *raw, const struct strlist *texts)
+static void set_socket(json_object *target, const struct harmless *harmless,
+                       const struct lg_event *raw, const struct strlist *texts)
 {
     json_give_text(target, "path",
                    xasprintf("%s%s", raw->detail ? "@" : "", texts->count ? texts->items[0] : ""));
     if (texts->count > 1)
         json_set_text(target, "member", texts->items[1]);
     if (texts->count > 2 && *texts->items[2])
-        json_give_text(target, "argument", redact_argument(texts->items[2]));
+        json_give_text(target, "argument", redact_value(harmless, texts->items[2]));
 }
 
-static void set_target(json_object *event, const struct spec *spec, const struct lg_event *raw,
-                       const char *text)
+static void set_target(json_object *event, const struct harmless *harmless,
+                       const struct lg_event *raw, const char *text)
 {
     json_object *target = json_set(event, "target", json_object_new_object());
     AUTO_STRLIST struct strlist texts = {0};
@@ -147,10 +146,10 @@ static void set_target(json_object *event, const struct spec *spec, const struct
         json_give_text(target, "signal", signal_name((int)raw->detail));
         break;
     case LG_KIND_EXEC:
-        set_arguments(target, text, raw->target_bytes, is_cut);
+        set_arguments(target, harmless, text, raw->target_bytes, is_cut);
         break;
     case LG_KIND_FILE:
-        set_file(target, spec, raw, &texts);
+        set_file(target, harmless->spec, raw, &texts);
         break;
     case LG_KIND_CGROUP_FILE: {
         AUTO_FREE char *mount = cgroup_path("");
@@ -167,7 +166,7 @@ static void set_target(json_object *event, const struct spec *spec, const struct
         break;
     case LG_KIND_CONNECT:
     case LG_KIND_BUS_CALL:
-        set_socket(target, raw, &texts);
+        set_socket(target, harmless, raw, &texts);
         break;
     case LG_KIND_CONTAINER:
         container_set_target(target, &texts);
@@ -175,6 +174,13 @@ static void set_target(json_object *event, const struct spec *spec, const struct
     default: /* a newer build's */
         break;
     }
+}
+
+static void add_texts_of(struct harmless *harmless, json_object *target)
+{
+    json_object_object_foreach(target, key, value)
+        if (word_in(key, "pid comm signal path name database address port"))
+            strlist_add(&harmless->texts, json_object_get_string(value));
 }
 
 json_object *encode_kernel_event(const struct spec *spec, const struct lg_event *raw, size_t size)
@@ -200,9 +206,15 @@ json_object *encode_kernel_event(const struct spec *spec, const struct lg_event 
         return event;
     if (raw->label_bytes)
         json_give_text(event, "scope", xstrndup(label, raw->label_bytes));
-    set_actor(event, raw, arguments);
-    set_target(event, spec, raw, arguments + raw->actor_bytes);
-    advice_fit(event, spec, raw);
+
+    AUTO_HARMLESS struct harmless harmless = harmless_for(spec, rule, (pid_t)raw->actor.pid);
+    json_object *actor = json_set(event, "actor", json_object_new_object());
+
+    strlist_add(&harmless.texts, json_get_text(event, "scope"));
+    set_target(event, &harmless, raw, arguments + raw->actor_bytes);
+    add_texts_of(&harmless, json_get(event, "target"));
+    set_actor(actor, &harmless, raw, arguments);
+    advice_fit(event, &harmless, raw);
     return event;
 }
 
@@ -232,6 +244,7 @@ json_object *encode_orphan(const struct spec *spec, const char *action, int pid,
     int64_t now = clock_ns(CLOCK_BOOTTIME);
     json_object *event = new_event(spec, now, action, "orphan");
     json_object *target = json_set(event, "target", json_object_new_object());
+    AUTO_HARMLESS struct harmless harmless = harmless_for(spec, NULL, pid);
     AUTO_TEXT struct text arguments = {0};
 
     process_read(pid, "cmdline", &arguments);
@@ -241,8 +254,8 @@ json_object *encode_orphan(const struct spec *spec, const char *action, int pid,
     json_set_number(target, "pid", pid);
     json_give_text(target, "comm", process_name(pid));
     json_give_text(target, "cgroup", cgroup_of(pid) ?: xstrdup(""));
-    set_arguments(target, text_string(&arguments), is_cut ? LG_TARGET_BYTES : arguments.length,
-                  is_cut);
+    set_arguments(target, &harmless, text_string(&arguments),
+                  is_cut ? LG_TARGET_BYTES : arguments.length, is_cut);
     json_set_number(target, "age_seconds", (now - start_time) / NS_PER_SECOND);
     return event;
 }

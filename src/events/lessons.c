@@ -1,18 +1,19 @@
 #include "events/lessons.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "events/allowance.h"
 #include "events/container.h"
+#include "events/filter.h"
 #include "events/ground.h"
 #include "policy/policy.h"
 
 #define WRITE_KEY "write.allow"
 #define WHO_BYTES 100
-#define STORES                                                                                     \
-    "postgres* mysqld* mariadbd redis* valkey* mongo* memcached 5432 3306 6379 27017 11211"
 #define PRECIOUS                                                                                   \
     "~/.ssh ~/.gnupg ~/.aws ~/.kube ~/.docker ~/.config/git ~/.config/gh ~/.config/gcloud "        \
     "~/.local/bin ~/.cargo/bin /etc /usr /boot /proc /sys /var/spool"
@@ -25,7 +26,9 @@ void lessons_free(struct lessons *lessons)
         free(lesson->who);
     }
     free(lessons->items);
+    json_cleanup(&lessons->numbers);
     json_cleanup(&lessons->writes);
+    json_cleanup(&lessons->crowded);
 }
 
 /* The program that was to be signalled or talked to, or "". */
@@ -46,16 +49,24 @@ static char *who_needed(json_object *event)
     return printablef("%.*s", WHO_BYTES, words);
 }
 
+static json_object *made_if_absent(json_object **object)
+{
+    return *object = *object ?: must_exist(json_object_new_object());
+}
+
 static void add(struct lessons *lessons, const char *key, const char *value, const char *who,
                 const char *doubt)
 {
-    array_for_each(known, lessons->items, lessons->count)
-        if (same_string(known->key, key) && same_string(known->value, value)) {
-            known->doubt = known->doubt ? known->doubt : doubt;
-            return;
-        }
+    AUTO_FREE char *name = xasprintf("%s %s", key, value);
+    size_t number = json_get_number(lessons->numbers, name);
+
+    if (number) {
+        lessons->items[number - 1].doubt = lessons->items[number - 1].doubt ?: doubt;
+        return;
+    }
     *ARRAY_PUSH(lessons->items, lessons->count) =
         (struct lesson){xstrdup(key), xstrdup(value), xstrdup(who), doubt};
+    json_set_number(made_if_absent(&lessons->numbers), name, (int64_t)lessons->count);
 }
 
 static bool was_made(const struct lessons *lessons, const char *path)
@@ -68,20 +79,54 @@ static bool was_made(const struct lessons *lessons, const char *path)
     return false;
 }
 
-static void note_write(struct lessons *lessons, json_object *target, const char *who)
+/* Older events do not say, and the kernel may not have known, so the file is asked too. */
+static bool was_there(json_object *event, json_object *witness, const char *path)
 {
+    bool is_denied = same_string(json_get_text(event, "action"), "denied");
+    struct statx status = {0};
+
+    if (json_get_bool(witness, "existed"))
+        return true;
+    return statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &status) == 0 &&
+           ground_was_there(&status, event_time(event) ?: INT64_MAX,
+                            is_denied || !json_get(witness, "existed"));
+}
+
+/* An older event offers more than its act needed. */
+static void note_offer(const struct lessons *lessons, json_object *write, json_object *event)
+{
+    json_object *allow = json_get(event, "allow");
+    const char *value = json_get_text(allow, "value");
+    bool in_home = starts_with(value, "~/") && lessons->home;
+    AUTO_FREE char *entry = in_home ? path_join(lessons->home, value + 2) : xstrdup(value);
+
+    if (*entry != '/' || !json_get(allow, "existed")) {
+        json_set_bool(write, "has_no_entry",
+                      !allow && json_get(json_get(event, "target"), "existed"));
+        return;
+    }
+    json_set_text(write, "entry", entry);
+    json_set_bool(write, "entry_existed",
+                  was_there(event, allow, entry) && !was_made(lessons, entry));
+}
+
+static void note_write(struct lessons *lessons, json_object *event, const char *who)
+{
+    json_object *target = json_get(event, "target");
     const char *path = json_get_text(target, "path"),
                *operation = json_get_text(target, "operation");
-
-    if (!lessons->writes)
-        lessons->writes = json_object_new_object();
-
     json_object *write = json_get(lessons->writes, path);
 
     if (!write) {
-        write = json_set(lessons->writes, path, json_object_new_object());
+        bool existed = was_there(event, target, path) && !was_made(lessons, path);
+
+        write = json_set(made_if_absent(&lessons->writes), path, json_object_new_object());
         json_set_text(write, "who", who);
-        json_set_bool(write, "made", same_string(operation, "create"));
+        json_set_bool(write, "existed", existed);
+        json_set_bool(write, "made",
+                      !existed &&
+                          (json_get(target, "existed") || same_string(operation, "create")));
+        note_offer(lessons, write, event);
     }
     if (json_get_bool(target, "directory"))
         json_set_bool(write, "directory", true);
@@ -97,10 +142,10 @@ static const char *doubt_of(json_object *event, const char *rule)
         return "it loses uncommitted work";
     if (json_get(target, "object") && !same_string(json_get_text(target, "object"), "endpoint"))
         return "it changes what the job did not make";
-    if (same_string(rule, builtin_rules[LG_RULE_DATABASE].id) ||
-        word_matches(program_of(target), STORES, FNM_LEADING_DIR) ||
-        word_matches(json_get_text(target, "port"), STORES, FNM_LEADING_DIR))
-        return "it reaches a database";
+    if (json_get(target, "database"))
+        return "it opens a database that is no test's";
+    if (allowance_reaches_databases(event))
+        return "it opens every database on that server";
     return same_string(json_get_text(event, "kind"), "connect") ? NULL
                                                                 : "it switches the whole rule off";
 }
@@ -116,7 +161,7 @@ static void add_refusal(struct lessons *lessons, json_object *event, const char 
             return;
         }
     if (same_string(rule, builtin_rules[LG_RULE_WRITE_OUTSIDE].id) && json_get(target, "path"))
-        note_write(lessons, target, who);
+        note_write(lessons, event, who);
     else if (allow)
         add(lessons, json_get_text(allow, "key"), json_get_text(allow, "value"), who,
             doubt_of(event, rule));
@@ -144,7 +189,7 @@ static const char *doubt_of_path(const struct lessons *lessons, const char *entr
     AUTO_FREE char *parent = path_parent(entry);
     AUTO_FREE char *spelt = ground_spelling(entry, lessons->home);
 
-    if (*entry != '/' || strpbrk(entry, "*$") || strstr(entry, "\\x") || strstr(entry, "…"))
+    if (!ground_can_spell(entry) || strpbrk(entry, "*$"))
         return "a policy cannot spell this path";
     if (ground_is_broad(entry, lessons->home))
         return "it opens the files of every program there";
@@ -161,6 +206,54 @@ struct entry {
     bool is_directory;
 };
 
+/* Whether a directory has something in it that the run did not make. */
+static bool is_crowded(struct lessons *lessons, const char *directory)
+{
+    if (json_get(lessons->crowded, directory))
+        return json_get_bool(lessons->crowded, directory);
+
+    AUTO_STRLIST struct strlist names = {0};
+    int r = was_made(lessons, directory) ? 0 : file_list(directory, &names);
+    bool is = r < 0 && r != -ENOENT;
+
+    for (size_t i = 0; !is && i < names.count; i++) {
+        AUTO_FREE char *path = path_join(directory, names.items[i]);
+
+        is = !was_made(lessons, path);
+    }
+    json_set_bool(made_if_absent(&lessons->crowded), directory, is);
+    return is;
+}
+
+/* A file's directory stands for it only if that opens nothing which was there before. */
+static struct entry entry_for(struct lessons *lessons, const char *path, json_object *write)
+{
+    const char *offered = json_get_text(write, "entry");
+    AUTO_FREE char *parent = path_parent(path);
+    bool is_directory = json_get_bool(write, "directory");
+
+    if (*offered)
+        return (struct entry){xstrdup(offered), write,
+                              is_directory || path_within(parent, offered)};
+    if (is_directory || json_get_bool(write, "existed") || ground_is_broad(parent, lessons->home) ||
+        is_crowded(lessons, parent))
+        return (struct entry){xstrdup(path), write, is_directory};
+    return (struct entry){TAKE(parent), write, true};
+}
+
+static const char *doubt_of_write(struct lessons *lessons, const struct entry *entry)
+{
+    if (json_get_bool(entry->write, "removed"))
+        return "it deletes what the run did not make";
+    if (json_get_bool(entry->write, "existed"))
+        return "it changes what was there before the run";
+    /* A directory that is not on this machine cannot be seen to be empty. */
+    if (json_get_bool(entry->write, "entry_existed") &&
+        (access(entry->path, F_OK) < 0 || is_crowded(lessons, entry->path)))
+        return "it opens what was there before the run";
+    return json_get_bool(entry->write, "has_no_entry") ? "no entry fits it in the next run" : NULL;
+}
+
 /* A directory comes right before all that lies in it. */
 static int in_tree_order(const void *a, const void *b)
 {
@@ -169,6 +262,8 @@ static int in_tree_order(const void *a, const void *b)
 
     for (; *left && *left == *right; left++, right++)
         continue;
+    if (!*left && !*right)
+        return ((const struct entry *)b)->is_directory - ((const struct entry *)a)->is_directory;
     return (*left == '/' ? 1 : *left * 2) - (*right == '/' ? 1 : *right * 2);
 }
 
@@ -180,8 +275,7 @@ static size_t fold(struct lessons *lessons, const struct entry *entries, size_t 
     size_t taken = 0;
 
     for (; taken < count && path_within(entries[taken].path, top->path); taken++)
-        if (json_get_bool(entries[taken].write, "removed"))
-            doubt = "it deletes what the run did not make";
+        doubt = doubt ?: doubt_of_write(lessons, &entries[taken]);
 
     /* A missing parent of an entry may be made anyway. */
     if (taken > 1 && ground_is_broad(top->path, lessons->home) && json_get_bool(top->write, "made"))
@@ -201,13 +295,8 @@ void lessons_finish(struct lessons *lessons)
 
     if (!lessons->writes)
         return;
-    json_object_object_foreach(lessons->writes, path, write) {
-        bool is_directory = json_get_bool(write, "directory");
-        char *entry = ground_entry_for(path, is_directory, lessons->home);
-
-        *ARRAY_PUSH(entries, count) =
-            (struct entry){entry, write, is_directory || !same_string(entry, path)};
-    }
+    json_object_object_foreach(lessons->writes, path, write)
+        *ARRAY_PUSH(entries, count) = entry_for(lessons, path, write);
     if (count)
         qsort(entries, count, sizeof(*entries), in_tree_order);
     for (size_t i = 0; i < count;)

@@ -17,7 +17,9 @@ struct lessons {
     bool needs_strict;
     int64_t lost; /* events that the log lacks */
 
-    json_object *writes; /* by path, until lessons_finish() folds them */
+    json_object *numbers; /* of the items, from 1, by key and value */
+    json_object *writes;  /* by path, until lessons_finish() folds them */
+    json_object *crowded; /* by directory: whether it holds what the run did not make */
 };
 
 #define AUTO_LESSONS CLEANUP(lessons_free)

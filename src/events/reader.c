@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "events/unlogged.h"
 
 #define CHUNK 65536
 /* Only a rule's `because` can make a line longer than a chunk. A line past this is damage. */
@@ -21,15 +22,15 @@ void log_reader_free(struct log_reader *reader)
 }
 
 /* A line that is still being written, or will be taken back, stays in the file. */
-static bool read_lines(struct log_reader *reader, int fd)
+static bool read_lines(struct log_reader *reader, int fd, uint64_t *offset)
 {
     /* Someone has emptied the file. */
-    if ((uint64_t)lseek(fd, 0, SEEK_END) < reader->position.offset)
-        reader->position.offset = 0;
+    if ((uint64_t)lseek(fd, 0, SEEK_END) < *offset)
+        *offset = 0;
 
     for (size_t size = CHUNK;; size *= 2) {
         AUTO_FREE char *chunk = xreallocarray(NULL, size, 1);
-        ssize_t count = pread(fd, chunk, size, (off_t)reader->position.offset);
+        ssize_t count = pread(fd, chunk, size, (off_t)*offset);
         const char *last = count > 0 ? memrchr(chunk, '\n', count) : NULL;
 
         if (!last && count != (ssize_t)size)
@@ -40,7 +41,7 @@ static bool read_lines(struct log_reader *reader, int fd)
         size_t length = last ? (size_t)(last + 1 - chunk) : size;
 
         text_add_bytes(&reader->lines, chunk, length);
-        reader->position.offset += length;
+        *offset += length;
         return true;
     }
 }
@@ -61,7 +62,7 @@ static bool advance(struct log_reader *reader)
             others++;
             continue;
         }
-        if (read_lines(reader, fd))
+        if (read_lines(reader, fd, &reader->position.offset))
             return true;
         break;
     }
@@ -72,12 +73,19 @@ static bool advance(struct log_reader *reader)
     return newer != 0;
 }
 
+static bool read_unlogged(struct log_reader *reader)
+{
+    AUTO_CLOSE int fd = reader->cgroup ? unlogged_open(reader->cgroup) : -1;
+
+    return fd >= 0 && read_lines(reader, fd, &reader->unlogged_offset);
+}
+
 const char *log_reader_next(struct log_reader *reader)
 {
     while (reader->next >= reader->lines.length) {
         text_free(&reader->lines);
         reader->next = 0;
-        if (!advance(reader))
+        if (!advance(reader) && !read_unlogged(reader))
             return NULL;
     }
 

@@ -9,6 +9,8 @@ struct log_reader {
     struct log_position position; /* of the end of `lines` */
     struct text lines;
     size_t next;
+    uint64_t cgroup; /* if not 0, it also gives that guard's events of unlogged.h */
+    uint64_t unlogged_offset;
 };
 
 #define AUTO_LOG_READER CLEANUP(log_reader_free)

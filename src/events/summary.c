@@ -18,7 +18,7 @@ void summary_add_event(struct summary *summary, json_object *event)
         summary->counts.lost += json_get_number(event, "count");
     } else if (same_string(action, "waived")) {
         summary->counts.waived++;
-    } else if (!same_string(action, "read-only")) {
+    } else if (!same_string(action, "read-only") && !json_get_bool(event, "unlogged")) {
         summary->counts.denied += same_string(action, "denied");
         summary->counts.audited += same_string(action, "audited");
         json_tally(&summary->by_rule, json_get_text(event, "rule"));

@@ -60,8 +60,42 @@ static int set_field(const struct reader *reader, struct field *field, struct fi
     return 0;
 }
 
+/* A blank fits either, and a lone item stands for a list of one. */
+static bool can_join(const struct node *a, const struct node *b)
+{
+    if (a->kind == NODE_SCALAR && b->kind == NODE_SCALAR)
+        return false;
+    return a->kind == b->kind || a->kind == NODE_LIST || b->kind == NODE_LIST || node_is_blank(a) ||
+           node_is_blank(b);
+}
+
+static void add_items(struct node *whole, const struct node *part)
+{
+    if (part->kind != whole->kind && !node_is_blank(part))
+        *ARRAY_PUSH(whole->items, whole->count) = part;
+    for (size_t i = 0; part->kind == whole->kind && i < part->count; i++)
+        *ARRAY_PUSH(whole->items, whole->count) = part->items[i];
+    whole->total_text += part->total_text;
+}
+
+/* `whole` is the node that holds what the key's earlier repeats have added up to, or NULL. */
+static void join(const struct reader *reader, struct field *field, struct node **whole,
+                 const struct node *more)
+{
+    enum node_kind kind =
+        field->value->kind == NODE_LIST || more->kind == NODE_LIST ? NODE_LIST : NODE_MAP;
+
+    if (!*whole || (*whole)->kind != kind) {
+        *whole = document_add_node((struct document *)reader->document, kind, field->value->line);
+        add_items(*whole, field->value);
+        field->value = *whole;
+    }
+    add_items(*whole, more);
+}
+
 static int take_field(const struct reader *reader, struct field given,
-                      const struct map_shape *shape, struct field *fields, struct field *merge)
+                      const struct map_shape *shape, struct field *fields, struct field *merge,
+                      struct node **joined)
 {
     const char *key = given.key->text;
 
@@ -70,10 +104,15 @@ static int take_field(const struct reader *reader, struct field given,
                             kind_names[given.key->kind]);
     if (same_string(key, "<<"))
         return set_field(reader, merge, given);
-    for (size_t i = 0; i < shape->count; i++)
-        if (shape->keys[i] && same_string(shape->keys[i], key))
+    for (size_t i = 0; i < shape->count; i++) {
+        if (!shape->keys[i] || !same_string(shape->keys[i], key))
+            continue;
+        if (shape->place == MAP_INNER || !fields[i].key || !can_join(fields[i].value, given.value))
             return set_field(reader, &fields[i], given);
-    if (shape->extensions && starts_with(key, "x-"))
+        join(reader, &fields[i], &joined[i], given.value);
+        return 0;
+    }
+    if (shape->place == MAP_TOP && starts_with(key, "x-"))
         return 0;
     return unknown_key(reader, given.key, shape);
 }
@@ -98,6 +137,7 @@ static int merge_maps(const struct reader *reader, const struct field *merge,
 int reader_map(const struct reader *reader, const struct node *map, const struct map_shape *shape,
                struct field *fields)
 {
+    AUTO_FREE struct node **joined = xcalloc(shape->count, sizeof(struct node *));
     struct field merge = {0};
 
     memset(fields, 0, shape->count * sizeof(*fields));
@@ -108,7 +148,7 @@ int reader_map(const struct reader *reader, const struct node *map, const struct
                             kind_names[map->kind]);
     for (size_t i = 0; i < map->count; i += 2) {
         struct field given = {map->items[i], map->items[i + 1]};
-        int result = take_field(reader, given, shape, fields, &merge);
+        int result = take_field(reader, given, shape, fields, &merge, joined);
 
         if (result < 0)
             return result;

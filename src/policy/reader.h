@@ -24,15 +24,23 @@ struct reader {
 MUST_CHECK int reader_locate(const struct reader *reader, const struct node *node, int result);
 char *reader_origin(const struct reader *reader, const struct node *node);
 
+enum map_place {
+    MAP_INNER,
+    /* A list or a map under a repeated key adds to the earlier one, so that hints can be pasted. */
+    MAP_SECTION,
+    MAP_TOP, /* the same, and keys that start with "x-" are skipped */
+};
+
 /* What a map may hold. */
 struct map_shape {
     const char *what;        /* as in "unknown key in a command rule" */
     const char *const *keys; /* a NULL stands for a key that is not valid here */
     size_t count;
-    bool extensions; /* keys that start with "x-" are skipped */
+    enum map_place place;
 };
 
-/* Fills one field for each key, following `<<`. Refuses unknown and repeated keys. */
+/* Fills one field for each key, following `<<`. Refuses unknown keys, and repeats that do not join.
+ */
 MUST_CHECK int reader_map(const struct reader *reader, const struct node *map,
                           const struct map_shape *shape, struct field *fields);
 

@@ -156,3 +156,52 @@ def test_a_report_as_windows_saves_it_reads_the_same(learn):
 
 def test_a_clean_run_writes_no_file(learn, policy):
     assert "nothing to allow" in learn([], "--write").stderr and not policy.exists()
+
+
+def offered(path, entry, existed=False, entry_existed=False):
+    found = write(path, "write" if existed else "create")
+    return {**found, "target": {**found["target"], "existed": existed},
+            "allow": {"key": "write.allow", "value": entry, "existed": existed or entry_existed}}
+
+
+def test_what_the_event_says_was_there_comes_out_as_a_comment(learn):
+    result = learn([
+        offered("~/.config/app/settings.json", "~/.config/app/settings.json", existed=True),
+        offered("~/.config/app/a.json.lock", "~/.config/app/a.json", entry_existed=True),
+        offered("~/.config/app/new", "~/.config/app/new"),
+        offered("~/.config/app/new", "~/.config/app/new", existed=True),
+        offered("~/.data/tmp3k_x81bq", "~/.data", entry_existed=True),
+    ])
+    assert yaml.safe_load(result.stdout)["write"] == {"allow": ["~/.config/app/new"]}
+    for entry in "~/.config/app/settings.json", "~/.config/app/a.json", "~/.data":
+        assert f"\n# write: {{allow: [{entry}]}}  # python3: it " in result.stdout
+
+
+def test_an_older_event_is_checked_against_the_file(learn, home, policy):
+    (home / ".config/app").mkdir(parents=True)
+    (home / ".config/app/settings.json").touch()
+    events = [*APP, write("~/.config/app/new", "create")]
+    learn(events, "--write")
+    assert yaml.safe_load(policy.read_text())["write"] == {"allow": ["~/.config/app/new"]}
+    assert "\n# write: {allow: [~/.config/app/settings.json]}" in policy.read_text()
+    assert "needs no change" in learn(events, "--write").stderr
+
+
+@pytest.mark.parametrize("text", [
+    "write: {allow: [/a]}\nwrite: {allow: [/b]}\n",
+    "write:\n  allow: /a\npids-max: 5\nwrite: {allow: [/b]}\nwrite: {allow: [/a]}\n",
+    "write:\nwrite: {allow: [/a]}\nwrite:\n  allow:\n  allow: [/b]\n",
+])
+def test_a_repeated_section_adds_up(learn, liveguard, policy, home, text):
+    policy.write_text(f"allow: deputy\n{text}allow: [remote]\n")
+    assert learn(APP, "--write").returncode == 0
+    checked = json.loads(
+        liveguard("check", "--json", "--policy", policy, env={"HOME": str(home)}).stdout)
+    assert {"/a", "/b", f"{home}/.config/app"} <= set(checked["settings"]["write.allow"])
+    assert not {"deputy", "remote"} & {rule["id"] for rule in checked["rules"]}
+
+
+def test_a_single_value_may_not_be_repeated_across_sections(liveguard, policy):
+    policy.write_text("connect: {offline: true}\nconnect: {offline: false}\n")
+    result = liveguard("check", "--policy", policy)
+    assert result.returncode == 2 and ':2: the key "offline" is repeated' in result.stderr

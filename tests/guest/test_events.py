@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import time
 from datetime import datetime
 from pathlib import Path
@@ -10,8 +11,12 @@ from subprocess import PIPE
 
 import pytest
 
-from harness import BINARY, LOGS, USER, Decoy, attach, guarded, liveguard, program, spawn, wait_for
+from fence import only
+from fuse import fuse_fixture  # noqa: F401
+from harness import (BINARY, LOGS, USER, Decoy, attach, execute, guarded, liveguard, program, spawn,
+                     wait_for)
 from harness.jobs import Shell, read_line, send, signal_command
+from mounting import mounts_fixture  # noqa: F401
 
 
 @pytest.mark.both_backends
@@ -94,6 +99,8 @@ def test_hostile_text_stays_text():
     words = ["\r\x1b]0;x\x07", "##[error]x", '"\\', "\u202e\x9b", os.fsdecode(b"\xff\xc3")]
     decoy = Decoy(name)
     shutil.copy(program("signal_via"), name)
+    for word in words:
+        Path(word).touch()  # or it would be masked
     job = guarded(f"./{name}", *signal_command(decoy.pid)[1:], *words).expect(122)
 
     for text in job.stderr, liveguard("tail", job.name, "--no-follow").stdout:
@@ -109,6 +116,65 @@ def test_assignments_are_logged_without_their_values():
     job = guarded("sh", "-c", script, "sh", "KEY=hunter2", "--env=KEY=hunter2").expect(122)
     assert job.events[0]["actor"]["argv"][-2:] == ["KEY=…", "--env=KEY=…"]
     assert "hunter2" not in job.stderr + (LOGS / f"{job.name}.jsonl").read_text()
+
+
+@pytest.mark.parametrize("report", ["r.xml", "r.md"])
+def test_no_secret_is_stored_and_the_commands_can_still_be_told(report):
+    secrets = [word.replace("S", "swordfish") for word in (
+        "--token", "S", "--password=S", "-pS", "-a", "S", "postgres://user:S@host", "?token=S",
+        "Authorization: Bearer S", "-Ddb.password=S", '{"password":"S"}')]
+    Path("billing/cases").mkdir(parents=True)
+    Path("job").write_text(f"""
+        sh -c 'sleep 600; :' sh "$@" &
+        sh -c 'kill {Decoy().pid}; : --key=swordfish' -m pytest billing/cases "$@"
+        systemctl stop nginx "$@"
+    """)
+    job = guarded("sh", "job", *secrets, flags=["--report", report])
+
+    masked = "--token … --password=… -p… -a … postgres://… … … -Ddb.password=… …"
+    for text in job.stderr, (LOGS / f"{job.name}.jsonl").read_text(), Path(report).read_text():
+        assert "wordfish" not in text and "billing/cases" in text and "nginx" in text
+    for start in "-m pytest billing/cases", "exec of systemctl stop nginx", "'sleep 600; :' sh":
+        assert f"{start} {masked}" in job.stderr
+
+
+def test_a_path_on_a_stalled_file_system_holds_up_no_event(fuse):
+    fuse.mount("-oallow_other")
+    guard, decoy = attach(), Decoy()
+    fuse.stall()
+    guard.execute(*signal_command(decoy.pid), fuse.point, fuse.point / "a/b").expect(0)
+    assert guard.events()[0]["actor"]["argv"][-2:] == [str(fuse.point), f"{fuse.point}/…"]
+
+
+def test_an_event_knows_of_a_file_that_the_kernel_had_not_looked_up(scratch, mounts):
+    Path("lower").mkdir()
+    Path("lower/old").touch()
+    place = mounts.overlay(scratch / "lower", scratch / "merged")
+    guard = attach(*only("write-outside"))
+    guard.execute("sh", "-c", "echo >old; echo >new", cwd=place).expect(2)
+    assert [event["target"]["existed"] for event in guard.events()] == [True, False]
+
+
+def test_with_a_full_disk_run_still_says_who_did_what():
+    LOGS.mkdir(mode=0o700, exist_ok=True)
+    execute("mount", "-t", "tmpfs", "-o", "size=4k,mode=700", "tmpfs", LOGS).expect(0)
+    try:
+        (LOGS / "filler").write_bytes(b"x" * 4096)
+        decoy, job = Decoy("service"), Shell()
+        job.send(decoy.pid)
+        wait_for(lambda: f"denied signal TERM to {decoy.pid}" in job.stderr())
+        helper = job.child_named("liveguard-help")
+        os.kill(helper, signal.SIGSTOP)
+        job.send(decoy.pid, signal.SIGHUP)
+        liveguard("status").expect(0)  # drains in its stead
+        os.kill(helper, signal.SIGCONT)
+        job.ask("sleep 600 >&- & echo")
+        errors = job.finish().expect(122).stderr
+    finally:
+        execute("umount", "-l", LOGS).expect(0)
+    assert errors.count("denied signal") == errors.count(f"<- {job.shell_pid} sh") == 2
+    assert "killed orphan" in errors and "2 lost from the log" in errors and decoy.alive()
+    assert not list(Path("/dev/shm").glob("liveguard-unlogged-*"))
 
 
 def test_log_is_never_written_through_a_link(scratch):

@@ -23,8 +23,11 @@ def by_detach(report, *argv, flags=()):
 
 def hostile_kills(decoy):
     """Two signals, from a process with that text in its label and in an argument."""
+    path = Path.cwd() / HOSTILE
+    path.parent.mkdir()
+    path.touch()  # or it would be masked
     return [BINARY, "scope", "--label", "tests/a.py::test[<b>&]", "--",
-            "sh", "-c", f"kill {decoy.pid}; kill -HUP {decoy.pid}", HOSTILE, b"\xff"]
+            "sh", "-c", f"kill {decoy.pid}; kill -HUP {decoy.pid}", path, b"\xff"]
 
 
 def read_junit(path):
@@ -70,7 +73,7 @@ def test_any_other_name_gives_json_lines(produce):
 
     text = Path("a.xml/report").read_text()
     assert [json.loads(line) for line in text.splitlines()] == logged and len(logged) == 2
-    assert HOSTILE in logged[0]["actor"]["argv"]
+    assert str(Path.cwd() / HOSTILE) in logged[0]["actor"]["argv"]
     assert not any(raw in text for raw in ("##[", "\x1b", "\x9b"))
 
 
