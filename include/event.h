@@ -33,7 +33,9 @@ enum lg_kind {
 enum lg_event_flag {
     LG_ACTOR_CUT = 1 << 0,
     LG_TARGET_CUT = 1 << 1,
-    LG_TENTATIVE = 1 << 7, /* LG_MARK_RETRACTED may yet take the denial back */
+    LG_TARGET_EXISTS = 1 << 2,    /* a file's name was taken, as far as the kernel had looked */
+    LG_TARGET_TEMPORARY = 1 << 3, /* it was opened as mkstemp() does */
+    LG_TENTATIVE = 1 << 7,        /* LG_MARK_RETRACTED may yet take the denial back */
 };
 
 #define LG_TENTATIVE_NS 500000000

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "events/allowance.h"
+#include "events/fleeting.h"
 #include "policy/endpoint.h"
 #include "postgres.h"
 
@@ -114,7 +115,8 @@ static char *allow_entry(json_object *target)
     if (*path && !strchr("/@", *path))
         return xasprintf("program:%s", json_get_text(json_get(target, "listener"), "program"));
     if (*path)
-        return with_backslashes(path, GLOB_SIGNS);
+        return fleeting_socket_glob(path,
+                                    (pid_t)json_get_number(json_get(target, "listener"), "pid"));
     return json_get_bool(target, "local") ? xstrdup(json_get_text(target, "port"))
                                           : endpoint_of(target);
 }

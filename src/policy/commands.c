@@ -48,10 +48,11 @@ static const char *const interpreter_keys[KEYS] = {
 };
 static const char *const example_keys[] = {"deny", "allow"};
 
-static const struct map_shape pattern_shape = {"a pattern", pattern_keys, KEYS, false};
-static const struct map_shape rule_shape = {"a command rule", rule_keys, KEYS, false};
-static const struct map_shape interpreter_shape = {"an interpreter", interpreter_keys, KEYS, false};
-static const struct map_shape example_shape = {"\"examples\"", example_keys, 2, false};
+static const struct map_shape pattern_shape = {"a pattern", pattern_keys, KEYS, MAP_INNER};
+static const struct map_shape rule_shape = {"a command rule", rule_keys, KEYS, MAP_INNER};
+static const struct map_shape interpreter_shape = {"an interpreter", interpreter_keys, KEYS,
+                                                   MAP_INNER};
+static const struct map_shape example_shape = {"\"examples\"", example_keys, 2, MAP_INNER};
 
 static int check_globs(enum pattern_list list, const char *text, struct error *error)
 {

@@ -86,8 +86,10 @@ static int read_section(const struct reader *reader, const struct node *map, con
         if (key_index(section, key) == section->count)
             section->keys[section->count++] = key;
     }
-    return reader_map(reader, map, &(struct map_shape){what, section->keys, section->count, !name},
-                      section->fields);
+    return reader_map(
+        reader, map,
+        &(struct map_shape){what, section->keys, section->count, name ? MAP_SECTION : MAP_TOP},
+        section->fields);
 }
 
 /* Comes before all other keys, which a newer version may have changed. */

@@ -109,6 +109,9 @@ struct policy {
     struct strlist bindings;         /* NAME=VALUE, one for each name */
     struct strlist label_variables;  /* the last that is set wins */
     struct strlist label_operands;   /* SCRIPT=NUMBER */
+    struct strlist shown_words;      /* of a command, that an event need not mask */
+    struct strlist shown_operands;   /* PROGRAM=NUMBER: so many of its first operands too */
+    struct strlist secret_signs;     /* globs for a word, or for "PROGRAM WORD" */
     struct policy_pattern *patterns;
     size_t pattern_count;
     struct policy_example *examples;

@@ -413,6 +413,11 @@ const struct setting policy_settings[SETTINGS] = {
                                  .check = check_label_variable, .keeps_repeats = true},
     [SETTING_LABEL_OPERANDS] = {"label", "operands", PAIRS(label_operands),
                                 .check = check_label_operand, .keeps_repeats = true},
+    [SETTING_SHOWN_WORDS] = {"arguments", "show", LIST(shown_words), .check = check_name_glob},
+    [SETTING_SHOWN_OPERANDS] = {"arguments", "operands", PAIRS(shown_operands),
+                                .check = check_label_operand, .keeps_repeats = true},
+    [SETTING_SECRET_SIGNS] = {"arguments", "hide-after", LIST(secret_signs),
+                              .check = check_name_glob},
     [SETTING_ENFORCE] = {NULL, "enforce", SETTING_LIST, .apply = set_enforce},
     [SETTING_ALLOW] = {NULL, "allow", SETTING_LIST, .apply = set_allow},
 };

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "events/reader.h"
+#include "events/unlogged.h"
 #include "events/waiter.h"
 #include "guard/create.h"
 #include "guard/guard.h"
@@ -214,6 +215,7 @@ static void finish(struct helper *helper)
     if (release_guard(helper, &result, &error) < 0)
         channel_send_text(helper->channel, MESSAGE_NOTICE, error.text);
     relay_and_tell(helper, state, &cause);
+    unlogged_remove(spec->cgroup_id);
     channel_send(helper->channel, MESSAGE_DONE, &result, sizeof(result));
 }
 
@@ -257,6 +259,7 @@ _Noreturn void helper_main(int channel)
     }
     helper.log = log_reader_at(helper.spec.name,
                                (struct log_position){helper.spec.log_file, helper.spec.log_offset});
+    helper.log.cgroup = helper.spec.cgroup_id;
     announce(&helper);
     follow_job(&helper);
     finish(&helper);

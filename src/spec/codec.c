@@ -43,6 +43,7 @@ static const struct field rule_fields[] = {
     {"because", AT(spec_rule, because, TEXT)},
     {"waivable", AT(spec_rule, waivable, FLAG)},
     {"state", AT(spec_rule, state, NUMBER), .max = RULE_OFF},
+    {"words", AT(spec_rule, words, TEXTS), .optional = true},
     {0},
 };
 
@@ -85,6 +86,9 @@ static const struct field spec_fields[] = {
     {"offline", AT(spec, offline, FLAG)},
     {"ground", AT(spec, ground, TEXTS)},
     {"surveyed", AT(spec, surveyed, TEXTS)},
+    {"shown_words", AT(spec, shown_words, TEXTS), .optional = true},
+    {"shown_operands", AT(spec, shown_operands, TEXTS), .optional = true},
+    {"secret_signs", AT(spec, secret_signs, TEXTS), .optional = true},
     {"places", ITEMS(anchors, anchor_count, STRUCTS), .fields = anchor_fields},
     {"supervised", AT(spec, supervised, FLAG)},
     {"keep_orphans", AT(spec, keep_orphans, FLAG)},

@@ -28,6 +28,34 @@ void spec_adopt_checkout(struct spec *spec, const char *root)
     strlist_add_once(&spec->ground, root);
 }
 
+static void add_words(struct strlist *words, const struct strlist *phrases)
+{
+    strlist_for_each(phrase, phrases) {
+        AUTO_FREE char *copy = xstrdup(phrase);
+
+        for (char *rest = copy, *word; (word = strsep(&rest, " "));)
+            strlist_add(words, word);
+    }
+}
+
+void spec_add_shown(struct spec *spec, const struct policy *policy)
+{
+    strlist_add_all(&spec->shown_words, &policy->shown_words);
+    strlist_add_all(&spec->shown_operands, &policy->shown_operands);
+    strlist_add_all(&spec->secret_signs, &policy->secret_signs);
+    array_for_each(pattern, policy->patterns, policy->pattern_count) {
+        if (pattern->interpreter || pattern->rule >= spec->rule_count)
+            continue;
+
+        struct strlist *words = &spec->rules[pattern->rule].words;
+
+        add_words(words, &pattern->lists[PATTERN_PROGRAM]);
+        add_words(words, &pattern->lists[PATTERN_SUBCOMMAND]);
+        add_words(words, &pattern->lists[PATTERN_ARGS]);
+        add_words(words, &pattern->lists[PATTERN_WITH]);
+    }
+}
+
 static void add_marks(struct spec *spec, const struct policy *policy)
 {
     uint64_t rank = 0;
@@ -124,8 +152,11 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     };
     array_for_each(rule, policy->rules, policy->rule_count)
         *ARRAY_PUSH(spec->rules, spec->rule_count) =
-            (struct spec_rule){xstrdup(rule->id), xstrdup(rule->because ? rule->because : ""),
-                               rule->waivable, rule->state};
+            (struct spec_rule){xstrdup(rule->id),
+                               xstrdup(rule->because ? rule->because : ""),
+                               rule->waivable,
+                               rule->state,
+                               {0}};
     for (size_t i = 0; i < policy->pid_count; i++)
         spec_protect_pid(spec, policy->pids[i]);
     strlist_for_each(unit, &policy->units)
@@ -140,6 +171,7 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
     strlist_add_all(&spec->connect_allow, &policy->connect_allow);
     strlist_add_all(&spec->databases_allow, &policy->databases_allow);
     strlist_add_all(&spec->containers_allow, &policy->containers_allow);
+    spec_add_shown(spec, policy);
     add_marks(spec, policy);
     /* With the rule off, git may do more, not less. */
     if (policy->rules[LG_RULE_IRREVERSIBLE].state != RULE_UNUSED)

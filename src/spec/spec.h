@@ -10,7 +10,8 @@ struct spec_rule {
     char *id;
     char *because;
     bool waivable;
-    int64_t state; /* enum rule_state */
+    int64_t state;        /* enum rule_state */
+    struct strlist words; /* the globs of a command rule, which its events may show */
 };
 
 /* A place that the file hooks look for. */
@@ -63,8 +64,11 @@ struct spec {
     char *engine; /* the socket of the container engine, or NULL */
     char *relay;  /* the directory of the relay to it, or NULL */
     bool offline;
-    struct strlist ground;   /* see ground.h */
-    struct strlist surveyed; /* see uncommitted.h */
+    struct strlist ground;      /* see ground.h */
+    struct strlist surveyed;    /* see uncommitted.h */
+    struct strlist shown_words; /* these three as in the policy */
+    struct strlist shown_operands;
+    struct strlist secret_signs;
     struct anchor *anchors;
     size_t anchor_count;
 
@@ -106,6 +110,8 @@ struct spec {
 /* The job's own checkout is the one around the current directory, unless `attach` names some. */
 MUST_CHECK int spec_from_policy(const struct policy *policy, bool supervised, struct spec *spec,
                                 struct error *error);
+/* Takes from the policy which arguments an event may show. */
+void spec_add_shown(struct spec *spec, const struct policy *policy);
 void spec_add_mark(struct spec *spec, enum lg_mark_kind kind, __u64 hash, __u64 value);
 void spec_protect_pid(struct spec *spec, pid_t pid);
 /* Makes a checkout the job's own, to write in. */

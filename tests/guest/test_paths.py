@@ -1,6 +1,7 @@
 """The path rule."""
 
 import errno
+import json
 import os
 import shutil
 from pathlib import Path
@@ -25,6 +26,7 @@ CALLS = [
     "link config new", "link free live/new", "symlink free live/new",
     "overwrite later", "mkdir later", "symlink free later", "rename free later", "link free later",
 ]
+SHOWN = {"show": " ".join(CALLS).split()}
 
 
 def furnish(place):
@@ -42,6 +44,12 @@ def snapshot(place):
 
 def protecting(place):
     return [f"--protect-path={place}/{name}" for name in ("live", "config", "later")]
+
+
+def showing_calls():
+    """The flags under which an event masks no word of a call."""
+    Path("shown.yaml").write_text(json.dumps({"extends": "basic", "arguments": SHOWN}))
+    return ["--policy", Path("shown.yaml").resolve()]
 
 
 def call(runner, words, cwd=None):
@@ -68,7 +76,7 @@ def test_every_change_is_refused_with_one_event(file_system, scratch, mounts):
         place = mounts.overlay(place, scratch / "merged")
         calls.remove("tmpfile live")  # overlayfs has no O_TMPFILE on 6.1
     before = snapshot(place)
-    guard = attach(*protecting(place))
+    guard = attach(*showing_calls(), *protecting(place))
 
     results = {words: call(guard.execute, words, place) for words in calls}
 
@@ -80,7 +88,7 @@ def test_every_change_is_refused_with_one_event(file_system, scratch, mounts):
 def test_a_file_that_nobody_has_looked_up_gives_one_event_too(scratch, mounts):
     furnish(scratch / "lower")
     place = mounts.overlay(scratch / "lower", scratch / "merged")
-    guard = attach(*protecting(place))
+    guard = attach(*showing_calls(), *protecting(place))
 
     assert call(guard.execute, "overwrite live/deep/file", place) == errno.EPERM
     assert calls_in(guard.events(), "denied") == ["overwrite live/deep/file"]
@@ -97,7 +105,8 @@ def test_under_audit_every_change_succeeds_with_one_event(scratch):
     places = {words: scratch / str(number) for number, words in enumerate(CALLS)}
     for place in places.values():
         furnish(place)
-    guard = attach("--audit", *[flag for place in places.values() for flag in protecting(place)])
+    guard = attach("--audit", *showing_calls(),
+                   *[flag for place in places.values() for flag in protecting(place)])
 
     results = {words: call(guard.execute, words, place) for words, place in places.items()}
 

@@ -10,7 +10,7 @@ from checkouts import GIT_ENV, checkout
 from fence import call, only, targets
 from harness import PYTHON, USER, Decoy, attach, execute, guarded, liveguard, program, wait_for
 from mounting import mounts_fixture  # noqa: F401
-from test_paths import CALLS, furnish, snapshot
+from test_paths import CALLS, SHOWN, furnish, snapshot
 
 pytestmark = pytest.mark.both_backends
 
@@ -42,7 +42,8 @@ def test_every_change_is_refused_outside_and_passes_on_the_ground(file_system, s
     if file_system == "overlay":
         top = mounts.overlay(top, scratch / "merged")
     before = snapshot(top / "outside")
-    guard = attach(*fence(top / "ground", top / "outside/free", top / "outside/new"))
+    guard = attach(*fence(top / "ground", top / "outside/free", top / "outside/new",
+                          arguments=SHOWN))
 
     for number, words in enumerate(calls):
         assert call(guard.execute, words, cwd=top / "ground" / str(number)) == 0, words
