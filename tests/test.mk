@@ -81,7 +81,7 @@ debian-13-inputs:
 		env -i PATH=/usr/bin:/usr/sbin make --silent -j$(shell nproc) BUILD=/tmp/build guest-inputs
 
 test test-all:
-	@$(DEPS) install build guest test deb wheel $(if $(filter test-all,$@),slow) \
+	@$(DEPS) install build guest test static deb wheel $(if $(filter test-all,$@),slow) \
 		$(if $(call runs_port,arm64% dist),cross arm64) $(call runs_port,debian-13)
 	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_INPUTS)
 	@$(PYTHON) tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) \

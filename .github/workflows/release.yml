@@ -15,7 +15,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: tests/tools/deps install build cross deb wheel dist
+      - run: tests/tools/deps install build cross static deb wheel dist
       - run: make -j"$(nproc)" dist TAG="$GITHUB_REF_NAME"
       - uses: actions/upload-artifact@v4
         with:

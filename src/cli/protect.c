@@ -13,6 +13,7 @@ struct protect_flags {
     struct strlist path;
     struct strlist allow_write;
     const char *policy;
+    const char *allow_write_of;
 };
 
 static const struct cli_option protect_options[] = {
@@ -25,6 +26,8 @@ static const struct cli_option protect_options[] = {
      CLI_INTO(protect_flags, allow_write)},
     {"policy", "FILE", "each path that this policy protects, with the caller's ~", false,
      CLI_INTO(protect_flags, policy)},
+    {"allow-write-of", "FILE", "each entry of this policy's write.allow, with the caller's ~",
+     false, CLI_INTO(protect_flags, allow_write_of)},
     {0},
 };
 
@@ -68,13 +71,17 @@ static int read_items(const struct protect_flags *flags, struct amendment *amend
     return r < 0 ? r : read_paths(&flags->path, amendment->caller, &amendment->paths, error);
 }
 
-static int read_policy(const char *file, struct amendment *amendment, struct error *error)
+static int read_policy(const char *file, bool for_writing, struct amendment *amendment,
+                       struct error *error)
 {
     struct request request = {&(struct policy_flags){.file = file}, .caller = amendment->caller};
     AUTO_SPEC struct spec spec = {0};
     int r = caller_read_spec(&request, &spec, error);
 
-    strlist_add_all(&amendment->paths, &spec.paths);
+    if (for_writing)
+        strlist_add_all(&amendment->writable, &spec.write_allow);
+    else
+        strlist_add_all(&amendment->paths, &spec.paths);
     return r;
 }
 
@@ -94,10 +101,12 @@ static int amend_main(const struct cli_args *args)
         return cli_usage_error(args->verb, "%s", error.text);
     if (!(flags->pid.count + flags->unit.count + flags->checkout.count + flags->path.count +
           flags->allow_write.count) &&
-        !flags->policy)
+        !flags->policy && !flags->allow_write_of)
         return cli_usage_error(args->verb,
                                "give --pid, --unit, --checkout, --path, --allow-write or --policy");
-    if (flags->policy && read_policy(flags->policy, &amendment, &error) < 0)
+    if (flags->policy && read_policy(flags->policy, false, &amendment, &error) < 0)
+        return error_print(&error, EXIT_USAGE);
+    if (flags->allow_write_of && read_policy(flags->allow_write_of, true, &amendment, &error) < 0)
         return error_print(&error, EXIT_USAGE);
     if (amendment_apply(&amendment, &error) < 0)
         return error_print(&error, EXIT_FAILURE);

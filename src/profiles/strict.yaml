@@ -60,6 +60,9 @@ write:
     - ${DOCKER_CONFIG:-~/.docker}/buildx
     - ${DOCKER_CONFIG:-~/.docker}/.buildNodeID
     - ${DOCKER_CONFIG:-~/.docker}/.token_seed
+    # Where Docker is a snap, a nested guard's relay listens here.
+    - ~/snap/docker/common
+
     # Python.
     - "**/__pycache__"
     - ${PYTHONPYCACHEPREFIX}
@@ -187,6 +190,9 @@ connect:
     - /tmp/.X11-unix
     - "@/tmp/.ICE-unix/*"
     - "@/tmp/.X11-unix/*"
+containers:
+  # A buildx builder holds only a cache, and each build runs a command in it.
+  allow: [buildx_buildkit_*]
 databases:
   # "test" as a word, and where frameworks connect to create and drop their test databases.
   allow: ["[Tt]est", "[Tt]est[!a-z]*", "*[!a-zA-Z][Tt]est", "*[!a-zA-Z][Tt]est[!a-z]*",
