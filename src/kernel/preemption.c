@@ -50,24 +50,6 @@ static char *logged_model(void)
                                                         : NULL;
 }
 
-static char *configured_model(const char *release)
-{
-    AUTO_FREE char *path = xasprintf("/boot/config-%s", release);
-    AUTO_TEXT struct text line = {0};
-    AUTO_TEXT struct text config = {0};
-    char *model;
-
-    text_add(&line, " ");
-    if (file_read("/proc/cmdline", SIZE_MAX, &line) < 0)
-        return NULL;
-    model = word_after(line.data, " preempt=");
-    if (model || file_read(path, SIZE_MAX, &config) < 0)
-        return model;
-    if (strstr(config.data, "\nCONFIG_PREEMPT_NONE=y"))
-        return xstrdup("none");
-    return strstr(config.data, "\nCONFIG_PREEMPT_VOLUNTARY=y") ? xstrdup("voluntary") : NULL;
-}
-
 bool kernel_preempts(void)
 {
     struct utsname system;
@@ -79,10 +61,8 @@ bool kernel_preempts(void)
 
     AUTO_FREE char *model = current_model();
 
-    /* Lockdown closes that file, to writers too. So the model is still the one of the boot. */
+    /* Lockdown closes that file. The log alone would not do, as it soon wraps on a busy machine. */
     if (!model)
         model = logged_model();
-    if (!model)
-        model = configured_model(system.release);
     return !model || (!same_string(model, "none") && !same_string(model, "voluntary"));
 }
