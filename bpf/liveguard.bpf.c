@@ -3,6 +3,7 @@
 
 #include "hooks/exec.h"
 #include "hooks/file.h"
+#include "hooks/file_ioctl.h"
 #include "hooks/send.h"
 #include "hooks/signal.h"
 #include "hooks/task.h"

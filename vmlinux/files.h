@@ -22,6 +22,7 @@ enum {
     S_IFDIR = 0040000,
     S_IFSOCK = 0140000,
     PF_IO_WORKER = 0x10,
+    NFS_SUPER_MAGIC = 0x6969,
     PROC_SUPER_MAGIC = 0x9fa0,
     SYSFS_MAGIC = 0x62656572,
     MQUEUE_MAGIC = 0x19800202,
@@ -51,6 +52,7 @@ struct dentry {
     struct qstr d_name;
     struct inode *d_inode;
     struct super_block *d_sb;
+    void *d_fsdata;
     unsigned char d_iname[32]; /* until 6.13 */
     union shortname_store {
         unsigned long words[4];
@@ -104,6 +106,7 @@ struct super_block {
     __u32 s_dev;
     unsigned long s_flags;
     unsigned long s_magic;
+    struct dentry *s_root;
 };
 
 struct iattr {

@@ -36,6 +36,7 @@ enum {
     ENOSPC = 28,
     ELOOP = 40,
     ENOBUFS = 105,
+    ESTALE = 116,
     MAX_ERRNO = 4095,
 };
 

@@ -3,6 +3,7 @@
 
 #include "hooks/file_judge.h"
 #include "hooks/link_requests.h"
+#include "hooks/nfs_open.h"
 #include "rules/cgroup_control.h"
 #include "rules/irreversible.h"
 
@@ -103,7 +104,18 @@ HOOK(file_open, struct file *file)
 
 HOOK(inode_create, struct dentry *dentry)
 {
-    return on_change(create_judge(), LG_OP_CREATE, dentry);
+    struct lg_task job;
+
+    if (!job_of_current(&job))
+        return 0;
+    if (UNTRUSTED(dentry, dentry)->d_sb->s_magic == NFS_SUPER_MAGIC &&
+        must_look_before_creating(&job, address_of(dentry)))
+        return -ESTALE;
+
+    struct file_change change = change_by(&job);
+
+    change_aim(&change, LG_OP_CREATE, dentry, create_judge().traits);
+    return judge_one_name(&job, create_judge(), &change);
 }
 
 HOOK(inode_mknod, struct dentry *dentry)
@@ -177,6 +189,11 @@ HOOK(inode_set_acl, struct dentry *dentry)
 }
 
 HOOK(inode_remove_acl, struct dentry *dentry)
+{
+    return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
+}
+
+HOOK(inode_file_setattr, struct dentry *dentry)
 {
     return on_change(xattr_judge(), LG_OP_ATTRIBUTES, dentry);
 }

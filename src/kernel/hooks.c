@@ -1,6 +1,7 @@
 #include "kernel/hooks.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -44,6 +45,11 @@ static const struct hook hooks[] = {
     /* Since Linux 6.2. Before, ACLs pass through the xattr hooks. */
     {"lsm/inode_set_acl", .copies = COPIES_HALF, .optional = true},
     {"lsm/inode_remove_acl", .copies = COPIES_HALF, .optional = true},
+    /* Since Linux 6.17. Before, chattr shows only as an ioctl. */
+    {"lsm/inode_file_setattr", .copies = COPIES_HALF, .optional = true},
+    {"lsm/file_ioctl", .copies = COPIES_HALF, .only_for = HOOKS_OF_BTRFS},
+    /* Before it came, 32-bit programs met the hook above. */
+    {"lsm/file_ioctl_compat", .copies = COPIES_HALF, .only_for = HOOKS_OF_BTRFS, .optional = true},
 };
 
 const struct hook *hook_of_section(const char *section)
@@ -72,6 +78,9 @@ __u32 hooks_on_demand(__u32 rules)
 {
     __u32 concerned = 0;
 
+    /* The driver, not a mount, so that what is mounted later is guarded too. */
+    if (access("/sys/fs/btrfs", F_OK) == 0)
+        rules |= HOOKS_OF_BTRFS;
     for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
         if (hooks[i].only_for & rules)
             concerned |= hooks[i].only_for;
@@ -84,9 +93,8 @@ __u64 hooks_hash(void)
 
     /* The object holds the sections, and what is loaded depends on no more than this. */
     for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++)
-        hash =
-            lg_name_step(lg_name_step(hash, hook->only_for),
-                         hook_copy_count(hook) << 16 |
-                             hook->for_sendpage << 2 | hook->optional << 1 | hook->returns_nothing);
+        hash = lg_name_step(lg_name_step(hash, hook->only_for),
+                            hook_copy_count(hook) << 16 | hook->for_sendpage << 2 |
+                                hook->optional << 1 | hook->returns_nothing);
     return hash;
 }

@@ -7,6 +7,9 @@
 #include "rules.h"
 
 #define HOOKS_OF_ALL_RULES (~0U)
+/* It goes with the rules' bits, but depends on the machine. */
+#define HOOKS_OF_BTRFS (1U << 31)
+_Static_assert(LG_BUILTIN_RULES <= 31, "no rule has that bit");
 #define HOOKS_OF_NETWORK                                                                           \
     (1U << LG_RULE_LIVE_SERVICE | 1U << LG_RULE_REMOTE | 1U << LG_RULE_DATABASE)
 
@@ -32,7 +35,7 @@ const struct hook *hook_of_section(const char *section);
 char *hook_lsm_name(const struct hook *hook);
 /* Under fmod_ret, N copies of a program let nothing through while at most N tasks share a CPU. */
 unsigned hook_copy_count(const struct hook *hook);
-/* The `only_for` of all hooks that these rules need. */
+/* The `only_for` of all hooks that these rules need on this machine. */
 __u32 hooks_on_demand(__u32 rules);
 /* Changes with the table. */
 __u64 hooks_hash(void);

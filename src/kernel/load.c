@@ -70,10 +70,9 @@ int load_open(struct targets *targets, unsigned copy, __u32 rules, struct livegu
         const struct target *target = targets_of(targets, program);
         const struct hook *hook = target->hook;
 
-        bpf_program__set_autoload(program,
-                                  !target->missing && copy < hook_copy_count(hook) &&
-                                      (!hook->only_for || hook->only_for & rules) &&
-                                      (!hook->for_sendpage || targets->has_sendpage));
+        bpf_program__set_autoload(program, !target->missing && copy < hook_copy_count(hook) &&
+                                               (!hook->only_for || hook->only_for & rules) &&
+                                               (!hook->for_sendpage || targets->has_sendpage));
     }
     return 0;
 }

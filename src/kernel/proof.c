@@ -153,7 +153,7 @@ int proof_run(const struct engine *engine, struct error *error)
         return 0;
     if (status == UNMARKED)
         return error_set(error, ENOSPC, "the table of tasks has no room for a test process.");
-    return error_set(error, PROOF_FAILED, "the programs are attached, but a test %s was not refused.",
-                     status >= FIRST_TRIAL && status < PROVEN ? trials[status - FIRST_TRIAL].what
-                                                              : "call");
+    return error_set(
+        error, PROOF_FAILED, "the programs are attached, but a test %s was not refused.",
+        status >= FIRST_TRIAL && status < PROVEN ? trials[status - FIRST_TRIAL].what : "call");
 }

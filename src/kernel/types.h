@@ -10,5 +10,5 @@
 #include "casts.h"
 
 /* Adds the kernel's types that have a name of `ours` to `btf`, and writes that to `file`. */
-MUST_CHECK int types_extract(const struct btf *kernel, const struct btf *ours, struct btf *btf, int file,
-                             struct lg_casts *casts, struct error *error);
+MUST_CHECK int types_extract(const struct btf *kernel, const struct btf *ours, struct btf *btf,
+                             int file, struct lg_casts *casts, struct error *error);

@@ -25,6 +25,26 @@ static char *unescape(const char *field)
     return text_take(&text);
 }
 
+/*
+ * NFS gives "/" for the root of every mount, but its source, SERVER:/PATH, says what is mounted.
+ * `rest` ends in " - TYPE SOURCE OPTIONS". bpf/lib/file_system.h must agree.
+ */
+static char *root_of(const char *field, char *rest)
+{
+    char *words = rest ? strstr(rest, " - nfs") : NULL;
+
+    if (!words || (!starts_with(words, " - nfs ") && !starts_with(words, " - nfs4 ")))
+        return unescape(field);
+    words = strchr(words + strlen(" - "), ' ') + 1;
+
+    AUTO_FREE char *source = unescape(strsep(&words, " "));
+    char *root = xstrdup("/");
+
+    for (char *names = strchr(source, '/'), *name; (name = strsep(&names, "/"));)
+        replace_string(&root, path_join(root, name));
+    return root;
+}
+
 /* Not getmntent(): the table that it reads lacks each mount's root and parent. */
 static void add_line(struct mounts *mounts, char *line)
 {
@@ -50,7 +70,7 @@ static void add_line(struct mounts *mounts, char *line)
         .id = strtoull(fields[ID], NULL, 10),
         .parent = strtoull(fields[PARENT], NULL, 10),
         .device = major << MINOR_BITS | strtoul(minor + (*minor == ':'), NULL, 10),
-        .root = unescape(fields[ROOT]),
+        .root = root_of(fields[ROOT], line),
         .point = unescape(fields[POINT]),
     };
 }

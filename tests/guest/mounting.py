@@ -4,6 +4,7 @@ import ctypes
 import os
 
 import pytest
+from harness import execute
 
 MS_BIND, MNT_DETACH = 4096, 2
 libc = ctypes.CDLL(None, use_errno=True)
@@ -26,6 +27,19 @@ class Mounts:
 
     def bind(self, source, point):
         return self.add(source, point, flags=MS_BIND)
+
+    def command(self, point, *arguments):
+        """For what needs mount(8) and its helpers."""
+        point.mkdir(parents=True, exist_ok=True)
+        execute("mount", *arguments, point).expect(0)
+        self.points.append(point)
+        return point
+
+    def btrfs(self, image, point, subvolume):
+        script = """modprobe loop; truncate -s 128M "$1"; mkfs.btrfs -q "$1"; mkdir "$2"
+                    mount -o loop "$1" "$2"; btrfs subvolume create "$2/$3"; umount "$2" """
+        execute("sh", "-ec", script, "sh", image, point, subvolume).expect(0)
+        return self.command(point, "-o", f"loop,user_subvol_rm_allowed,subvol={subvolume}", image)
 
     def overlay(self, lower, point):
         """What changes goes to POINT.upper."""

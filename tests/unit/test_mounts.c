@@ -14,6 +14,10 @@ static const char mountinfo[] = "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n"
                                 "24 23 0:24 / /tmp rw - tmpfs tmpfs rw\n"
                                 "25 24 259:3 /home/a\\134b /tmp/a\\040b rw - xfs /dev/x rw\n"
                                 "26 20 0:26 / / rw - tmpfs tmpfs rw\n"
+                                "27 20 0:27 / /a rw shared:1 - nfs4 [::1]:/srv/a\\040b rw\n"
+                                "28 20 0:28 / /b rw - nfs host://srv//b/ rw\n"
+                                "29 20 0:29 / /c rw - nfs4 host:/ rw\n"
+                                "30 20 0:30 / /d rw - nfsd host:/srv rw\n"
                                 "cut short\n";
 
 static void test_finds_the_mount_that_a_walk_reaches(void **state)
@@ -28,6 +32,10 @@ static void test_finds_the_mount_that_a_walk_reaches(void **state)
         {"/srv/hidden/file", 22, "/hidden/file"},
         {"/tmp", 24, "/"},
         {"/tmp/a b/file", 25, "/home/a\\b/file"},
+        {"/a/file", 27, "/srv/a b/file"},
+        {"/b", 28, "/srv/b"},
+        {"/c/file", 29, "/file"},
+        {"/d/file", 30, "/file"},
     };
     AUTO_MOUNTS struct mounts mounts = {0};
 
