@@ -97,8 +97,9 @@ static void scan_functions(struct targets *targets, const struct btf *btf)
         targets->has_lsm |= starts_with(name, LSM_PREFIX "task_");
         targets->has_rdonly_cast |= same_string(name, CAST_KFUNC);
         targets->has_sendpage |= same_string(name, SENDPAGE);
-        for (struct target *at = targets->items; at < targets->items + targets->count; at++)
-            if (at->missing && *at->function == *name && same_string(at->function, name)) {
+        array_for_each(at, targets->items, targets->count)
+            if (at->function && *at->function == *name && same_string(at->function, name) &&
+                at->missing) {
                 at->missing = false;
                 at->id = id;
             }
