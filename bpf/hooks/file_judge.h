@@ -22,7 +22,8 @@ GLOBAL int file_verdict(u32 guard, u32 rule, struct file_change *change, const s
         .limit = place->shown.dentry,
         .anchor = place->shown.hash,
         .scope = change->scope,
-        .detail = change->op,
+        /* A tree that is deleted at one stroke moves to nowhere. */
+        .detail = change->op == LG_OP_MOVE_FROM && !change->other ? LG_OP_RMDIR : change->op,
         .kind = LG_KIND_FILE,
         /* An open creates, then opens, then truncates. */
         .stage = change->op == LG_OP_TRUNCATE ? 2 : change->op == LG_OP_WRITE,

@@ -78,7 +78,7 @@ INLINE void change_aim(struct file_change *change, enum lg_file_op op, struct de
     if (traits & CAN_REMOVE)
         change->is_socket = change->exists && (inode->i_mode & S_IFMT) == S_IFSOCK;
     if (directory == untrusted) {
-        change->name = lg_place_root(untrusted->d_sb->s_dev);
+        change->name = root_place(change->dentry);
         change->may_be_anchor = true;
         change->lineage = 0;
         return;

@@ -69,8 +69,10 @@ GLOBAL u64 lineage_at(u64 dentry)
     struct lineage_probe walk = {dentry, 0};
 
     bpf_loop(rename_lock ? LINEAGE_LEVELS : LOOP_MAX, lineage_probe_step, &walk, 0);
+    /* NFS has several roots on one device. */
     if (FOLLOW(dentry, walk.dentry, d_parent) == walk.dentry)
-        return lineage_step(walk.lineage, READ_AT(dentry, walk.dentry, d_sb, s_dev), 1);
+        return lineage_step(walk.lineage, READ_AT(dentry, walk.dentry, d_sb, s_dev),
+                            READ_AT(dentry, walk.dentry, d_inode, i_ino) * 2 + 1);
 
     u64 lineage = lineage_step(walk.lineage, (u32)kernel_word(rename_lock), walk.dentry);
 

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "file/place.h"
+#include "lib/file_system.h"
 #include "state/lineage.h"
 #include "state/origin_table.h"
 
@@ -50,11 +51,9 @@ INLINE bool directory_recall(u64 edition, u64 lineage, struct heritage *heritage
     return slot->seal == directory_seal(edition, lineage, heritage);
 }
 
-/* The root of a file system has no name, so its device stands in. */
 INLINE u64 dentry_name_hash(u64 dentry, u64 parent)
 {
-    return parent ? name_hash(dentry_name(dentry))
-                  : lg_place_root(READ_AT(dentry, dentry, d_sb, s_dev));
+    return parent ? name_hash(dentry_name(dentry)) : root_place(dentry);
 }
 
 INLINE void anchor_climb(struct anchor *at)
