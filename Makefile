@@ -39,10 +39,10 @@ CFLAGS ?= -O2 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 LDFLAGS ?= -Wl,-z,relro,-z,now
 # With -I, src/sys/user.h would hide the header of that name that arm64's signal.h needs.
 LG_CPPFLAGS = -D_GNU_SOURCE -DLG_VERSION='"$(VERSION)"' -Iinclude -iquote src -isystem $(BUILD) \
-	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libarchive 2>/dev/null)
 # As in BPF, which compiles some of the same code. On arm64 a char is unsigned.
 LG_CFLAGS = -std=gnu17 -fsigned-char $(WARNINGS) -Wmissing-prototypes
-LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf yaml-0.1 json-c 2>/dev/null) -lhttp_parser
+LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf yaml-0.1 json-c libarchive 2>/dev/null) -lhttp_parser
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu17 -O2 -g $(WARNINGS) -Ibpf -Iinclude -Ivmlinux \
 	-D__TARGET_ARCH_$(TARGET:amd64=x86) -fdebug-prefix-map=$(CURDIR)=. \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null))

@@ -1,10 +1,10 @@
 #include "containers/archive.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
@@ -14,56 +14,71 @@
 /* An engine sets no tag before it has read the archive's end, which only padding can follow. */
 #define HELD_BYTES ((size_t)256 << 10)
 #define INDEX_BYTES_MAX (4 << 20)
+#define BLOCK_BYTES (64 << 10)
 
-struct archive {
+/* libarchive pulls its input, and the relay is pushed its own, so a child reads from a pipe. */
+struct load {
     struct sieve sieve;
     json_object *kept;
     struct text held;
-    pid_t tar; /* 0 until the first bytes have shown the compression */
+    pid_t reader;
     int input;
     int indexes; /* the archive's JSON files, one after the other */
 };
 
-/* From a pipe, tar does not find it out by itself. */
-static const char *compression_of(const char *start)
+/* It knows the formats that the engines do. */
+static bool extract_indexes(int input, int indexes)
 {
-    return starts_with(start, "\x1f\x8b")           ? "--gzip"
-           : starts_with(start, "BZh")              ? "--bzip2"
-           : starts_with(start, "\3757zXZ")         ? "--xz"
-           : starts_with(start, "\x28\xb5\x2f\xfd") ? "--zstd"
-                                                    : NULL;
+    struct archive *archive = must_exist(archive_read_new());
+    struct archive_entry *entry;
+    la_int64_t room = INDEX_BYTES_MAX;
+
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_tar(archive);
+
+    int r = archive_read_open_fd(archive, input, BLOCK_BYTES);
+
+    /* A warning is about the spelling of a name. */
+    while (r == ARCHIVE_OK &&
+           ((r = archive_read_next_header(archive, &entry)) == ARCHIVE_OK || r == ARCHIVE_WARN)) {
+        r = ARCHIVE_OK;
+        if (!ends_with(archive_entry_pathname(entry) ?: "", ".json"))
+            continue;
+        room -= archive_entry_size(entry);
+        r = room < 0 ? ARCHIVE_FATAL : archive_read_data_into_fd(archive, indexes);
+    }
+    archive_read_free(archive);
+    return r == ARCHIVE_EOF;
 }
 
-static void start_tar(struct archive *archive)
+static void start_reader(struct load *load)
 {
     int ends[2];
 
-    archive->indexes = memfd_create("indexes", MFD_CLOEXEC);
-    archive->tar = -1;
-    if (archive->indexes < 0 || pipe2(ends, O_CLOEXEC) < 0)
+    load->indexes = memfd_create("indexes", MFD_CLOEXEC);
+    if (load->indexes < 0 || pipe2(ends, O_CLOEXEC) < 0)
         return;
-    archive->tar = fork();
-    if (archive->tar == 0) {
-        unsetenv("TAR_OPTIONS");
-        if (dup2(ends[0], STDIN_FILENO) >= 0 && dup2(archive->indexes, STDOUT_FILENO) >= 0 &&
-            setrlimit(RLIMIT_FSIZE, &(struct rlimit){INDEX_BYTES_MAX, INDEX_BYTES_MAX}) == 0)
-            execlp("tar", "tar", "-xOf-", "--wildcards", "*.json",
-                   compression_of(text_string(&archive->held)), NULL);
-        _exit(EXIT_FAILURE);
+    load->reader = fork();
+    if (load->reader == 0) {
+        close(ends[1]);
+        _exit(extract_indexes(ends[0], load->indexes) ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     close(ends[0]);
-    archive->input = ends[1];
+    load->input = ends[1];
 }
 
 /* Returns whether it has read the archive. */
-static bool end_tar(struct archive *archive)
+static bool end_reader(struct load *load)
 {
-    pid_t tar = archive->tar;
+    pid_t reader = load->reader;
     int status = -1;
 
-    cleanup_close(&archive->input);
-    archive->tar = -1;
-    return tar > 0 && TEMP_FAILURE_RETRY(waitpid(tar, &status, 0)) == tar && status == 0;
+    cleanup_close(&load->input);
+    load->reader = -1;
+    return reader > 0 && TEMP_FAILURE_RETRY(waitpid(reader, &status, 0)) == reader && status == 0;
 }
 
 static void add_name(json_object *names, const char *reference, const char *id)
@@ -113,33 +128,30 @@ static bool read_names(int indexes, json_object *names)
     return is_read;
 }
 
-static void judge(struct call *call, struct archive *archive)
+static void judge(struct call *call, struct load *load)
 {
     AUTO_JSON json_object *names = json_object_new_object();
 
-    if (!(end_tar(archive) && read_names(archive->indexes, names)) && !call->owner->spec->audit)
+    if (!(end_reader(load) && read_names(load->indexes, names)) && !call->owner->spec->audit)
         call_fail(call, HTTP_STATUS_BAD_REQUEST,
-                  "liveguard: cannot judge this load: tar finds no images in the archive. It may "
-                  "be damaged, or GNU tar or its decompressor may be missing");
+                  "liveguard: cannot judge this load: it is damaged, or no tar archive of images, "
+                  "plain or packed by gzip, bzip2, xz or zstd");
     json_object_object_foreach(names, tag, ids)
-        tags_judge_move(call, archive->kept, tag, api_text(ids));
+        tags_judge_move(call, load->kept, tag, api_text(ids));
 }
 
 static bool pass(struct call *call, enum sieve_part part, struct text *bytes)
 {
-    struct archive *archive = (struct archive *)call->sieve;
-    struct text *held = &archive->held;
-    const struct text *unseen = archive->tar ? bytes : held;
+    struct load *load = (struct load *)call->sieve;
+    struct text *held = &load->held;
     bool is_last = part == SIEVE_END_OF_BODY;
 
     text_add_bytes(held, text_string(bytes), bytes->length);
-    if (!archive->tar && (is_last || held->length >= HELD_BYTES))
-        start_tar(archive);
-    /* If tar has given up, its status says so. */
-    if (archive->input >= 0 && file_write_all(archive->input, unseen->data, unseen->length) < 0)
-        cleanup_close(&archive->input);
+    /* If the reader has given up, its status says so. */
+    if (load->input >= 0 && file_write_all(load->input, bytes->data, bytes->length) < 0)
+        cleanup_close(&load->input);
     if (is_last)
-        judge(call, archive);
+        judge(call, load);
 
     size_t count = is_last                         ? held->length
                    : held->length > 2 * HELD_BYTES ? held->length - HELD_BYTES
@@ -153,13 +165,13 @@ static bool pass(struct call *call, enum sieve_part part, struct text *bytes)
 
 static void release(struct sieve *sieve)
 {
-    struct archive *archive = (struct archive *)sieve;
+    struct load *load = (struct load *)sieve;
 
-    end_tar(archive);
-    cleanup_close(&archive->indexes);
-    json_cleanup(&archive->kept);
-    text_free(&archive->held);
-    free(archive);
+    end_reader(load);
+    cleanup_close(&load->indexes);
+    json_cleanup(&load->kept);
+    text_free(&load->held);
+    free(load);
 }
 
 void archive_load(struct call *call)
@@ -169,8 +181,9 @@ void archive_load(struct call *call)
     if (!json_object_object_length(kept))
         return;
 
-    struct archive *archive = xcalloc(1, sizeof(*archive));
+    struct load *load = xcalloc(1, sizeof(*load));
 
-    *archive = (struct archive){{pass, release}, TAKE(kept), .input = -1, .indexes = -1};
-    call->sieve = &archive->sieve;
+    *load = (struct load){{pass, release}, TAKE(kept), .input = -1, .indexes = -1};
+    start_reader(load);
+    call->sieve = &load->sieve;
 }

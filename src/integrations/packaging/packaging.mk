@@ -64,10 +64,12 @@ uninstall:
 	find "$(DESTDIR)$(PREFIX)"/share/liveguard-bpf "$(DESTDIR)$(PREFIX)"/share/doc/liveguard-bpf \
 		-type d -empty -delete 2>/dev/null || true
 
+# For libarchive, pkg-config would name the libraries of every format, down to XML's and ICU.
 $(STATIC): $(OBJECTS)
+	@$(DEPS) check static
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s $^ $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) \
-		-lhttp_parser -o $@
+		-lhttp_parser -larchive -lbz2 -llzma -lzstd -lz -o $@
 
 $(DEB): $(INSTALLED) $(addprefix $(PACKAGING)/,build-deb control copyright)
 	@$(DEPS) check deb
