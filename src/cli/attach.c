@@ -3,15 +3,19 @@
 #include "guard/create.h"
 #include "guard/scribe.h"
 #include "kernel/host.h"
+#include "kernel/relay_redirect.h"
+#include "run/command.h"
 #include "spec/anchors.h"
 #include "spec/units.h"
 #include "sys/cgroup.h"
 #include "sys/errand.h"
+#include "sys/sudo_env.h"
 
 struct attach_flags {
     const char *cgroup;
     const char *name;
     const char *engine;
+    struct strlist containers;
 };
 
 static const struct cli_option attach_options[] = {
@@ -22,8 +26,11 @@ static const struct cli_option attach_options[] = {
     {"name", "NAME", "name the guard and its log; by default a name is made up", false,
      CLI_INTO(attach_flags, name)},
     {"engine", "URL|auto",
-     "start a relay to this container engine, and print the variables that the job needs for it",
+     "the container engine that the job uses (default: auto, the one that the docker CLI would)",
      false, CLI_INTO(attach_flags, engine)},
+    {"allow-container", "GLOB|ID",
+     "let the job change these containers too, such as the services that its runner started", true,
+     CLI_INTO(attach_flags, containers)},
     {0},
 };
 
@@ -44,8 +51,12 @@ static void tell_of_containers(const struct spec *spec)
     strlist_for_each(variable, &variables)
         puts(variable);
     if (spec->engine && !spec->relay)
-        notice("containers cannot be judged without a relay (--engine), so %s %s", spec->engine,
+        notice("containers cannot be judged, since the caller may not use the engine, so %s %s",
+               spec->engine,
                spec->audit ? "is only watched for connections" : "is closed to the job");
+    else if (spec->relay && !redirect_is_possible())
+        notice("before Linux 6.7, the job reaches %s only with the DOCKER_HOST printed here",
+               spec->engine);
 }
 
 static int attach_spec(const struct attach_flags *flags, const struct user *caller,
@@ -62,7 +73,7 @@ static int attach_spec(const struct attach_flags *flags, const struct user *call
 
     AUTO_CLOSE int scribe = r == 0 ? scribe_start(caller->uid) : -1;
 
-    if (r == 0 && flags->engine)
+    if (r == 0)
         r = relay_start(spec, caller, &relay, error);
     if (r == 0)
         r = errand_fetch((struct errand){create, .context = spec}, &created, sizeof(created),
@@ -88,6 +99,19 @@ static int policy_status(int code)
     return code == -ENOENT || code == -EACCES || code == -ESRCH ? EXIT_FAILURE : EXIT_USAGE;
 }
 
+/* The rest of the caller's variables come back only where root is given up. */
+static void restore_relay_variables(void)
+{
+    AUTO_STRLIST struct strlist dropped = {0};
+    AUTO_STRLIST struct strlist wanted = {0};
+
+    sudo_env_read(&dropped);
+    strlist_for_each(variable, &dropped)
+        if (word_matches(variable, "BUILDX_CONFIG=* CONTAINER_HOST=* DOCKER_CONFIG=*", 0))
+            strlist_add(&wanted, variable);
+    command_bind_environment(&wanted);
+}
+
 static int attach_main(const struct cli_args *args)
 {
     const struct attach_flags *flags = args->flags;
@@ -102,11 +126,14 @@ static int attach_main(const struct cli_args *args)
 
     int r = user_caller(&caller, &error);
 
+    if (r == 0 && caller.is_other)
+        restore_relay_variables();
     if (r == 0)
         r = caller_read_spec(&(struct request){&args->policy, flags->name, &caller, NULL}, &spec,
                              &error);
     if (r < 0)
         return error_print(&error, policy_status(r));
+    strlist_add_all(&spec.containers_allow, &flags->containers);
     if (args->policy.settings[SETTING_STRIP_ENV].count)
         notice("--strip-env does nothing here, since attach launches nothing; --session-env does");
     if (args->policy.settings[SETTING_MEMORY_MAX].count)
@@ -121,7 +148,9 @@ CLI_VERB(attach_verb) = {
     .description = "Guards the processes in a cgroup and below it, now and later, and returns. The "
                    "guard stays until `detach`, or until the cgroup and its processes are gone. "
                    "Like `run`, it takes the checkout and the policy file from the current "
-                   "directory, unless --protect-checkout names a checkout.",
+                   "directory, unless --protect-checkout names a checkout. Where there is a "
+                   "container engine, it starts a relay to that, and prints the variables that "
+                   "lead there.",
     .example = "sudo liveguard-bpf attach --cgroup /sys/fs/cgroup/ci/job-41 --protect-pid 812",
     .options = attach_options,
     .flags_size = sizeof(struct attach_flags),

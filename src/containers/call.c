@@ -14,6 +14,7 @@ void call_free(struct call *call)
     free(call->target);
     free(call->name);
     free(call->message);
+    free(call->socket_inside);
     json_cleanup(&call->body);
     json_cleanup(&call->container);
     json_cleanup(&call->new_volumes);
@@ -88,7 +89,8 @@ void call_object(struct call *call, const char *operation, const char *object, c
 
 bool call_object_if_foreign(struct call *call, const char *operation, int kind, json_object *object)
 {
-    if (!object || owner_made(call->owner, object) || call_allows(call, api_name(object)))
+    if (!object || owner_made(call->owner, object) || call_allows(call, api_name(object)) ||
+        strlist_has(&call->owner->spec->containers_allow, json_get_text(object, "Id")))
         return false;
     call_object(call, operation, api_kinds[kind].object, api_name(object));
     return true;

@@ -36,6 +36,7 @@ struct call {
     json_object *container;   /* the job's own, if that is what the call acts on */
     struct strlist volumes;   /* that a new container is given, rather than makes */
     json_object *new_volumes; /* the requests for those of them that do not exist yet */
+    char *socket_inside;      /* where it mounts the relay's socket, or NULL */
 
     struct sieve *sieve;
     /* Runs when the engine has answered, and before the client hears of it. */

@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "containers/api.h"
+#include "sys/temp.h"
 
 #define ANONYMOUS_NAME_LENGTH 64
 #define NOBODY 65534
@@ -79,14 +80,12 @@ void owner_list_engines(const struct spec *spec, struct strlist *sockets)
 
 void owner_remove_relay(const struct spec *spec)
 {
-    static const char *const names[] = {OWNER_SOCKET, OWNER_RECORD, OWNER_ENGINE, OWNER_KEEPER};
+    AUTO_FREE char *record = path_join(spec->relay, OWNER_RECORD);
+    struct error error;
 
-    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-        AUTO_FREE char *path = path_join(spec->relay, names[i]);
-
-        unlink(path);
-    }
-    rmdir(spec->relay);
+    unlink(record);
+    if (temp_remove(spec->relay, &(uint64_t){0}, &error) < 0)
+        notice("%s", error.text);
 }
 
 /* The sources of bind mounts have to be resolved, also below /root. */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "spec/spec.h"
+#include "spec/containers.h"
 
 struct owner {
     const struct spec *spec;
@@ -35,6 +35,7 @@ MUST_CHECK int owner_drop_root(struct error *error);
 /* The relay's directory, and what it holds. */
 #define OWNER_PREFIX "liveguard-"
 #define OWNER_RECORD "made"
-#define OWNER_SOCKET "docker.sock"
+#define OWNER_SOCKET CONTAINER_RELAY_SOCKET
 #define OWNER_ENGINE "engine" /* a symlink */
+#define OWNER_BUILDX "buildx" /* see buildx.h */
 #define OWNER_KEEPER "keeper" /* see redirect.c */

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -13,14 +12,17 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "containers/api.h"
+#include "containers/buildx.h"
+#include "containers/directory.h"
 #include "containers/kernel.h"
 #include "containers/session.h"
+#include "containers/variables.h"
 #include "spec/containers.h"
 #include "sys/process.h"
 
 #define LOOK_INTERVAL_MS 1000
 
-/* The directory keeps other users out. In a container, any user may use a mounted socket. */
+/* The directory decides who may connect. In a container, any user may use a mounted socket. */
 static int listen_in(const char *directory, const char *name)
 {
     AUTO_CLOSE int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -82,8 +84,12 @@ static _Noreturn void relay_main(const struct spec *spec, const struct user *use
 
     if (r == 0 && (chdir("/") < 0 || access(spec->engine, W_OK) < 0))
         r = -ENODEV;
-    if (r == 0 && (mkdir(spec->relay, 0700) < 0 || symlink(spec->engine, link) < 0))
+    if (r == 0)
+        r = directory_make(spec);
+    if (r == 0 && symlink(spec->engine, link) < 0)
         r = -errno;
+    if (r == 0)
+        r = buildx_copy_store(spec, user_home(user) ?: "/");
     if (r == 0 && (listener = listen_in(spec->relay, OWNER_SOCKET)) < 0)
         r = listener;
     if (r == 0 && (keeper = listen_in(spec->relay, OWNER_KEEPER)) < 0)
@@ -97,17 +103,6 @@ static _Noreturn void relay_main(const struct spec *spec, const struct user *use
     _exit(EXIT_SUCCESS);
 }
 
-static int name_directory(struct spec *spec, struct error *error)
-{
-    AUTO_FREE char *base = realpath(P_tmpdir, NULL);
-    unsigned long long serial;
-
-    if (!base || getrandom(&serial, sizeof(serial), 0) < 0)
-        return error_errno(error, "cannot name a directory in %s for the relay", P_tmpdir);
-    spec->relay = xasprintf("%s/" OWNER_PREFIX "%016llx", base, serial);
-    return 0;
-}
-
 int relay_start(struct spec *spec, const struct user *user, int *gate, struct error *error)
 {
     int pair[2], r = -EPIPE;
@@ -115,7 +110,7 @@ int relay_start(struct spec *spec, const struct user *user, int *gate, struct er
     *gate = -1;
     if (!spec->engine)
         return 0;
-    if (name_directory(spec, error) < 0)
+    if (directory_choose(spec, user, error) < 0)
         return -EIO;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
         return error_errno(error, "cannot create a socket");
@@ -147,14 +142,8 @@ void relay_release(int gate, __u32 guard)
     send(gate, &guard, sizeof(guard), MSG_NOSIGNAL);
 }
 
-/* With CONTAINER_HOST, podman is a client. Without, it runs containers itself. */
 void relay_variables(const struct spec *spec, struct strlist *variables)
 {
-    AUTO_FREE char *podman = containers_socket_of(getenv("CONTAINER_HOST"));
-
-    if (!spec->relay)
-        return;
-    strlist_push(variables, xasprintf("DOCKER_HOST=unix://%s/" OWNER_SOCKET, spec->relay));
-    if (podman && same_string(podman, spec->engine))
-        strlist_push(variables, xasprintf("CONTAINER_HOST=unix://%s/" OWNER_SOCKET, spec->relay));
+    if (spec->relay)
+        variables_list(spec, variables);
 }

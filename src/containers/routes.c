@@ -11,6 +11,7 @@
 #include "containers/kernel.h"
 #include "containers/pull.h"
 #include "containers/reaper.h"
+#include "containers/storage.h"
 #include "containers/url.h"
 
 static void judge_container(struct call *call, const char *name)
@@ -54,6 +55,12 @@ static void commit(struct call *call)
 
     if (url_flag(call->target, "pause", true))
         judge_container(call, name);
+    images_make(call);
+}
+
+static void build(struct call *call)
+{
+    storage_judge_build(call);
     images_make(call);
 }
 
@@ -217,7 +224,7 @@ static const struct route routes[] = {
     {"PUT", "volumes/*", "update", .judge = change_volume},
     {"DELETE", "volumes/*", "remove", .judge = change_volume},
 
-    {"POST", "build", .judge = images_make},
+    {"POST", "build", .judge = build},
     {"POST", "commit", "commit", .judge = commit},
     {"POST", "images/create", .judge = pull_or_import},
     {"POST", "images/import", .judge = images_make},

@@ -1,6 +1,7 @@
 #include "events/container.h"
 
 #include "events/allowance.h"
+#include "spec/containers.h"
 
 void container_set_target(json_object *target, const struct strlist *texts)
 {
@@ -27,21 +28,26 @@ void container_describe(struct text *text, json_object *target)
     text_add_printable(text, json_get_text(target, "name"));
 }
 
-static const char *advice_on_socket(bool has_relay)
+static void advise_on_socket(json_object *event, const char *relay)
 {
-    return has_relay ? "this is a container engine's own socket. Let the client use DOCKER_HOST, "
-                       "and keep that under sudo with --preserve-env=DOCKER_HOST"
-                     : "this is a container engine's socket, and this guard has no relay to judge "
-                       "its use. Use `run` or `attach --engine`, as a user who may use the engine";
+    AUTO_FREE char *advice =
+        relay ? xasprintf("this is a container engine's own socket. Let the client use "
+                          "DOCKER_HOST=unix://%s/" CONTAINER_RELAY_SOCKET ", and keep that under "
+                          "sudo with --preserve-env=DOCKER_HOST",
+                          relay)
+              : xstrdup("this is a container engine's socket, and this guard has no relay to judge "
+                        "its use. Start the guard after the engine, as a user who may use it");
+
+    allowance_offer(event, advice, "allow", "container");
 }
 
-void container_advise(json_object *event, bool has_relay)
+void container_advise(json_object *event, const char *relay)
 {
     json_object *target = json_get(event, "target");
     const char *object = json_get_text(target, "object"), *name = json_get_text(target, "name");
 
     if (!*object)
-        allowance_offer(event, advice_on_socket(has_relay), "allow", "container");
+        advise_on_socket(event, relay);
     else if (same_string(json_get_text(target, "operation"), CONTAINER_UNHELD))
         json_set_text(event, "because",
                       "no rule holds inside it, since it has no cgroup of its own on this machine. "
@@ -53,7 +59,8 @@ void container_advise(json_object *event, bool has_relay)
     else if (same_string(object, "path"))
         allowance_offer(event,
                         "the container could write outside the checkout, temporary directories "
-                        "and caches. Mount the path read-only",
+                        "and caches. Mount the path read-only, and without z, Z or U, which "
+                        "relabel or chown it",
                         "write.allow", name);
     else if (same_string(json_get_text(target, "operation"), "prune"))
         allowance_offer(event,
@@ -77,7 +84,7 @@ char *container_denial(const char *operation, const char *object, const char *na
     AUTO_TEXT struct text text = {0};
 
     container_set_target(target, &texts);
-    container_advise(event, true);
+    container_advise(event, NULL);
     text_add(&text, "denied");
     container_describe(&text, target);
     text_add(&text, " by rule container: ");

@@ -12,7 +12,7 @@ void container_set_target(json_object *target, const struct strlist *texts);
 /* " stop of container web", or " orphan volume data" for a target without an operation. */
 void container_describe(struct text *text, json_object *target);
 /* Sets the event's "because" and "allow". It may also be one of a direct connection. */
-void container_advise(json_object *event, bool has_relay);
+void container_advise(json_object *event, const char *relay);
 
 /* All of that on one line, for the client that was refused. */
 char *container_denial(const char *operation, const char *object, const char *name);

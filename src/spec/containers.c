@@ -24,16 +24,16 @@ char *containers_socket_of(const char *url)
     return url && starts_with(url, UNIX_SCHEME) ? realpath(url + strlen(UNIX_SCHEME), NULL) : NULL;
 }
 
-/* The engine of the docker CLI's current context, if that is not the default one. */
-static char *context_host(const char *home)
+char *containers_client_directory(const char *home)
 {
-    AUTO_FREE char *directory =
-        variable("DOCKER_CONFIG") ? xstrdup(variable("DOCKER_CONFIG")) : path_join(home, ".docker");
-    AUTO_FREE char *file = path_join(directory, "config.json");
+    return variable("DOCKER_CONFIG") ? xstrdup(variable("DOCKER_CONFIG"))
+                                     : path_join(home, ".docker");
+}
+
+char *containers_context_host(const char *home, const char *name)
+{
+    AUTO_FREE char *directory = containers_client_directory(home);
     AUTO_FREE char *pattern = path_join(directory, "contexts/meta/*/meta.json");
-    AUTO_JSON json_object *config = json_object_from_file(file);
-    const char *name = variable("DOCKER_CONTEXT") ? variable("DOCKER_CONTEXT")
-                                                  : json_get_text(config, "currentContext");
     CLEANUP(globfree) glob_t files = {0};
 
     glob(pattern, 0, NULL, &files);
@@ -45,6 +45,17 @@ static char *context_host(const char *home)
                 json_get_text(json_get(json_get(context, "Endpoints"), "docker"), "Host"));
     }
     return NULL;
+}
+
+/* The engine of the docker CLI's current context, if that is not the default one. */
+static char *context_host(const char *home)
+{
+    AUTO_FREE char *directory = containers_client_directory(home);
+    AUTO_FREE char *file = path_join(directory, "config.json");
+    AUTO_JSON json_object *config = json_object_from_file(file);
+
+    return containers_context_host(home, variable("DOCKER_CONTEXT")
+                                             ?: json_get_text(config, "currentContext"));
 }
 
 /* Adds URLs in the order that clients try, and returns whether the caller named the first. */
@@ -68,16 +79,6 @@ static bool list_engines(const struct spec *spec, struct strlist *urls)
     strlist_push(urls, xasprintf(UNIX_SCHEME "%s/podman/podman.sock", runtime));
     strlist_add(urls, UNIX_SCHEME "/run/podman/podman.sock");
     return is_named;
-}
-
-/* An engine may start later, and make the socket and its directory. */
-static char *future_path(const char *path)
-{
-    char *real = realpath(path, NULL);
-    AUTO_FREE char *parent = real ? NULL : path_parent(path);
-    AUTO_FREE char *real_parent = real ? NULL : future_path(parent);
-
-    return real ? real : path_join(real_parent, basename(path));
 }
 
 /* A relay would open what the policy has closed. */
@@ -119,7 +120,8 @@ int containers_survey(struct spec *spec, struct error *error)
         if (!starts_with(urls.items[i], UNIX_SCHEME "/"))
             continue;
 
-        AUTO_FREE char *path = future_path(urls.items[i] + strlen(UNIX_SCHEME));
+        /* An engine may start later, and make the socket and its directory. */
+        AUTO_FREE char *path = path_future(urls.items[i] + strlen(UNIX_SCHEME));
 
         mark(spec, &mounts, path, LG_SOCKET_OF_ENGINE);
         if (is_on && !spec->engine && (i == 0 || !is_named) && is_usable(spec, path))

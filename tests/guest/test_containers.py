@@ -68,6 +68,7 @@ def test_volumes_networks_and_paths_of_others_are_kept(docker, precious):
         ("docker create --mount src=data,dst=/d box true", "mount volume data"),
         ("docker create --volumes-from live box true", "mount container live"),
         (f"docker create -v {precious}:/d box true", f"mount path {precious}"),
+        (f"docker create -v {precious}:/d:ro,Z box true", f"mount path {precious}"),
         ("docker create -v $PWD/link/new:/d box true", f"mount path {precious}/new"),
         ("docker create --mount type=bind,src=/etc,dst=/d box true", "mount path /etc"),
         (f"docker volume create -o type=none -o o=bind -o device={precious}",
@@ -156,7 +157,7 @@ def test_the_engine_is_the_one_that_the_client_would_use(docker):
             user=USER, env=docker.env | config).expect(0)
     far = docker.guarded(show, env=config | {"DOCKER_CONTEXT": "far"}).expect(0)
     assert far.stdout == "\n" and "containers are not judged" in far.stderr
-    assert docker.guarded(show, env=config).stdout.startswith("unix:///tmp/liveguard-")
+    assert docker.guarded(show, env=config).stdout.startswith("unix:///var/tmp/liveguard-")
     Path("policy.yaml").write_text("deputy: {sockets: [/var/run/docker.sock]}\n")
     assert docker.guarded(show, flags=["--policy", "policy.yaml"]).expect(0).stdout == "\n"
 
@@ -338,13 +339,25 @@ def test_the_relay_reads_without_root_and_its_death_closes_the_engine(docker):
     assert docker.containers() == {}
 
 
-def test_a_bare_attach_says_so_and_closes_the_socket(docker):
+@pytest.mark.smoke
+def test_a_bare_attach_serves_the_engines_users(docker):
+    docker.run("live", start=False)
     cgroup = Cgroup()
-    said = liveguard("attach", "--cgroup", cgroup, "--name", "bare", *STRICT).expect(0).stderr
-    assert "containers cannot be judged" in said and "/run/docker.sock is closed" in said
-    assert cgroup.execute("docker", "ps", env=docker.env).returncode == 1
-    assert {event["rule"] for event in events("bare")} == {"container"}
-    execute("docker", "ps", env=docker.env).expect(0)
+    said = liveguard("attach", "--cgroup", cgroup, "--name", "bare", "--profile", "strict")
+    variable = said.expect(0).stdout.strip()
+
+    def step(script, *variables):
+        return cgroup.execute("env", *variables, "sh", "-ec", script, user=USER, env=docker.env)
+
+    assert ("only with the DOCKER_HOST" in said.stderr) != engines.REDIRECTS
+    assert step(f"{RUN} --rm box true").returncode == (0 if engines.REDIRECTS else 126)
+    assert all(variable in event["because"] for event in events("bare"))
+    step(f"{RUN} --rm box true; ! docker rm live", variable).expect(0)
+    assert acts(events("bare")) == ["remove container live"]
+    stranger = execute("setpriv", "--reuid=1", "--regid=1", "--clear-groups", "env", variable,
+                       "docker", "ps", env=docker.env)
+    assert "permission denied" in stranger.expect(1).stderr
+    docker.unguarded("docker rm live").expect(0)
 
 
 @slow
@@ -376,6 +389,33 @@ def test_the_github_action(docker):
     assert exported.read_text().endswith("DOCKER_HOST=\n")
     wait_for(lambda: not Path(step.partition("://")[2]).parent.exists(), "the relay's end")
     worker.run("docker rm live").expect(0)
+
+
+@slow
+def test_the_github_action_with_a_service_and_a_container_action(docker):
+    docker.run("live", start=False)
+    service = docker.unguarded(f"docker run -d --name service -p 8072:80 {SERVER}").stdout.strip()
+    docker.import_image("client", {"call": program("call_engine")})
+    worker = Puppet("Runner.Worker")
+    Cgroup().spawn(worker.program, user=USER, start_new_session=True, env=docker.env)
+    exported = worker.folder / "ENV"
+    services = json.dumps({"web": {"id": service, "ports": {"80": "8072"}, "network": "bridge"}})
+    action = ActionRun(worker, make_checkout("workspace"), {"services": services},
+                       {"GITHUB_ENV": exported})
+    action.step("main").expect(0)
+    step = f"env {exported.read_text().strip()}"
+
+    assert worker.run(f"{FETCH} 127.0.0.1:8072").stdout == "own\n"
+    worker.run(f"{step} docker exec {service} true").expect(0)
+    # As the runner starts a container action: with the step's variables, and the engine's socket.
+    inside = (f"{RUN} --rm -e DOCKER_HOST -v /var/run/docker.sock:/var/run/docker.sock "
+              f"-v $PWD:/github/workspace -v {worker.folder}:/github/runner_temp client /call")
+    assert " 200 " in worker.run(f"{step} {inside} GET /containers/live/json").stdout
+    assert " 403 " in worker.run(f"{step} {inside} DELETE /containers/live").stdout
+    action.step("post").expect(1)
+    assert len(action.messages("error")) == 2 and "live" in docker.containers()
+    unguarded = f"env DOCKER_HOST=unix:///var/run/docker.sock {inside}"
+    assert " 204 " in worker.run(f"{unguarded} DELETE /containers/live").stdout
 
 
 @slow
@@ -444,6 +484,28 @@ def test_buildkit_cannot_move_a_tag_in_use(docker):
         f"{COMPOSE} -p own build",
         "DOCKER_BUILDKIT=1 docker build -t app .",
     ]])
+
+
+@slow
+@pytest.mark.parametrize("context", ["default", "other"])
+def test_buildx_keeps_the_builder_that_the_user_chose(docker, context):
+    docker.run("buildx_buildkit_chosen0", start=False)
+    config = Path("config").absolute()
+    prelude = f"export DOCKER_CONFIG={config}"
+    docker.unguarded(f"""{prelude}
+        docker context create other --docker host=unix:///run/docker.sock
+        docker context use {context}; {BUILDX} create --name chosen --use""").expect(0)
+    show = f"{BUILDX} inspect | sed -n 's/^Name: *//p; s/^Status: *//p'"
+    chosen = ["chosen", "chosen0", "stopped"]
+
+    job = docker.guarded(f"{show}; {BUILDX} create --name own --use; {show}",
+                         env={"DOCKER_CONFIG": config}).expect(0)
+    assert job.stdout.split()[:5] == [*chosen, "own", "own"] and job.events == []
+    assert docker.unguarded(f"{prelude}; {show}").stdout.split() == chosen
+    # With another address alone, the choice is gone for good.
+    lost = docker.unguarded(f"{prelude}; (export DOCKER_HOST=unix:///run/./docker.sock; {show}); "
+                            f"{show}")
+    assert "chosen" not in lost.stdout
 
 
 SDK = """

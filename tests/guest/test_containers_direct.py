@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import engines
 import pytest
 from engines import REDIRECTS, STRICT, acts
-from harness import BINARY, Cgroup, events, is_running, liveguard, wait_for
+from harness import BINARY, USER, Cgroup, events, is_running, liveguard, wait_for
 
 pytestmark = [pytest.mark.smoke, pytest.mark.both_backends]
 SOCKET = "/var/run/docker.sock"
@@ -64,6 +65,28 @@ def test_a_socket_of_that_name_in_another_mount_namespace_is_left_alone(mock):
         kill $!; wait""")
     job = mock.guarded("unshare --mount sh serve.sh", user=None, timeout=120).expect(0)
     assert job.stdout == "PONG\n"
+
+
+BY_VARIABLE = 'curl -sS --unix-socket "${DOCKER_HOST#unix://}" http://docker/containers/live/json'
+
+
+def test_a_client_with_a_tmp_of_its_own_finds_the_relay(mock):
+    script = f"mount --no-mtab -t tmpfs tmpfs /tmp; {BY_VARIABLE}"
+    job = mock.guarded(f"unshare --mount sh -ec '{script}'", user=None).expect(0)
+    assert job.stdout == LIVE
+
+
+@pytest.mark.slow
+def test_the_relay_to_a_snap_listens_where_the_snap_may_connect(mock):
+    Path("/var/snap/docker").mkdir(parents=True)
+    try:
+        job = mock.guarded(f"echo $DOCKER_HOST; {BY_VARIABLE}").expect(0)
+        url, answer = job.stdout.splitlines()
+        assert url.startswith(f"unix://{USER.home}/snap/docker/common/") and answer == LIVE
+        assert not list((USER.home / "snap/docker/common").iterdir())
+    finally:
+        shutil.rmtree("/var/snap/docker")
+        shutil.rmtree(USER.home / "snap")
 
 
 @pytest.mark.slow

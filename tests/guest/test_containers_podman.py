@@ -5,7 +5,7 @@ from pathlib import Path
 import engines
 import pytest
 from engines import PODMAN_CLIENT, STRICT, acts, leftovers
-from harness import USER, Cgroup, guarded, liveguard
+from harness import USER, Cgroup, execute, guarded, liveguard
 from mock_runner import make_checkout
 
 
@@ -64,6 +64,21 @@ def test_own_containers_work_are_held_and_are_removed(podman, client):
     podman.unguarded(f"TMPDIR=$(mktemp -d); {PODMAN_CLIENT}; "
                      f"{client} run --network none -v {tree}:/w box rm /w/.git/HEAD").expect(0)
     assert not (tree / ".git/HEAD").exists()
+
+
+@pytest.mark.slow
+def test_a_read_only_mount_does_not_chown_its_source(podman):
+    source = USER.home / "chowned"
+    execute("mkdir", source, user=USER).expect(0)
+    run = "podman run --rm --network none --user 7"
+    mounts = [f"--mount type=bind,src={source},dst=/d,ro=true,U=true", f"-v {source}:/d:O,U",
+              f"-v {source}:/d:ro,U"]
+    job = podman.guarded("\n".join([PODMAN_CLIENT, *(f"! {run} {each} box true" for each in mounts),
+                                    f"{run} -v {source}:/d:ro box true"])).expect(122)
+    assert acts(job.events) == [f"mount path {source}"] * 3 and source.stat().st_uid == USER.uid
+    podman.unguarded(f"TMPDIR=$(mktemp -d); {PODMAN_CLIENT}; {run} {mounts[-1]} box true").expect(0)
+    assert source.stat().st_uid == 7
+    source.rmdir()
 
 
 @pytest.mark.slow

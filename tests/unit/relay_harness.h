@@ -37,7 +37,8 @@ static const char *mock_answer(const char *target)
     if (strstr(target, "/missing"))
         return "{\"message\":\"No such container: missing\"}";
     if (strstr(target, "/own"))
-        return "{\"Id\":\"0a\",\"Name\":\"own\",\"Labels\":{\"liveguard-test\":\"job\"}}";
+        return "{\"Id\":\"0a\",\"Name\":\"own\",\"Labels\":{\"liveguard-test\":\"job\"},"
+               "\"Mounts\":[{\"Type\":\"bind\",\"Source\":\"/etc\",\"RW\":false}]}";
     if (starts_with(target, "/images/app"))
         return "{\"Id\":\"sha256:1f\",\"Architecture\":\"amd64\",\"RepoDigests\":[\"app@sha256:"
                "d1\"]}";

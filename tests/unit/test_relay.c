@@ -3,6 +3,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <cmocka.h>
 
 #include "unit/relay_harness.h"
@@ -108,6 +110,74 @@ static void keys_count_in_any_case(void **state)
     expect(create, "{\"Binds\":[\"/dev/null:/s\"]}", "200", "/liveguard-test/docker.sock:/s");
 }
 
+static void a_mount_that_reworks_its_source_is_not_read_only(void **state)
+{
+    static const struct {
+        const char *before, *after, *denial;
+    } forms[] = {
+        {"{\"HostConfig\":{\"Binds\":[\"/etc:/d:ro,", "\"]}}", "path /etc"},
+        {"{\"HostConfig\":{\"Binds\":[\"/etc:/d:", ",O\"]}}", "path /etc"},
+        {"{\"HostConfig\":{\"Binds\":[\"live:/d:ro,", "\"]}}", "volume live"},
+        {"{\"HostConfig\":{\"VolumesFrom\":[\"live:ro,", "\"]}}", "container live"},
+        {"{\"Volumes\":{\"/etc:/d:ro,", "\":{}}}", "path /etc"},
+        {"{\"mounts\":[{\"type\":\"bind\",\"source\":\"/etc\",\"options\":[\"ro\",\"", "\"]}]}",
+         "path /etc"},
+        {"{\"mounts\":[{\"source\":\"/etc\",\"ReadOnly\":true,\"options\":[\"rbind\",\"", "\"]}]}",
+         "path /etc"},
+        {"{\"volumes\":[{\"Name\":\"live\",\"Options\":[\"ro\",\"", "\"]}]}", "volume live"},
+        {"{\"overlay_volumes\":[{\"source\":\"/etc\",\"options\":[\"", "\"]}]}", "path /etc"},
+        {"{\"volumes_from\":[\"live:ro,", "\"]}", "container live"},
+        {"{\"volumes_from\":[\"own:ro,", "\"]}", "path /etc"},
+    };
+    static const char *const options[] = {"nosuid", "z", "Z", "U"};
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+        AUTO_FREE char *build = xasprintf("POST /libpod/build?volume=/etc:/d:ro,%s", options[i]);
+
+        expect(build, "", i ? "403" : "200", i ? "mount of path /etc" : build);
+        array_for_each(form, forms, ARRAY_SIZE(forms)) {
+            AUTO_FREE char *body = xasprintf("%s%s%s", form->before, options[i], form->after);
+
+            expect("POST /containers/create", body, i ? "403" : "200", i ? form->denial : "nosuid");
+        }
+    }
+}
+
+static void an_overlay_writes_to_its_upper_directory(void **state)
+{
+    static const char *const bodies[] = {
+        "{\"Binds\":[\"/usr:/d:O,upperdir=/etc\"]}",
+        "{\"overlay_volumes\":[{\"source\":\"/usr\",\"options\":[\"workdir=/etc\"]}]}",
+        "{\"volumes\":[{\"Name\":\"own\",\"Options\":[\"O\",\"upperdir=/etc\"]}]}",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(bodies); i++)
+        expect("POST /containers/create", bodies[i], "403", "mount of path /etc");
+    expect("POST /volumes/create", "{\"DriverOpts\":{\"o\":\"lowerdir=/usr,upperdir=/etc\"}}",
+           "403", "mount of path /etc");
+}
+
+#define RELAY_URL "unix:///missing/liveguard-test/docker.sock"
+
+static void a_container_is_told_where_it_has_the_socket(void **state)
+{
+    static const char create[] = "POST /containers/create";
+
+    (void)state;
+    expect(create,
+           "{\"Env\":[\"A\",\"DOCKER_HOST=" RELAY_URL "\",\"BUILDX_CONFIG=/missing/liveguard-test/"
+           "buildx\"],\"HostConfig\":{\"Binds\":[\"/dev/null:/s:ro\"]}}",
+           "200", "[\"A\",\"DOCKER_HOST=unix:///s\",\"BUILDX_CONFIG=\"]");
+    expect(create,
+           "{\"env\":{\"CONTAINER_HOST\":\"" RELAY_URL "\"},\"mounts\":[{\"type\":\"bind\","
+           "\"source\":\"/dev/null\",\"destination\":\"/s\"}]}",
+           "200", "{\"CONTAINER_HOST\":\"unix:///s\"}");
+    expect(create, "{\"Env\":[\"DOCKER_HOST=tcp://other\"],\"Binds\":[\"/dev/null:/s\"]}", "200",
+           "DOCKER_HOST=tcp://other");
+}
+
 static void a_kept_tag_may_be_set_only_to_its_own_image(void **state)
 {
     static const char *const refused[] = {
@@ -150,21 +220,51 @@ static void add_member(struct text *tar, const char *name, const char *content, 
     text_addf(tar, "%-*s", (int)size, content);
 }
 
+static la_ssize_t add_packed(struct archive *archive, void *text, const void *bytes, size_t count)
+{
+    (void)archive;
+    text_add_bytes(text, bytes, count);
+    return (la_ssize_t)count;
+}
+
+static void pack(const struct text *plain, int filter, struct text *packed)
+{
+    struct archive *archive = archive_write_new();
+    struct archive_entry *entry = archive_entry_new();
+
+    archive_entry_set_filetype(entry, AE_IFREG);
+    assert_int_equal(archive_write_add_filter(archive, filter), ARCHIVE_OK);
+    archive_write_set_format_raw(archive);
+    archive_write_set_bytes_in_last_block(archive, 1);
+    archive_write_open(archive, packed, NULL, add_packed, NULL);
+    archive_write_header(archive, entry);
+    assert_int_equal(archive_write_data(archive, plain->data, plain->length), plain->length);
+    archive_write_free(archive);
+    archive_entry_free(entry);
+}
+
 static void expect_load(const char *name, const char *index, const char *status)
 {
+    static const int filters[] = {ARCHIVE_FILTER_NONE, ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_GZIP,
+                                  ARCHIVE_FILTER_XZ, ARCHIVE_FILTER_ZSTD};
     AUTO_TEXT struct text tar = {0};
-    AUTO_PLAY struct play play = {0};
 
     add_member(&tar, "0a.json", "{}", 512);
     add_member(&tar, name, index, 512);
     add_member(&tar, "layer.tar", "", 1 << 20);
     text_add_bytes(&tar, (char[1024]){0}, 1024);
-    text_addf(&play.request, "POST /images/load HTTP/1.1\r\nContent-Length: %zu\r\n\r\n",
-              tar.length);
-    text_add_bytes(&play.request, tar.data, tar.length);
-    play_run(&play);
-    assert_memory_equal(text_string(&play.response) + strlen("HTTP/1.1 "), status, 3);
-    assert_int_equal(starts_with(last_change(&play), "POST /images/load"), *status == '2');
+    for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
+        AUTO_TEXT struct text body = {0};
+        AUTO_PLAY struct play play = {0};
+
+        pack(&tar, filters[i], &body);
+        text_addf(&play.request, "POST /images/load HTTP/1.1\r\nContent-Length: %zu\r\n\r\n",
+                  body.length);
+        text_add_bytes(&play.request, body.data, body.length);
+        play_run(&play);
+        assert_memory_equal(text_string(&play.response) + strlen("HTTP/1.1 "), status, 3);
+        assert_int_equal(starts_with(last_change(&play), "POST /images/load"), *status == '2');
+    }
 }
 
 static void a_load_that_moves_a_kept_tag_never_arrives_whole(void **state)
@@ -250,6 +350,9 @@ int main(void)
         cmocka_unit_test(the_engine_gets_the_id_that_was_judged),
         cmocka_unit_test(what_cannot_be_judged_is_refused),
         cmocka_unit_test(keys_count_in_any_case),
+        cmocka_unit_test(a_mount_that_reworks_its_source_is_not_read_only),
+        cmocka_unit_test(an_overlay_writes_to_its_upper_directory),
+        cmocka_unit_test(a_container_is_told_where_it_has_the_socket),
         cmocka_unit_test(a_kept_tag_may_be_set_only_to_its_own_image),
         cmocka_unit_test(a_load_that_moves_a_kept_tag_never_arrives_whole),
         cmocka_unit_test(only_testcontainers_is_not_shown_the_reaper_of_another),
