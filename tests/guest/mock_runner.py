@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shlex
+import shutil
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -69,6 +70,73 @@ def make_checkout(path):
     return Path(path).absolute()
 
 
+class Workflow:
+    """An ordinary job, whose steps write what the real actions do, in the runner's own layout.
+
+    It lies in the user's home, since all of a test's scratch folder is a temporary directory.
+    """
+
+    def __init__(self):
+        self.origin = make_checkout("origin")
+        self.root = USER.home / "actions-runner"
+        work = self.root / "_work"
+        self.workspace, self.temp, self.tools = work / "app/app", work / "_temp", work / "_tool"
+        self.settings = USER.home / ".settings"
+        self.made = [USER.home / name for name in (".cache", ".m2", "go")]
+        self.env = {"GITHUB_WORKSPACE": self.workspace, "RUNNER_WORKSPACE": self.workspace.parent,
+                    "RUNNER_TEMP": self.temp, "RUNNER_TOOL_CACHE": self.tools,
+                    "GITHUB_ENV": self.temp / "set_env"}
+        execute("sh", "-ec", f"""
+            mkdir -p {self.workspace} {self.temp} {self.tools} {work}/_actions/actions/checkout
+            echo mine >{self.settings}; cd {self.origin}
+            echo '{{}}' >.liveguard.yaml; git add .liveguard.yaml
+            git -c user.name=test -c user.email=test@example.invalid commit -qm policy
+            """, user=USER).expect(0)
+        self.checkout = f"""
+            if [ -d .git ]; then git clean -ffdxq; git reset -q --hard HEAD
+            else git init -q --template=; git remote add origin {self.origin}; fi
+            git config --local gc.auto 0; git config --local http.extraheader token
+            git fetch -q --depth=1 origin HEAD; git checkout -q --force -B main FETCH_HEAD"""
+        self.post_checkout = "git config --local --unset-all http.extraheader"
+        self.accident = f"echo lost >{self.settings}"
+
+    SET_UP = """
+        cp /bin/true "$RUNNER_TEMP/download"; mkdir -p "$RUNNER_TOOL_CACHE/go/1.0/x64"
+        cp "$RUNNER_TEMP/download" "$RUNNER_TOOL_CACHE/go/1.0/x64/go"
+        : >"$RUNNER_TOOL_CACHE/go/1.0/x64.complete"
+        mkdir -p ~/go/bin ~/.m2; : >~/.m2/settings.xml; : >~/.m2/toolchains.xml"""
+    # A cache is saved with paths relative to the workspace, and restored there.
+    BUILD = """
+        mkdir -p ~/.cache/pip; echo wheel >~/.cache/pip/entry
+        tar -cf "$RUNNER_TEMP/cache.tar" -P "$(realpath --relative-to=. ~/.cache/pip)"
+        rm -r ~/.cache/pip; tar -xf "$RUNNER_TEMP/cache.tar" -P
+        cp ~/.cache/pip/entry results.xml; mkdir -p ../build"""
+
+    def command(self, script):
+        words = ["env", f"HOME={USER.home}", *(f"{key}={value}" for key, value in self.env.items()),
+                 "sh", "-ec", f"cd {self.workspace}; {script}"]
+        return shlex.join(words)
+
+    def carry(self, run):
+        """Gives the steps after the checkout to `run`. The accident among them must be refused."""
+        run(self.command(f"{self.SET_UP}\n{self.BUILD}")).expect(0)
+        assert (self.workspace / "results.xml").read_text() == "wheel\n"
+        assert run(self.command(self.accident)).returncode
+        assert self.settings.read_text() == "mine\n"
+
+    def control(self, run):
+        run(self.command(self.accident)).expect(0)
+        assert self.settings.read_text() == "lost\n"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.settings.unlink()
+        for folder in (self.root, *self.made):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 class Annotation(NamedTuple):
     level: str
     properties: dict
@@ -103,6 +171,7 @@ class ActionRun:
         import yaml  # slow under emulation, and every guest collects this module
         self.metadata = yaml.load((ACTION / "action.yml").read_text(), yaml.CSafeLoader)
         defaults = {name: each.get("default", "") for name, each in self.metadata["inputs"].items()}
+        defaults["services"] = "null"  # what the runner makes of the expression, with none
         assert set(inputs or {}) <= set(defaults)
         self.worker, self.workspace = worker, workspace
         self.state, self.outputs, self.summary = {}, {}, ""
@@ -115,7 +184,7 @@ class ActionRun:
 
     def step(self, stage):
         """Runs "main" or "post". Each step gets files of its own, and the state saved so far."""
-        files = {f"GITHUB_{kind}": self.worker.folder / kind
+        files = {f"GITHUB_{kind}": self.env["RUNNER_TEMP"] / kind
                  for kind in ("STATE", "OUTPUT", "STEP_SUMMARY")}
         for path in files.values():
             path.write_text("")

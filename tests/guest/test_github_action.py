@@ -7,9 +7,9 @@ import socket
 from pathlib import Path
 
 import pytest
-from harness import (ARCH, BACKEND, BINARY, USER, Cgroup, Decoy, attach, events, is_running,
-                     liveguard, spawn, status, wait_for)
-from mock_runner import ActionRun, Puppet, make_checkout, read_line
+from harness import (ARCH, BACKEND, BINARY, USER, Cgroup, Decoy, attach, events, execute,
+                     is_running, liveguard, spawn, status, wait_for)
+from mock_runner import ActionRun, Puppet, Workflow, make_checkout, read_line
 
 
 class Runner:
@@ -184,6 +184,34 @@ def test_under_strict_a_step_writes_outputs_but_not_the_home(scratch, runner, pr
     assert [each.properties["title"] for each in action.annotations] == [
         "liveguard: write-outside", "liveguard"]
     runner.step(f"touch {settings}; rm {settings}").expect(0)
+
+
+@pytest.mark.parametrize("order", [
+    "first on a used runner", pytest.param("first", marks=pytest.mark.slow), "after the checkout"])
+def test_with_no_policy_an_ordinary_workflow_passes_and_an_accident_does_not(order):
+    with Workflow() as workflow:
+        checkout = workflow.command(workflow.checkout)
+        if order != "first":
+            execute("sh", "-c", checkout, user=USER).expect(0)
+        worker = Runner().worker
+        action = ActionRun(worker, workflow.workspace, env=workflow.env)
+        is_first = order.startswith("first")
+
+        if not is_first:
+            worker.run(checkout).expect(0)
+        action.step("main").expect(0)
+        assert bool(action.messages("notice")) == is_first
+        if is_first:
+            worker.run(checkout).expect(0)
+        workflow.carry(worker.run)
+        if is_first:
+            worker.run(workflow.command(workflow.post_checkout)).expect(0)
+        else:
+            worker.run(workflow.command("rm .git/HEAD")).expect(1)
+        action.step("post").expect(1)
+        assert [each.properties["title"] for each in action.annotations] == [
+            "liveguard: write-outside", *([] if is_first else ["liveguard: checkout"]), "liveguard"]
+        workflow.control(worker.run)
 
 
 def test_a_bad_policy_fails_the_main_step_alone(runner):

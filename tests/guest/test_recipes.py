@@ -4,11 +4,14 @@ import json
 import shlex
 import shutil
 import tomllib
+from glob import glob
 from pathlib import Path
 
+import engines
 import pytest
-from harness import ROOT, USER, Decoy, execute, guard_names, is_running, liveguard, status, wait_for
-from mock_runner import ActionRun, Puppet, make_checkout, read_line
+from harness import (ROOT, USER, Decoy, events, execute, guard_names, is_running, liveguard, status,
+                     wait_for)
+from mock_runner import ActionRun, Puppet, Workflow, make_checkout, read_line
 
 pytestmark = pytest.mark.systemd
 
@@ -57,11 +60,12 @@ def start_runner():
     def start(name, user="root", in_slice=False, first=":"):
         runner = Puppet(name)
         (UNITS / RUNNER).write_text(
-            f"[Service]\nUser={user}\nExecStart=sh -c '{first}; exec {runner.program}'\n")
+            f"[Service]\nUser={user}\nWorkingDirectory={Path.cwd()}\n"
+            f"ExecStart=sh -c '{first}; exec {runner.program}'\n")
         drop_in = (RECIPES / "systemd/runner.conf").read_text() if in_slice else ""
         (UNITS / f"{RUNNER}.d/liveguard.conf").write_text(drop_in)
         systemctl("daemon-reload").expect(0)
-        systemctl("start", RUNNER).expect(0)
+        assert systemctl("start", RUNNER).returncode == 0, execute("journalctl", "-n20").stdout
         return runner
 
     yield start
@@ -73,7 +77,8 @@ def names_starting_with(prefix):
 
 
 def wait_for_clear_up():
-    wait_for(lambda: not list(Path("/sys/fs/cgroup").rglob("liveguard-job-*")), "no job's cgroup")
+    wait_for(lambda: not glob("/sys/fs/cgroup/**/liveguard-job-*", recursive=True),
+             "no job's cgroup")
     assert not names_starting_with("job-")
 
 
@@ -101,6 +106,39 @@ def test_job_hooks(start_runner, only_the_recipes_sudo):
     worker.tell("exit")
     listener.run("wait")
     wait_for_clear_up()
+
+
+class EmptyEngine(engines.MockHandler):
+    def do_GET(self):
+        self.answer([])
+
+
+@pytest.fixture
+def list_containers():
+    """A step that does so as the docker CLI would, on a machine with an engine."""
+    with engines.mock(EmptyEngine):
+        yield ('host=${DOCKER_HOST:-unix:///var/run/docker.sock}; '
+               'curl -fsS --unix-socket "${host#unix://}" http://docker/containers/json')
+
+
+def test_job_hooks_carry_an_ordinary_workflow(start_runner, only_the_recipes_sudo, list_containers):
+    with Workflow() as workflow:
+        execute("sh", "-c", workflow.command(workflow.checkout), user=USER).expect(0)
+        workflow.env["DOCKER_HOST"] = f"unix://{workflow.temp}/liveguard.sock"
+        worker = start_runner("Runner.Listener", USER.name).child("Runner.Worker")
+
+        def step(script):
+            return worker.run(workflow.command(script))
+
+        step(f"exec bash {ETC}/job-started.sh").expect(0)
+        step(f"{list_containers}; {workflow.checkout}").expect(0)
+        step(f"export $(cat $GITHUB_ENV); {list_containers}").expect(0)
+        workflow.carry(worker.run)
+        step(workflow.post_checkout).expect(0)
+        log = hook(worker, "completed").expect(122).stdout
+        assert log.count("  rule ") == log.count("rule write-outside") == 1
+        workflow.control(worker.run)
+        worker.tell("exit")
 
 
 @pytest.mark.slow
@@ -146,7 +184,7 @@ def test_gitlab_shell_runner(start_runner, only_the_recipes_sudo):
     assert "rule signal-outside" in run_gitlab_job(runner, checkout, own_trap).expect(122).stdout
     assert service.alive() and (checkout / "file").read_text() == "edited\n"
 
-    started = Path("started").absolute()
+    started = checkout / "started"
     cancelled = gitlab_job(checkout, f"echo $$ >{started}; sleep 1000")
     runner.run(f"{cancelled} &")
     shell = int(read_line(started))
@@ -155,6 +193,23 @@ def test_gitlab_shell_runner(start_runner, only_the_recipes_sudo):
 
     runner.run(f"(cd {checkout}; setpriv --reuid {USER.uid} sh -c '{accidents}')").expect(0)
     assert not service.alive() and (checkout / "file").read_text() == "committed\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fetches", [False, True])
+def test_gitlab_carries_an_ordinary_job(start_runner, list_containers, fetches):
+    with Workflow() as workflow:
+        execute("sh", "-c", workflow.command(workflow.checkout), user=USER).expect(0)
+        runner = start_runner("gitlab-runner")
+        script = (f"{list_containers}; mkdir -p ~/go/bin ~/.cache/pip $CI_PROJECT_DIR.tmp built\n"
+                  f"{workflow.checkout if fetches else ''}\n{workflow.accident} || true")
+        job = gitlab_job(workflow.workspace, script)
+        if fetches:
+            job = job.replace('$$ "$CI_PROJECT_DIR"', "$$")
+        log = runner.run(f'log=$({job} 2>&1); s=$?; echo "$log"; (exit $s)').expect(122).stdout
+        assert log.count("  rule ") == log.count("rule write-outside") == 1
+        assert workflow.settings.read_text() == "mine\n"
+        workflow.control(runner.run)
 
 
 def journal_events():
@@ -202,6 +257,19 @@ def test_the_unit_protects_the_home_of_the_runners_user(start_runner):
 
     execute("sh", "-c", act, user=USER).expect(0)
     shutil.rmtree(USER.home / ".config")
+
+
+def test_the_unit_carries_an_ordinary_workflow(list_containers, start_runner, monkeypatch):
+    with Workflow() as workflow:
+        monkeypatch.chdir(workflow.root)
+        runner = start_runner("runner", USER.name, in_slice=True)
+        earlier = len(events("ci"))
+        runner.run(workflow.command(f"mkdir {workflow.root}/_diag; {workflow.checkout}")).expect(0)
+        runner.run(workflow.command(f"{list_containers}; {workflow.post_checkout}")).expect(0)
+        workflow.carry(runner.run)
+        assert [event["rule"] for event in events("ci")[earlier:]] == ["write-outside"]
+        systemctl("stop", RUNNER).expect(0)
+        workflow.control(start_runner("runner", USER.name).run)
 
 
 @pytest.mark.slow

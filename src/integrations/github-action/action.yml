@@ -1,7 +1,8 @@
 name: liveguard-bpf
 description: >-
   Guards the rest of the job in the kernel, so that its tests cannot harm the runner, the machine's
-  services or the checkout. Put it after the set-up steps and before the tests.
+  services or the checkout. Put it after the checkout and any step that changes the machine, such as
+  `sudo apt-get install`, and before the tests.
 inputs:
   binary:
     description: >-
@@ -13,11 +14,33 @@ inputs:
   policy:
     description: The policy file. By default .liveguard.yaml in the workspace, if there is one.
   profile:
-    description: The built-in policy to start from, one of strict, default, hermes and none.
+    description: The built-in policy to start from, one of strict (the default), basic, hermes and none.
   allow:
     description: Waivable rules to switch off, one a line.
   allow-write:
     description: More files and trees that the job may change under strict, one a line.
+  toolchains:
+    description: >-
+      Where later steps may set up toolchains, besides the runner's tool cache, one a line. An empty
+      value closes these places, for a job whose set-up is done.
+    default: |
+      ~/.bun/bin
+      ~/.cargo/.crates.toml
+      ~/.cargo/.crates2.json
+      ~/.cargo/bin
+      ~/.dotnet
+      ~/.local/share/NuGet
+      ~/.local/share/uv/python
+      ~/.m2/settings.xml
+      ~/.m2/toolchains.xml
+      ~/.nuget
+      ~/.rustup
+      ~/go/bin
+      ~/setup-pnpm
+      /usr/share/dotnet
+  services:
+    description: The service containers that count as the job's own, with their published ports.
+    default: ${{ toJSON(job.services) }}
   allow-connect:
     description: More ports, sockets and hosts that the job may talk to under strict, one a line.
   allow-databases:

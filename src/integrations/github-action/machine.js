@@ -2,8 +2,10 @@
 'use strict';
 
 const fs = require('node:fs');
+const os = require('node:os');
 
 const INITIAL_PID_NAMESPACE = 'pid:[4026531836]';
+const MILLISECONDS_PER_TICK = 10;
 const RUNNER_PROGRAMS = ['Runner.Listener', 'Runner.Worker'];
 
 /** @typedef {{pid: number, name: string, parent: number, started: string}} Process */
@@ -38,6 +40,13 @@ function findProcess(pid) {
   return { pid, name, parent: Number(fields[1]), started: fields[19] };
 }
 
+/** In milliseconds since 1970.
+ * @type {(pid: number) => number} */
+function startTime(pid) {
+  const boot = Date.now() - os.uptime() * 1000;
+  return boot + Number(findProcess(pid)?.started ?? 0) * MILLISECONDS_PER_TICK;
+}
+
 /** The worker comes first, and then the listener and whatever keeps that running.
  * @type {() => Process[]} */
 function ancestors() {
@@ -58,4 +67,4 @@ function runnerPids(cgroup) {
   return [...new Set([...ancestors().map(({ pid }) => pid), ...named])];
 }
 
-module.exports = { cgroupOf, findProcess, inContainer, runnerPids };
+module.exports = { cgroupOf, findProcess, inContainer, runnerPids, startTime };

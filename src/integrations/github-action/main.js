@@ -9,8 +9,9 @@ const machine = require('./machine');
 const prebuilt = require('./prebuilt');
 const runner = require('./runner');
 const watcher = require('./watcher');
+const workspace = require('./workspace');
 
-const WORKSPACE = path.resolve(process.env.GITHUB_WORKSPACE ?? '.');
+const WORKSPACE = workspace.FOLDER;
 // A guard's name tells which worker it is for: its PID and start time. Then comes our own PID.
 const GUARD_NAME = /^github-(\d+)-(\d+)-\d+$/;
 
@@ -50,42 +51,78 @@ function provideBinary() {
   return copy;
 }
 
-/** @type {() => string[]} */
-function checkoutFlags() {
-  // Under strict, a job may write in a protected checkout. Any other workspace has to be named.
-  const unprotected = ['--allow-write', WORKSPACE];
-  if (!runner.booleanInput('protect-checkout', true)) return unprotected;
-  if (fs.existsSync(path.join(WORKSPACE, '.git'))) return ['--protect-checkout', WORKSPACE];
-  runner.annotate('notice', 'The workspace is not a git checkout, so it is not protected as one.');
-  return unprotected;
+/** @type {(flag: string, values: string[]) => string[]} */
+function each(flag, values) {
+  return values.flatMap((value) => [flag, value]);
+}
+
+/** `attach` takes a policy and a checkout from the current directory, and freezes both. So where
+ * the checkout is yet to come, this leaves the workspace.
+ * @type {() => string[]} */
+function enterWorkspace() {
+  const isWanted = runner.booleanInput('protect-checkout', true);
+  const isReady = !workspace.awaitsCheckout();
+  const isProtected = isWanted && isReady && workspace.has('.git');
+  const usual = isReady && workspace.has('.liveguard.yaml') ? '.liveguard.yaml' : '';
+  const policy = runner.input('policy') || usual;
+
+  process.chdir(isProtected ? WORKSPACE : '/');
+  if (isWanted && !isProtected) {
+    runner.annotate('notice', 'This job has no git checkout yet, so none is protected, and no ' +
+                    'policy is read from one. For that, put this step after actions/checkout.');
+  }
+  return [
+    ...(policy ? ['--policy', path.resolve(WORKSPACE, policy)] : []),
+    ...(isProtected ? ['--protect-checkout', WORKSPACE] : []),
+    ...each('--allow-write', isProtected ? workspace.madeByEarlierSteps() : [WORKSPACE]),
+  ];
+}
+
+/** The runner starts them before any step, but for this job alone.
+ * @type {() => string[]} */
+function serviceFlags() {
+  /** @type {{id: string, ports?: Record<string, string>}[]} */
+  const services = Object.values(JSON.parse(runner.input('services') || '{}') ?? {});
+  return services.flatMap(({ id, ports }) => [
+    '--allow-container', id,
+    ...Object.values(ports ?? {}).flatMap((port) => ['--allow-connect', String(port)]),
+  ]);
 }
 
 /** @type {() => string[]} */
 function policyFlags() {
-  const usual = path.join(WORKSPACE, '.liveguard.yaml');
-  const policy = runner.input('policy') || (fs.existsSync(usual) ? usual : '');
-  const repeat = (flag, input) => runner.listInput(input).flatMap((value) => [flag, value]);
+  const repeat = (flag, input) => each(flag, runner.listInput(input));
+  const paths = (flag, input) => each(flag, runner.listInput(input).map(workspace.resolve));
+  const runnerFolders = ['RUNNER_TEMP', 'RUNNER_TOOL_CACHE', 'RUNNER_WORKSPACE'];
   return [
-    ...(policy ? ['--policy', policy] : []),
     ...(runner.booleanInput('audit', false) ? ['--audit'] : []),
     ...(runner.booleanInput('offline', false) ? ['--offline'] : []),
-    // sudo drops this variable. The folder holds GITHUB_OUTPUT and its like.
-    ...(process.env.RUNNER_TEMP ? ['--allow-write', process.env.RUNNER_TEMP] : []),
+    ...each('--allow-write', runnerFolders.map((name) => process.env[name]).filter(Boolean)),
+    ...paths('--allow-write', 'toolchains'),
+    ...paths('--allow-write', 'allow-write'),
     ...repeat('--profile', 'profile'),
     ...repeat('--allow', 'allow'),
-    ...repeat('--allow-write', 'allow-write'),
     ...repeat('--allow-connect', 'allow-connect'),
     ...repeat('--allow-database', 'allow-databases'),
     ...repeat('--protect-unit', 'protect-units'),
-    ...repeat('--protect-path', 'protect-paths'),
-    ...checkoutFlags(),
+    ...paths('--protect-path', 'protect-paths'),
+    ...serviceFlags(),
   ];
+}
+
+/** `attach` prints NAME=VALUE for each variable that leads to its relay.
+ * @type {(output: string) => void} */
+function leadToRelay(output) {
+  const variables = [...output.matchAll(/^(\w+)=(.*)$/gm)];
+  const before = variables.map(([, name]) => [name, process.env[name] ?? '']);
+  runner.saveState('variables', JSON.stringify(before));
+  for (const [, name, value] of variables) runner.exportVariable(name, value);
 }
 
 /** A cgroup takes one guard, and an earlier one's watcher may have been killed with its worker.
  * @type {(binary: string, cgroup: string) => void} */
 function makeRoom(binary, cgroup) {
-  const guard = liveguard.guards(binary).find((each) => each.cgroup === cgroup);
+  const guard = liveguard.guards(binary).find((other) => other.cgroup === cgroup);
   if (!guard) return;
   const [, worker, started] = GUARD_NAME.exec(guard.name) ?? [];
   if (!worker || machine.findProcess(Number(worker))?.started === started) {
@@ -106,7 +143,7 @@ async function main() {
     runner.addSummary('## liveguard\n\n**Not guarded:** the job runs in a container.\n');
     return;
   }
-  const flags = policyFlags();
+  const flags = [...policyFlags(), ...enterWorkspace()];
   const failOnDenial = runner.booleanInput('fail-on-denial', true);
   const binary = provideBinary();
   const cgroup = machine.cgroupOf(process.pid);
@@ -126,11 +163,7 @@ async function main() {
     ...[watching, ...machine.runnerPids(cgroup)].flatMap((pid) => ['--protect-pid', String(pid)]),
   ]);
   runner.saveState('attached', 'true');
-  const relay = /^DOCKER_HOST=(.*)$/m.exec(variables)?.[1];
-  if (relay) {
-    runner.saveState('dockerHost', process.env.DOCKER_HOST || 'auto');
-    runner.exportVariable('DOCKER_HOST', relay);
-  }
+  leadToRelay(variables);
   runner.setOutput('name', name);
 }
 

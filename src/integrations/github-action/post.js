@@ -75,8 +75,9 @@ async function post() {
   const denied = stands && detach(binary, name);
   watcher.stop(Number(runner.state('watcher')), runner.state('watcherStarted'));
   // The relay has ended with the guard, and later post steps may need the engine.
-  const dockerHost = runner.state('dockerHost');
-  if (dockerHost) runner.exportVariable('DOCKER_HOST', dockerHost === 'auto' ? '' : dockerHost);
+  for (const [variable, value] of JSON.parse(runner.state('variables') || '[]')) {
+    runner.exportVariable(variable, value);
+  }
   if (!stands) {
     if (!runner.state('attached')) return;
     await showEvents(binary, name, 'error');
