@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 #include "spec/codec.h"
-
-#define ENVIRONMENT_BYTES_MAX (8 << 20)
+#include "sys/sudo_env.h"
 
 struct reading {
     const struct request *request;
@@ -46,13 +44,10 @@ static int read_spec(struct spec *spec, const void *context, struct error *error
 int caller_read_spec(const struct request *request, struct spec *spec, struct error *error)
 {
     struct reading reading = {.request = request};
-    AUTO_TEXT struct text environment = {0};
-    AUTO_FREE char *path = xasprintf("/proc/%d/environ", getppid());
 
     /* The job of an `attach` has the caller's CARGO_HOME and its like. That of a `run` has ours. */
-    if (!request->job_user && request->caller->is_other &&
-        file_read(path, ENVIRONMENT_BYTES_MAX, &environment) == 0)
-        strlist_split(&reading.variables, environment.data, environment.length);
+    if (!request->job_user && request->caller->is_other)
+        sudo_env_read(&reading.variables);
 
     int r = spec_edit_as(request->caller, read_spec, &reading, spec, error);
 
