@@ -1,7 +1,6 @@
 #include "spec/checkout.h"
 
 #include "base/file.h"
-#include "spec/git_config.h"
 #include "spec/git_facts.h"
 #include "spec/git_files.h"
 
@@ -13,11 +12,11 @@ static void add_once(struct strlist *list, const char *path)
 
 static int add_submodules(struct checkout *checkout, const char *tree, struct error *error)
 {
-    AUTO_GIT_CONFIG struct git_config modules = {0};
-    int r = git_config_read(tree, ".gitmodules", &modules, error);
+    const struct git_listing *modules;
+    int r = git_config_of_modules(&checkout->listings, tree, &modules, error);
 
-    for (size_t i = 0; r == 0 && i < modules.count; i++) {
-        const struct git_setting *setting = &modules.items[i];
+    for (size_t i = 0; r == 0 && i < modules->own.count; i++) {
+        const struct git_setting *setting = &modules->own.items[i];
         AUTO_FREE char *submodule = NULL;
 
         if (setting->value && ends_with(setting->key, ".path"))
@@ -49,11 +48,11 @@ static int add_linked_worktrees(struct checkout *checkout, const char *common, s
 
 static int add_main_worktree(struct checkout *checkout, const char *common, struct error *error)
 {
-    AUTO_GIT_CONFIG struct git_config config = {0};
+    const struct git_listing *config;
     AUTO_FREE char *tree = NULL;
-    int r = git_config_read(common, "config", &config, error);
-    const struct git_setting *bare = git_config_find(&config, "core.bare");
-    const struct git_setting *named = git_config_find(&config, "core.worktree");
+    int r = git_config_of_repository(&checkout->listings, common, &config, error);
+    const struct git_setting *bare = git_config_find(&config->own, "core.bare");
+    const struct git_setting *named = git_config_find(&config->own, "core.worktree");
 
     if (r < 0 || git_setting_is_true(bare))
         return r;
@@ -123,4 +122,5 @@ void checkout_free(struct checkout *checkout)
     strlist_free(&checkout->own_data);
     strlist_free(&checkout->repositories);
     free(checkout->facts);
+    git_listings_free(&checkout->listings);
 }

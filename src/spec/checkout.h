@@ -1,6 +1,7 @@
-/* Finds the parts of a git checkout from its files alone: a leaked GIT_DIR must not mislead us. */
+/* Finds the parts of a git checkout from its files: a leaked GIT_DIR must not mislead us. */
 #pragma once
 
+#include "spec/git_config.h"
 #include "spec/spec.h"
 
 struct checkout {
@@ -10,6 +11,7 @@ struct checkout {
     struct strlist repositories; /* the common directories alone */
     struct spec_mark *facts;     /* what held when the guard began */
     size_t fact_count;
+    struct git_listings listings;
 };
 
 #define AUTO_CHECKOUT CLEANUP(checkout_free)

@@ -1,164 +1,149 @@
 #include "spec/git_config.h"
 
-#include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "spec/git_files.h"
+#include "spec/git_run.h"
 
-#define BLANKS " \t\r"
+#define LIST "config", "-z", "--list", "--show-scope", "--show-origin"
 
-static const char *read_name(const char *at, const char *punctuation, struct text *name)
+/* Each setting takes three lines. */
+enum {
+    SCOPE,
+    ORIGIN,
+    KEY_AND_VALUE,
+    LINES_OF_SETTING
+};
+
+typedef int lister(const char *directory, const char *file, uid_t user, struct strlist *lines,
+                   struct error *error);
+
+/* As an include, git reads it even where it takes the repository for none, or for too new a one. */
+static int list_repository(const char *common, const char *file, uid_t user, struct strlist *lines,
+                           struct error *error)
 {
-    for (; *at && (isalnum((unsigned char)*at) || strchr(punctuation, *at)); at++)
-        text_addf(name, "%c", tolower((unsigned char)*at));
-    return at;
+    AUTO_FREE char *include = xasprintf("include.path=%s", file);
+
+    return git_run(
+        &(struct git_call){common, ".", user, (char *[]){"git", "-c", include, LIST, NULL}}, lines,
+        error);
 }
 
-/* `at` follows the bracket. */
-static const char *read_section(const char *at, struct text *section)
+/* While a merge has left its markers in the file, the last commit's version stands in. */
+static int list_modules(const char *tree, const char *file, uid_t user, struct strlist *lines,
+                        struct error *error)
 {
-    text_free(section);
-    at = read_name(at, "-.", section);
-    at += strspn(at, BLANKS);
-    if (*at == '"') {
-        text_add(section, ".");
-        for (at++; *at && !strchr("\"\n", *at); at++) {
-            at += *at == '\\' && at[1];
-            text_add_bytes(section, at, 1);
-        }
-        at += *at == '"';
-    }
-    return at + (*at == ']');
-}
+    char *const of_file[] = {"git", LIST, "--no-includes", "--file", (char *)file, NULL};
+    char *const of_commit[] = {"git", LIST, "--no-includes", "--blob", "HEAD:.gitmodules", NULL};
+    int r = git_run(&(struct git_call){tree, "/dev/null", user, of_file}, lines, error);
 
-static char unescaped(char letter)
-{
-    return (char)(letter == 'n' ? '\n' : letter == 't' ? '\t' : letter == 'b' ? '\b' : letter);
-}
-
-static const char *read_value(const char *at, char **value)
-{
-    AUTO_TEXT struct text text = {0};
-    size_t kept = 0;
-    bool quoted = false;
-
-    for (; *at && *at != '\n' && (quoted || !strchr("#;", *at)); at++) {
-        if (starts_with(at, "\\\n") || starts_with(at, "\\\r\n")) {
-            at = strchr(at, '\n');
-        } else if (!quoted && strchr(BLANKS, *at)) {
-            text_add_bytes(&text, at, text.length > 0);
-            continue;
-        } else if (*at == '"') {
-            quoted = !quoted;
-        } else if (*at == '\\' && at[1]) {
-            text_addf(&text, "%c", unescaped(*++at));
-        } else {
-            text_add_bytes(&text, at, 1);
-        }
-        kept = text.length;
-    }
-    *value = xstrndup(text_string(&text), kept);
-    return at;
-}
-
-static const char *read_setting(const char *at, const char *section, struct git_setting *setting)
-{
-    struct text key = {0};
-
-    text_addf(&key, "%s.", section);
-    at = read_name(at, "-", &key);
-    at += strspn(at, BLANKS);
-    setting->key = text_take(&key);
-    return *at == '=' ? read_value(at + 1, &setting->value) : at;
-}
-
-void git_config_parse(const char *text, struct git_config *config)
-{
-    AUTO_TEXT struct text section = {0};
-    const char *at = skip_bom(text);
-
-    while (*(at += strspn(at, BLANKS "\n"))) {
-        if (*at == '[') {
-            at = read_section(at + 1, &section);
-            continue;
-        }
-        if (isalpha((unsigned char)*at))
-            at = read_setting(at, text_string(&section), ARRAY_PUSH(config->items, config->count));
-        at += strcspn(at, "\n");
-    }
-}
-
-int git_config_read(const char *directory, const char *name, struct git_config *config,
-                    struct error *error)
-{
-    AUTO_TEXT struct text content = {0};
-    int r = git_read_file(directory, name, &content, error);
-
-    if (r == 0)
-        git_config_parse(text_string(&content), config);
-    return r;
-}
-
-static int add_file(struct git_config *config, struct strlist *seen, const char *directory,
-                    const char *name, struct error *error);
-
-/* Follows the includes among the settings from `first` on, which a file in `directory` gave. */
-static int add_included(struct git_config *config, struct strlist *seen, const char *directory,
-                        size_t first, struct error *error)
-{
-    int r = 0;
-
-    for (size_t i = first, end = config->count; r == 0 && i < end; i++) {
-        struct git_setting setting = config->items[i];
-
-        if (setting.value && starts_with(setting.key, "include") && ends_with(setting.key, ".path"))
-            r = add_file(config, seen, directory, setting.value, error);
-    }
-    return r;
-}
-
-/* As git does with the user's config, this passes over a file that the caller may not read. */
-static int add_file(struct git_config *config, struct strlist *seen, const char *directory,
-                    const char *name, struct error *error)
-{
-    const char *home = getenv("HOME");
-    AUTO_FREE char *path =
-        starts_with(name, "~/") && home ? path_join(home, name + 1) : path_from(directory, name);
-    AUTO_FREE char *real = realpath(path, NULL);
-
-    if (!real || eaccess(real, R_OK) < 0 || strlist_has(seen, real))
+    if (r == -EIO &&
+        git_run(&(struct git_call){tree, ".git", user, of_commit}, lines, &(struct error){0}) == 0)
         return 0;
-    strlist_add(seen, real);
-
-    AUTO_FREE char *parent = path_parent(path);
-    size_t first = config->count;
-    int r = git_config_read("/", real, config, error);
-
-    return r < 0 ? r : add_included(config, seen, parent, first, error);
-}
-
-int git_config_add_outer(const char *directory, struct git_config *config, struct error *error)
-{
-    const char *folder = getenv("XDG_CONFIG_HOME");
-    AUTO_FREE char *xdg = path_join(folder && *folder ? folder : "~/.config", "git/config");
-    const char *files[] = {"/etc/gitconfig", xdg, "~/.gitconfig", getenv("GIT_CONFIG_GLOBAL")};
-    AUTO_STRLIST struct strlist seen = {0};
-    int r = add_included(config, &seen, directory, 0, error);
-
-    for (size_t i = 0; r == 0 && i < ARRAY_SIZE(files) && files[i]; i++)
-        r = add_file(config, &seen, directory, files[i], error);
     return r;
 }
 
-void git_config_free(struct git_config *config)
+static void add_setting(struct git_config *config, const char *line)
+{
+    const char *end = strchrnul(line, '\n');
+
+    *ARRAY_PUSH(config->items, config->count) =
+        (struct git_setting){xstrndup(line, end - line), *end ? xstrdup(end + 1) : NULL};
+}
+
+static void add_settings(struct git_listing *listing, const struct strlist *lines)
+{
+    AUTO_FREE char *own = xasprintf("file:%s", listing->file);
+
+    for (size_t i = 0; i + LINES_OF_SETTING <= lines->count; i += LINES_OF_SETTING) {
+        char **line = lines->items + i;
+
+        /* The include repeats those. */
+        if (same_string(line[SCOPE], "local"))
+            continue;
+        if (same_string(line[ORIGIN], own) || starts_with(line[ORIGIN], "blob:"))
+            add_setting(&listing->own, line[KEY_AND_VALUE]);
+        add_setting(&listing->all, line[KEY_AND_VALUE]);
+    }
+}
+
+static int fill(struct git_listings *listings, struct git_listing *listing, const char *directory,
+                lister *list, struct error *error)
+{
+    AUTO_STRLIST struct strlist lines = {0};
+    struct stat status;
+
+    if (stat(listing->file, &status) < 0 && (errno == ENOENT || errno == ENOTDIR))
+        return 0;
+    /* By its errno, the caller knows what to leave to root. */
+    if (eaccess(listing->file, R_OK) < 0)
+        return error_errno(error, "cannot read %s", listing->file);
+    if (!S_ISREG(status.st_mode) || listings->lacks_git)
+        return 0;
+
+    /* A listing runs nothing that the file names, so any user may make it. Root never does. */
+    int r = list(directory, listing->file, geteuid() ?: status.st_uid, &lines, error);
+
+    listings->lacks_git = r == -ENOENT;
+    if (listings->lacks_git)
+        notice("warning: git is not on PATH, so the guard knows neither the remotes nor the "
+               "submodules of %s",
+               directory);
+    else if (r < 0)
+        return error_prefix(error, r, "git cannot read %s: ", listing->file);
+    add_settings(listing, &lines);
+    return 0;
+}
+
+static int find_or_list(struct git_listings *listings, const char *directory, const char *name,
+                        lister *list, const struct git_listing **listing, struct error *error)
+{
+    AUTO_FREE char *file = path_join(directory, name);
+
+    for (*listing = listings->first; *listing; *listing = (*listing)->next)
+        if (same_string((*listing)->file, file))
+            return 0;
+
+    struct git_listing *added = xcalloc(1, sizeof(*added));
+
+    *added = (struct git_listing){.next = listings->first, .file = TAKE(file)};
+    *listing = listings->first = added;
+    return fill(listings, added, directory, list, error);
+}
+
+int git_config_of_repository(struct git_listings *listings, const char *common,
+                             const struct git_listing **listing, struct error *error)
+{
+    return find_or_list(listings, common, "config", list_repository, listing, error);
+}
+
+int git_config_of_modules(struct git_listings *listings, const char *tree,
+                          const struct git_listing **listing, struct error *error)
+{
+    return find_or_list(listings, tree, ".gitmodules", list_modules, listing, error);
+}
+
+static void config_free(struct git_config *config)
 {
     array_for_each(setting, config->items, config->count) {
         free(setting->key);
         free(setting->value);
     }
     free(config->items);
+}
+
+void git_listings_free(struct git_listings *listings)
+{
+    while (listings->first) {
+        AUTO_FREE struct git_listing *listing = listings->first;
+
+        listings->first = listing->next;
+        free(listing->file);
+        config_free(&listing->own);
+        config_free(&listing->all);
+    }
 }
 
 const struct git_setting *git_config_find(const struct git_config *config, const char *key)

@@ -1,7 +1,4 @@
-/*
- * Reads the syntax of git-config(1). Git itself is not asked: it may be missing, and it would run
- * with the caller's environment. libgit2 is too large a library to load for this alone.
- */
+/* Git's settings, as `git config --list` gives them. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,17 +16,30 @@ struct git_config {
     size_t count;
 };
 
-#define AUTO_GIT_CONFIG CLEANUP(git_config_free)
+/* One answer of git's. */
+struct git_listing {
+    struct git_listing *next;
+    char *file;
+    struct git_config own; /* what that file says itself */
+    struct git_config all; /* with what it includes, and the user's and the system's settings */
+};
 
-/* Appends the settings. A line that git would reject is passed over. */
-void git_config_parse(const char *text, struct git_config *config);
-/* The same for a file, which need not exist. Includes are not followed. */
-MUST_CHECK int git_config_read(const char *directory, const char *name, struct git_config *config,
-                               struct error *error);
-/* Appends the user's and the system's settings, and what any include names, on any condition. */
-MUST_CHECK int git_config_add_outer(const char *directory, struct git_config *config,
-                                    struct error *error);
-void git_config_free(struct git_config *config);
+/* The answers so far, so that git is asked once about each file. */
+struct git_listings {
+    struct git_listing *first;
+    bool lacks_git;
+};
+
+/*
+ * The config of the repository whose common directory this is. It is empty if there is no such
+ * file and, after a warning, if git is not installed.
+ */
+MUST_CHECK int git_config_of_repository(struct git_listings *listings, const char *common,
+                                        const struct git_listing **listing, struct error *error);
+/* The same for a work tree's .gitmodules, which has only `own` settings. */
+MUST_CHECK int git_config_of_modules(struct git_listings *listings, const char *tree,
+                                     const struct git_listing **listing, struct error *error);
+void git_listings_free(struct git_listings *listings);
 
 /* The last setting of a key, or NULL. */
 const struct git_setting *git_config_find(const struct git_config *config, const char *key);

@@ -22,7 +22,7 @@ struct repository {
     const char *tree;
     const char *common;
     __u64 place;
-    const struct git_config *config;
+    const struct git_listing *config;
 };
 
 static void add_fact(const struct repository *repository, __u32 kind, __u64 hash, __u64 value)
@@ -42,7 +42,7 @@ static void add_setting(const struct repository *repository, const char *key, co
 /* Setting a key that has several values would lose the others. */
 static void add_settings(const struct repository *repository)
 {
-    const struct git_config *config = repository->config;
+    const struct git_config *config = &repository->config->own;
 
     for (size_t i = 0; i < config->count; i++) {
         const char *key = config->items[i].key, *value = config->items[i].value;
@@ -75,23 +75,24 @@ static bool url_follows(const struct git_setting *url, const char *wanted)
 
 static int add_sync_state(const struct repository *repository, struct error *error)
 {
-    AUTO_GIT_CONFIG struct git_config modules = {0};
-    int r = git_config_read(repository->tree, ".gitmodules", &modules, error);
+    struct git_listings *listings = &repository->checkout->listings;
+    const struct git_listing *modules, *inner;
+    int r = git_config_of_modules(listings, repository->tree, &modules, error);
     bool synced = true;
 
-    for (size_t i = 0; r == 0 && i < modules.count; i++) {
-        const struct git_setting *wanted = &modules.items[i];
+    for (size_t i = 0; r == 0 && i < modules->own.count; i++) {
+        const struct git_setting *wanted = &modules->own.items[i];
         AUTO_FREE char *name = git_subsection(wanted->key, "submodule", "url");
 
         if (!name || !wanted->value)
             continue;
 
-        AUTO_FREE char *path = xasprintf("modules/%s/config", name);
-        AUTO_GIT_CONFIG struct git_config inner = {0};
+        AUTO_FREE char *path = xasprintf("%s/modules/%s", repository->common, name);
 
-        r = git_config_read(repository->common, path, &inner, error);
-        synced &= url_follows(git_config_find(repository->config, wanted->key), wanted->value) &&
-                  url_follows(git_config_find(&inner, "remote.origin.url"), wanted->value);
+        r = git_config_of_repository(listings, path, &inner, error);
+        synced &=
+            url_follows(git_config_find(&repository->config->own, wanted->key), wanted->value) &&
+            url_follows(git_config_find(&inner->own, "remote.origin.url"), wanted->value);
     }
     add_fact(repository, LG_MARK_GIT_SYNCED, repository->place, synced);
     return r;
@@ -152,7 +153,7 @@ static void add_replaced(const struct repository *repository, const char *url, c
 static void add_spellings(const struct repository *repository, const char *url)
 {
     add_url(repository, url);
-    array_for_each(setting, repository->config->items, repository->config->count) {
+    array_for_each(setting, repository->config->all.items, repository->config->all.count) {
         AUTO_FREE char *base = git_subsection(setting->key, "url", "insteadof")
                                    ?: git_subsection(setting->key, "url", "pushinsteadof");
 
@@ -176,7 +177,7 @@ static void add_forced_push(const struct repository *repository, const struct gi
 
 static void add_remotes(const struct repository *repository)
 {
-    array_for_each(setting, repository->config->items, repository->config->count) {
+    array_for_each(setting, repository->config->all.items, repository->config->all.count) {
         AUTO_FREE char *name = git_subsection(setting->key, "remote", "url")
                                    ?: git_subsection(setting->key, "remote", "pushurl");
 
@@ -193,21 +194,17 @@ static void add_remotes(const struct repository *repository)
 int git_facts_add(struct checkout *checkout, const struct mounts *mounts, const char *tree,
                   const char *common, struct error *error)
 {
-    AUTO_GIT_CONFIG struct git_config config = {0};
-    const struct repository repository = {
-        checkout, mounts, tree, common, hash_place(mounts, common), &config};
+    struct repository repository = {checkout, mounts, tree, common, hash_place(mounts, common),
+                                    NULL};
     AUTO_TEXT struct text text = {0};
     int r = git_read_file(common, "config", &text, error);
 
+    if (r == 0 && text.data)
+        r = git_config_of_repository(&checkout->listings, common, &repository.config, error);
     if (r < 0 || !text.data)
         return r;
-    git_config_parse(text.data, &config);
     add_fact(&repository, LG_MARK_GIT_CONFIG, repository.place, text.length + 1);
     add_settings(&repository);
-    r = add_sync_state(&repository, error);
-    if (r == 0)
-        r = git_config_add_outer(common, &config, error);
-    if (r == 0)
-        add_remotes(&repository);
-    return r;
+    add_remotes(&repository);
+    return add_sync_state(&repository, error);
 }

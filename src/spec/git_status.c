@@ -1,114 +1,36 @@
 #include "spec/git_status.h"
 
-#include <fcntl.h>
 #include <fts.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "sys/errand.h"
+#include "spec/git_run.h"
 
-#define COMPLAINT_BYTES 500
-
-struct question {
-    const char *tree;
-    char *const *argv;
-};
-
-/* Whatever else starts with GIT_ may point at another repository, index or set of ignored files. */
-static bool is_passed_on(const char *variable)
-{
-    return !starts_with(variable, "GIT_") || starts_with(variable, "GIT_CONFIG_GLOBAL=") ||
-           starts_with(variable, "GIT_CONFIG_SYSTEM=") ||
-           starts_with(variable, "GIT_CONFIG_NOSYSTEM=") || starts_with(variable, "GIT_EXEC_PATH=");
-}
-
-static int start_git(const struct question *question, int output, int complaints, pid_t *git)
-{
-    AUTO_STRLIST struct strlist variables = {0};
-    posix_spawn_file_actions_t actions;
-
-    for (char **variable = environ; *variable; variable++)
-        if (is_passed_on(*variable))
-            strlist_add(&variables, *variable);
-    strlist_add(&variables, "GIT_DIR=.git");
-    strlist_add(&variables, "GIT_WORK_TREE=.");
-    strlist_add(&variables, "GIT_OPTIONAL_LOCKS=0");
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&actions, question->tree);
-
-    int failure = posix_spawnp(git, "git", &actions, NULL, question->argv, variables.items);
-
-    posix_spawn_file_actions_destroy(&actions);
-    return -failure;
-}
-
-static int complain(int complaints, const char *tree, struct error *error)
-{
-    char text[COMPLAINT_BYTES + 1] = "";
-    ssize_t length = pread(complaints, text, COMPLAINT_BYTES, 0);
-
-    text[strcspn(text, "\n")] = '\0';
-    return error_set(error, EIO,
-                     "git cannot tell what is uncommitted in %s: %s.\n"
-                     "  To do without: --allow uncommitted",
-                     tree, length > 0 ? text : "it failed");
-}
-
-/* It runs as an errand, so it may change how signals are handled. */
-static int ask_git(void *context, struct text *reply, struct error *error)
-{
-    const struct question *question = context;
-    AUTO_CLOSE int output = memfd_create("git-output", MFD_CLOEXEC);
-    AUTO_CLOSE int complaints = memfd_create("git-complaints", MFD_CLOEXEC);
-    pid_t git;
-    int status;
-
-    if (output < 0 || complaints < 0)
-        return error_errno(error, "cannot take git's output");
-    signal(SIGCHLD, SIG_DFL);
-
-    int r = start_git(question, output, complaints, &git);
-
-    if (r < 0)
-        return error_set(error, r,
-                         "cannot run git to learn what is uncommitted: %s.\n"
-                         "  Install it, or do without: --allow uncommitted",
-                         strerror(-r));
-    if (TEMP_FAILURE_RETRY(waitpid(git, &status, 0)) < 0 || status != 0)
-        return complain(complaints, question->tree, error);
-    if (lseek(output, 0, SEEK_SET) < 0 || file_read_fd(output, SIZE_MAX, reply) < 0)
-        return error_errno(error, "cannot read git's output");
-    return 0;
-}
-
-/* Git must end each line of its answer with a NUL. */
 static int ask(const char *tree, char *const *argv, struct strlist *lines, struct error *error)
 {
     AUTO_FREE char *dot_git = path_join(tree, ".git");
-    AUTO_USER struct user owner = {0};
-    AUTO_TEXT struct text answer = {0};
     struct stat status;
 
     if (stat(dot_git, &status) < 0)
         return error_errno(error, "cannot look at %s", dot_git);
     if (geteuid() != 0 && geteuid() != status.st_uid)
         return error_set(error, EPERM, "%s is another user's", dot_git);
-    user_by_id(status.st_uid, &owner);
 
-    int r = errand_run((struct errand){ask_git, &(struct question){tree, argv}, .user = &owner},
-                       &answer, error);
+    int r = git_run(&(struct git_call){tree, ".git", status.st_uid, argv}, lines, error);
 
-    strlist_split(lines, answer.data, answer.length);
-    return r;
+    if (r == -EIO)
+        return error_set(error, r,
+                         "git cannot tell what is uncommitted in %s: %s.\n"
+                         "  To do without: --allow uncommitted",
+                         tree, error->text);
+    if (r < 0)
+        return error_set(error, r,
+                         "cannot run git to learn what is uncommitted: %s.\n"
+                         "  Install it, or do without: --allow uncommitted",
+                         error->text);
+    return 0;
 }
 
 static int add_files_below(char *directory, struct strlist *paths, struct error *error)

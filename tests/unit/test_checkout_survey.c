@@ -84,7 +84,7 @@ static void test_submodules_however_they_are_spelt(void **state)
     put(*state, "tree/.gitmodules",
         "[submodule \"a\"]\r\n\tPath=\"a #1\" ; why\r\n\tpathx = x\r\n\tpath = ../outside\r\n"
         "\tpath = missing\r\n\tpath = .\r\n");
-    put(*state, "tree/a #1/.gitmodules", "path = inner");
+    put(*state, "tree/a #1/.gitmodules", "[submodule \"b\"]\npath = inner");
     put(*state, "tree/a #1/inner/file", "");
     put(*state, "tree/x/file", "");
     put(*state, "outside/file", "");
@@ -122,29 +122,89 @@ static void test_what_cannot_be_read_is_an_error(void **state)
     assert_non_null(strstr(error.text, link));
 }
 
-static void test_includes_in_a_circle_end(void **state)
+static void test_includes_are_followed_but_are_not_the_files_own(void **state)
 {
-    AUTO_GIT_CONFIG struct git_config config = {0};
+    CLEANUP(git_listings_free) struct git_listings listings = {0};
+    const struct git_listing *config;
     struct error error;
 
+    put(*state, "HEAD", "ref: refs/heads/main\n");
+    put(*state, "objects/.keep", "");
+    put(*state, "refs/.keep", "");
+    put(*state, "config", "[core]\nworktree = gone\n[include]\npath = one");
     put(*state, "one", "[includeIf \"gitdir:/\"]\npath = deep/two");
-    put(*state, "deep/two", "[include]\npath = ../one\npath = missing\n[a]\nb = c");
-    git_config_parse("[include]\npath = one", &config);
-    assert_int_equal(git_config_add_outer(*state, &config, &error), 0);
-    assert_string_equal(git_config_find(&config, "a.b")->value, "c");
+    put(*state, "deep/two", "[include]\npath = missing\n[a]\nb = c");
+    assert_int_equal(git_config_of_repository(&listings, *state, &config, &error), 0);
+    assert_string_equal(git_config_find(&config->all, "a.b")->value, "c");
+    assert_int_equal(config->own.count, 2);
 }
 
-static void test_config_syntax(void **state __attribute__((unused)))
+static void test_includes_in_a_circle_end(void **state)
 {
-    AUTO_GIT_CONFIG struct git_config config = {0};
-    AUTO_TEXT struct text listing = {0};
+    CLEANUP(git_listings_free) struct git_listings listings = {0};
+    const struct git_listing *config;
+    struct error error;
 
-    git_config_parse("\xef\xbb\xbf[Core] Bare\r\n# no = 1\r\n[a \"B.\\\"c\"]\r\n"
-                     "  k = \" x;\" y\\\r\n z\\t ; why\r\n=\n[old.Style]\nempty =\n[cut \"",
-                     &config);
-    for (size_t i = 0; i < config.count; i++)
-        text_addf(&listing, "%s=%s|", config.items[i].key, config.items[i].value ?: "none");
+    put(*state, "config", "[include]\npath = config");
+    assert_int_equal(git_config_of_repository(&listings, *state, &config, &error), -EIO);
+    assert_non_null(strstr(error.text, "include depth"));
+}
+
+static void test_config_syntax(void **state)
+{
+    CLEANUP(git_listings_free) struct git_listings listings = {0};
+    const struct git_listing *config;
+    AUTO_TEXT struct text listing = {0};
+    struct error error;
+
+    put(*state, "config",
+        "\xef\xbb\xbf[Core] Bare\r\n# no = 1\r\n[a \"B.\\\"c\"]\r\n"
+        "  k = \" x;\" y\\\r\n z\\t ; why\r\n[old.Style]\nempty =\n");
+    assert_int_equal(git_config_of_repository(&listings, *state, &config, &error), 0);
+    array_for_each(setting, config->own.items, config->own.count)
+        text_addf(&listing, "%s=%s|", setting->key, setting->value ?: "none");
     assert_string_equal(listing.data, "core.bare=none|a.B.\"c.k= x; y z\t|old.style.empty=|");
+}
+
+static void run_in(const char *folder, const char *script)
+{
+    AUTO_FREE char *command = xasprintf("cd %s && %s", folder, script);
+
+    assert_int_equal(system(command), 0); /* NOLINT(cert-env33-c) */
+}
+
+static void test_submodules_are_known_during_a_conflict(void **state)
+{
+    put(*state, "tree/.gitmodules", "[submodule \"a\"]\npath = a\n");
+    put(*state, "tree/a/file", "");
+    run_in(
+        *state,
+        "cd tree && git init -q && git add . && git -c user.name=n -c user.email=e commit -qm m");
+    put(*state, "tree/.gitmodules", "<<<<<<< HEAD\n[submodule \"a\"]\npath = a\n=======\n");
+    assert_survey(*state, "tree,tree/a", "tree/.git,tree/a/.git");
+}
+
+static void test_git_is_asked_once_about_each_file(void **state)
+{
+    AUTO_FREE char *before = xstrdup(getenv("PATH"));
+    AUTO_FREE char *path = xasprintf("%s/bin:%s", (char *)*state, before);
+
+    put(*state, "bin/git",
+        "#!/bin/sh\necho \"$GIT_CONFIG_COUNT\" >>\"$0.calls\"\nPATH=${PATH#*:} exec git \"$@\"");
+    put(*state, "tree/.git", "gitdir: ../main/.git/worktrees/w");
+    put(*state, "tree/.gitmodules", "[submodule \"a\"]\npath = a\nurl = u\n");
+    put(*state, "tree/a/.git", "gitdir: ../../main/.git/modules/a");
+    put(*state, "main/.git/worktrees/w/commondir", "../..");
+    put(*state, "main/.git/config", "[core]\nbare");
+    put(*state, "main/.git/modules/a/config", "[remote \"origin\"]\nurl = u");
+    run_in(*state, "chmod +x bin/git");
+    setenv("PATH", path, true);
+    setenv("GIT_CONFIG_COUNT", "leaked", true);
+    assert_survey(*state, "tree,tree/a",
+                  "tree/.git,main/.git/worktrees/w,main/.git,tree/a/.git,main/.git/modules/a");
+    unsetenv("GIT_CONFIG_COUNT");
+    setenv("PATH", before, true);
+    run_in(*state, "printf '\\n\\n\\n' | cmp - bin/git.calls");
 }
 
 static void test_hashes_see_only_what_matters(void **state __attribute__((unused)))
@@ -195,10 +255,18 @@ int main(void)
         IN_FOLDER(test_a_bare_repository_has_no_main_worktree),
         IN_FOLDER(test_what_cannot_be_read_is_an_error),
         IN_FOLDER(test_includes_in_a_circle_end),
-        cmocka_unit_test(test_config_syntax),
+        IN_FOLDER(test_includes_are_followed_but_are_not_the_files_own),
+        IN_FOLDER(test_config_syntax),
+        IN_FOLDER(test_submodules_are_known_during_a_conflict),
+        IN_FOLDER(test_git_is_asked_once_about_each_file),
         cmocka_unit_test(test_no_word_has_two_meanings),
         cmocka_unit_test(test_hashes_see_only_what_matters),
     };
 
+    setenv("GIT_CONFIG_NOSYSTEM", "1", true);
+    setenv("GIT_CONFIG_GLOBAL", "/dev/null", true);
+    unsetenv("GIT_DIR");
+    unsetenv("GIT_WORK_TREE");
+    unsetenv("GIT_INDEX_FILE");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
