@@ -75,16 +75,17 @@ static int run_sudo(char **argv, bool quietly, struct error *error)
 /*
  * The job must not find a ticket that it would lack without us. So sudo may use one, but neither
  * renews it (-N, from sudo 1.9.12) nor makes one when it asks for the password (-k).
+ * sudo-rs has no -N, and always renews a ticket that it uses.
  */
-static int ask_sudo(char *program, char *address, bool may_ask, struct error *error)
+static int ask_sudo(char *sudo, char *program, char *address, bool may_ask, struct error *error)
 {
     char *const modes[] = {"-nN", "-n", "-k"};
     size_t count = ARRAY_SIZE(modes) - !may_ask;
     int r = -EPERM;
 
     for (size_t i = 0; r == -EPERM && i < count; i++)
-        r = run_sudo((char *[]){"sudo", modes[i], program, HELPER_VERB, address, NULL},
-                     i < count - 1, error);
+        r = run_sudo((char *[]){sudo, modes[i], program, HELPER_VERB, address, NULL}, i < count - 1,
+                     error);
     return r;
 }
 
@@ -98,8 +99,11 @@ static int start_by_sudo(bool may_ask, struct error *error)
         return error_errno(error, "cannot prepare for the helper");
 
     AUTO_FREE char *address = xasprintf("%s.%d", name, getpid());
-    int r = ask_sudo(program, address, may_ask, error);
+    int r = ask_sudo("sudo", program, address, may_ask, error);
 
+    /* Debian installs it under this name alone. */
+    if (r == -ENOENT)
+        r = ask_sudo("sudo-rs", program, address, may_ask, error);
     if (r == 0) {
         r = channel_accept_root(listener);
         error_set(error, EPERM, "sudo did not start the helper as root");

@@ -43,11 +43,12 @@ char *cgroup_of(pid_t pid)
     return NULL;
 }
 
+/* Where both sudos can be installed, each also has a name of its own. */
 static bool is_sudo(pid_t pid)
 {
     AUTO_FREE char *name = process_name(pid);
 
-    return same_string(name, "sudo") || same_string(name, "doas");
+    return word_in(name, "sudo sudo-rs sudo.ws doas");
 }
 
 /* PAM may have moved sudo, and us with it, into a session of its own. */
