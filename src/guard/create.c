@@ -22,6 +22,18 @@
 #include "sys/cgroup.h"
 #include "sys/memory.h"
 
+uint64_t guard_creation_rights(void)
+{
+    return guards_upkeep_rights() |
+           /* Loading and attaching, whatever the caller's limits. */
+           RIGHT(SYS_ADMIN) | RIGHT(PERFMON) | RIGHT(NET_ADMIN) | RIGHT(SYS_RESOURCE) |
+           RIGHT(IPC_LOCK) |
+           /* The kernel's log may be all that tells whether it preempts. */
+           RIGHT(SYSLOG) |
+           /* The job's cgroup is handed to its user. */
+           RIGHT(CHOWN) | RIGHT(FOWNER);
+}
+
 static int settle_name(struct spec *spec, struct error *error)
 {
     if (spec->name && record_exists(spec->name))

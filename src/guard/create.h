@@ -12,6 +12,9 @@ struct new_guard {
     int cgroup; /* its directory. For `run` it is locked, which shows that the guard has an owner */
 };
 
+/* The capabilities that guard_create() takes. */
+uint64_t guard_creation_rights(void);
+
 /*
  * Takes the lock, and attaches to the spec's cgroup. For `run`, that is where the job's cgroup is
  * made. The spec gets its final name and cgroup, and its place in the kernel.

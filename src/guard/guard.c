@@ -17,6 +17,17 @@
 #include "sys/cgroup.h"
 #include "sys/errand.h"
 
+uint64_t guards_upkeep_rights(void)
+{
+    return RIGHT(BPF) |
+           /* /proc keeps a process's directory from others, and under hidepid all of it. */
+           RIGHT(SYS_PTRACE) |
+           /* Cgroups are opened by their ids, and belong to the jobs' users. */
+           RIGHT(DAC_READ_SEARCH) | RIGHT(DAC_OVERRIDE) |
+           /* What a job left behind is removed as its user. */
+           RIGHT(SETUID) | RIGHT(SETGID);
+}
+
 /* An attached guard waits for processes as long as its cgroup exists; one of `run` does not. */
 static bool cgroup_is_done(const struct lg_guard *slot)
 {

@@ -3,6 +3,10 @@
 
 #include "events/summary.h"
 #include "kernel/engine.h"
+#include "sys/rights.h"
+
+/* The capabilities that draining, sweeping and ending take. Making a guard takes more. */
+uint64_t guards_upkeep_rights(void);
 
 /* Opens the engines, drains the rings, and clears up after crashes and finished jobs. */
 MUST_CHECK int guards_open(struct engines *engines, bool create, struct error *error);

@@ -64,7 +64,8 @@ static _Noreturn void scribe_main(int channel)
     setsid();
     prctl(PR_SET_NAME, "lg-scribe");
     channel = process_shed_descriptors(channel, false);
-    if (chdir("/") < 0 || recv(channel, name, LG_NAME_MAX, 0) <= 0)
+    if (chdir("/") < 0 || rights_keep(guards_upkeep_rights(), &(struct error){0}) < 0 ||
+        recv(channel, name, LG_NAME_MAX, 0) <= 0)
         _exit(EXIT_SUCCESS);
 
     int bell = open_bell(name, true);

@@ -20,7 +20,7 @@ static bool is_superseded(int signal)
     return (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU) && is_pending(SIGCONT);
 }
 
-void forward_signal(const struct witness *witness, pid_t command,
+void forward_signal(const struct witness *witness, const struct spare *spare, pid_t command,
                     const struct signalfd_siginfo *info)
 {
     int signal = (int)info->ssi_signo;
@@ -32,13 +32,15 @@ void forward_signal(const struct witness *witness, pid_t command,
         return;
     if (was_for_group && group == getpgrp())
         return;
+
     /* It made a group of its own, as timeout(1) does. Run bare, that group would be this one. */
-    if (was_for_group && group == command)
-        killpg(group, signal);
-    else if (info->ssi_code == SI_QUEUE)
-        sigqueue(command, signal, (union sigval){.sival_int = info->ssi_int});
-    else
-        kill(command, signal);
+    pid_t target = was_for_group && group == command ? -group : command;
+    int r = target == command && info->ssi_code == SI_QUEUE
+                ? sigqueue(command, signal, (union sigval){.sival_int = info->ssi_int})
+                : kill(target, signal);
+
+    if (r < 0 && errno == EPERM)
+        spare_signal(spare, target, signal);
 }
 
 static bool in_foreground(void)

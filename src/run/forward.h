@@ -3,10 +3,11 @@
 
 #include <sys/signalfd.h>
 
+#include "run/spare.h"
 #include "run/witness.h"
 
 /* Passes on a signal that we got, unless the command got it too. */
-void forward_signal(const struct witness *witness, pid_t command,
+void forward_signal(const struct witness *witness, const struct spare *spare, pid_t command,
                     const struct signalfd_siginfo *info);
 
 /* The command was stopped by this signal: stops us as well, so that the shell sees it. */

@@ -46,6 +46,18 @@ static struct guard own_guard(const struct helper *helper, const struct engines 
                                                                              : (struct guard){0};
 }
 
+/* Limits that are meant for the job must not cost us the log. Lifting one takes a capability. */
+static int keep_rights(uint64_t rights, struct error *error)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
+    return rights_keep(rights | RIGHT(KILL), error);
+}
+
+int helper_keep_upkeep_rights(struct error *error)
+{
+    return keep_rights(guards_upkeep_rights(), error);
+}
+
 static int attach(struct helper *helper, struct error *error)
 {
     struct new_guard created;
@@ -230,8 +242,6 @@ static void detach_from_caller(void)
         signal(ignored[i], SIG_IGN);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    /* Limits that are meant for the job must not cost us the log. */
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
     if (chdir("/") < 0)
         errno = 0;
 }
@@ -253,7 +263,8 @@ _Noreturn void helper_main(int channel)
 
     detach_from_caller();
     channel_send(helper.channel, MESSAGE_HELLO, &self, sizeof(self));
-    if (take_request(&helper, &error) < 0) {
+    if (keep_rights(guard_creation_rights() | RIGHT(SETPCAP), &error) < 0 ||
+        take_request(&helper, &error) < 0 || helper_keep_upkeep_rights(&error) < 0) {
         channel_send_text(helper.channel, MESSAGE_FAILED, error.text);
         _exit(EXIT_FAILURE);
     }

@@ -16,5 +16,8 @@ struct helper_result {
     uint64_t temp_bytes;
 };
 
+/* Keeps only the rights that a helper uses once its guard stands. */
+MUST_CHECK int helper_keep_upkeep_rights(struct error *error);
+
 /* Leaves the session and every descriptor but the channel behind. */
 _Noreturn void helper_main(int channel);

@@ -18,6 +18,7 @@
 #include "spec/codec.h"
 #include "sys/cgroup.h"
 #include "sys/locks.h"
+#include "sys/rights.h"
 #include "sys/temp.h"
 
 #define HELPER_RESTARTS_MAX 5
@@ -29,6 +30,7 @@ struct supervisor {
     struct job_outcome *outcome;
     struct child child;
     struct witness witness;
+    struct spare spare;
     int signals;
     int channel;
     int relay; /* its gate */
@@ -46,6 +48,7 @@ static void supervisor_free(struct supervisor *supervisor)
 {
     child_abandon(&supervisor->child);
     witness_stop(&supervisor->witness);
+    spare_stop(&supervisor->spare);
     cleanup_close(&supervisor->signals);
     cleanup_close(&supervisor->channel);
     cleanup_close(&supervisor->relay);
@@ -80,7 +83,8 @@ static void take_signals(struct supervisor *supervisor)
 
     for (ssize_t i = 0; i < size / (ssize_t)sizeof(*infos); i++)
         if (infos[i].ssi_signo != SIGCHLD && !supervisor->job_ended)
-            forward_signal(&supervisor->witness, supervisor->child.pid, &infos[i]);
+            forward_signal(&supervisor->witness, &supervisor->spare, supervisor->child.pid,
+                           &infos[i]);
     reap(supervisor);
 }
 
@@ -154,7 +158,8 @@ static void replace_helper(struct supervisor *supervisor)
         supervisor->guard.job = 0;
     while (supervisor->restarts++ < HELPER_RESTARTS_MAX) {
         cleanup_close(&supervisor->channel);
-        supervisor->channel = launcher_start(false, &error);
+        supervisor->channel = supervisor->spare.pid ? spare_start_helper(&supervisor->spare, &error)
+                                                    : launcher_start(false, &error);
         if (supervisor->channel < 0)
             break;
         channel_send(supervisor->channel, MESSAGE_RELAYED, &supervisor->relayed,
@@ -208,6 +213,16 @@ static void supervise(struct supervisor *supervisor)
     reap(supervisor);
 }
 
+static int finish_setup(const struct supervisor *supervisor, struct error *error)
+{
+    const struct job *job = supervisor->job;
+    /* Only now, when the guard's record stands for it, so that no crash can leave it behind. */
+    int r = job->spec->temp ? temp_create(job->spec->temp, job->user, error) : 0;
+
+    /* Without a spare we are not root, and need sudo, a setuid program, for the next helper. */
+    return r < 0 || !supervisor->spare.pid ? r : rights_give_up(job->user, error);
+}
+
 static int request_guard(struct supervisor *supervisor, struct error *error)
 {
     struct spec *spec = supervisor->job->spec;
@@ -222,12 +237,13 @@ static int request_guard(struct supervisor *supervisor, struct error *error)
     spec->gid = supervisor->job->user->gid;
     spec_protect_pid(spec, getpid());
     spec_protect_pid(spec, supervisor->witness.pid);
+    if (supervisor->spare.pid)
+        spec_protect_pid(spec, supervisor->spare.pid);
     strlist_free(&spec->bindings);
 
     int r = ask_helper(supervisor, MESSAGE_ATTACH, spec, error);
 
-    /* Only now, when the guard's record stands for it, so that no crash can leave it behind. */
-    if (r == 0 && spec->temp && temp_create(spec->temp, supervisor->job->user, error) < 0) {
+    if (r == 0 && finish_setup(supervisor, error) < 0) {
         child_abandon(&supervisor->child);
         while (channel_receive(supervisor->channel, &rest) >= 0)
             continue;
@@ -259,7 +275,9 @@ static int start(struct supervisor *supervisor, struct error *error)
     /* In this order, whatever the witness sees has reached the child. */
     r = child_start(&supervisor->child, supervisor->job, &inherited, error);
     if (r == 0)
-        r = witness_start(&supervisor->witness, error);
+        r = witness_start(&supervisor->witness, supervisor->job->user, error);
+    if (r == 0 && geteuid() == 0)
+        r = spare_start(&supervisor->spare, supervisor->child.pid, error);
     return r < 0 ? r : request_guard(supervisor, error);
 }
 
@@ -271,6 +289,7 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
         .outcome = outcome,
         .child.gate = -1,
         .witness.channel = -1,
+        .spare.channel = -1,
         .signals = -1,
         .channel = -1,
         .relay = -1,

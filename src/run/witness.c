@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "sys/process.h"
+#include "sys/rights.h"
 
 #define NAME "lg-witness"
 #define ANSWER_MS 1000
@@ -33,11 +34,13 @@ static bool take_pending(int signal)
     return sigtimedwait(&only, NULL, &(struct timespec){0}) == signal;
 }
 
-static _Noreturn void answer_questions(int channel)
+static _Noreturn void answer_questions(int channel, const struct user *user)
 {
     int signal;
 
     change_name();
+    if (rights_give_up(user, &(struct error){0}) < 0)
+        _exit(EXIT_FAILURE);
     while (read(channel, &signal, sizeof(signal)) == sizeof(signal)) {
         signal = take_pending(signal) ? signal : 0;
         send(channel, &signal, sizeof(signal), MSG_NOSIGNAL);
@@ -45,7 +48,7 @@ static _Noreturn void answer_questions(int channel)
     _exit(EXIT_SUCCESS);
 }
 
-int witness_start(struct witness *witness, struct error *error)
+int witness_start(struct witness *witness, const struct user *user, struct error *error)
 {
     int pair[2];
 
@@ -56,7 +59,7 @@ int witness_start(struct witness *witness, struct error *error)
 
     *witness = (struct witness){fork(), pair[0]};
     if (witness->pid == 0)
-        answer_questions(process_shed_descriptors(theirs, false));
+        answer_questions(process_shed_descriptors(theirs, false), user);
     return witness->pid < 0 ? error_errno(error, "cannot fork") : 0;
 }
 

@@ -85,7 +85,7 @@ def test_process_state_is_that_of_the_bare_command(user):
                   ["sh", "-c", "ls /proc/$$/fd; ulimit -n; pwd; env"]]:
         bare, under_guard = (
             execute("sh", "-c", f"{prepare}; {launch}", "sh", *prefix, *probe, user=user).expect(0)
-            for prefix in ([], [BINARY, "run", "--"]))
+            for prefix in ([], [BINARY, "run", "--profile", "basic", "--"]))
         assert under_guard.stdout == bare.stdout
 
 
