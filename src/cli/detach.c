@@ -65,7 +65,7 @@ static int detach_one(const struct detach_flags *flags, struct chosen_guard *gua
 {
     AUTO_SUMMARY struct summary own = {xstrdup(guard->name), .is_partial = *guard->layout};
     struct counters before = total->counts;
-    struct guard_ending ending;
+    struct guard_ending ending = {0};
     size_t survivors = 0;
     int r = 0;
 
