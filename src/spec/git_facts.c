@@ -199,9 +199,10 @@ int git_facts_add(struct checkout *checkout, const struct mounts *mounts, const 
     AUTO_TEXT struct text text = {0};
     int r = git_read_file(common, "config", &text, error);
 
-    if (r == 0 && text.data)
-        r = git_config_of_repository(&checkout->listings, common, &repository.config, error);
     if (r < 0 || !text.data)
+        return r;
+    r = git_config_of_repository(&checkout->listings, common, &repository.config, error);
+    if (r < 0)
         return r;
     add_fact(&repository, LG_MARK_GIT_CONFIG, repository.place, text.length + 1);
     add_settings(&repository);
