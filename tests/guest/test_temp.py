@@ -15,7 +15,7 @@ PRIVATE = ["--policy", "private.yaml"]
 @pytest.fixture(autouse=True)
 def base(scratch, mounts):
     """The caller's TMPDIR."""
-    Path("private.yaml").write_text("temp: private\n")
+    Path("private.yaml").write_text("extends: basic\ntemp: private\n")
     return mounts.tmpfs(scratch / "t")
 
 
