@@ -46,6 +46,11 @@ DOCKER_PLUGINS := $(BUILD)/conda/bin/docker-compose
 $(DOCKER_PLUGINS):
 	micromamba create -qy -p $(abspath $(BUILD))/conda -c conda-forge docker-compose=2.40 docker-buildx
 
+# Debian 13's build, which runs on Debian 12 too.
+SUDO_RS := $(BUILD)/sudo-rs/sudo
+$(SUDO_RS):
+	tests/tools/fetch-sudo-rs $@
+
 # The packages take long to build, so a run of other suites or other files goes without them.
 runs_suite = $(filter $(1),$(or $(SUITES),$(1)))
 runs_file = $(if $(findstring tests/,$(ARGS)),$(findstring $(1),$(ARGS)),yes)
@@ -57,6 +62,7 @@ TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suite
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_containers)),$(DOCKER_PLUGINS)) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_runner_labels)),$(NEXTEST)) \
+	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_sudo_rs)),$(SUDO_RS)) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),programs $(FROM_CLONE)) \
