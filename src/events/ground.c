@@ -32,7 +32,7 @@ bool ground_is_broad(const char *directory, const char *home)
 
 bool ground_can_spell(const char *path)
 {
-    return *path == '/' && !strstr(path, "\\x") && !strstr(path, "…");
+    return *path == '/' && !strchr(path, '*') && !strstr(path, "\\x") && !strstr(path, "…");
 }
 
 bool ground_was_there(const struct statx *status, int64_t time, bool unknown)

@@ -189,7 +189,7 @@ static const char *doubt_of_path(const struct lessons *lessons, const char *entr
     AUTO_FREE char *parent = path_parent(entry);
     AUTO_FREE char *spelt = ground_spelling(entry, lessons->home);
 
-    if (!ground_can_spell(entry) || strpbrk(entry, "*$"))
+    if (!ground_can_spell(entry) || strchr(entry, '$'))
         return "a policy cannot spell this path";
     if (ground_is_broad(entry, lessons->home))
         return "it opens the files of every program there";

@@ -31,7 +31,8 @@ def shell(script):
 
 
 def run(script, *flags):
-    return liveguard("run", "--report=r.jsonl", *flags, "--", "sh", "-c", script, user=USER, env=ENV)
+    return liveguard("run", "--report=r.jsonl", *flags, "--", "sh", "-c", script, user=USER,
+                     env=ENV)
 
 
 def events():
@@ -122,8 +123,8 @@ def test_a_line_for_a_server_outlasts_its_pid_and_says_that_it_opens_every_datab
 def test_learn_leaves_what_was_there_to_a_person(flags):
     run("""echo new >~/.config/app/settings.json; sed -i s/old/new/ ~/.profile2
            echo >~/.config/app/fresh; echo >>~/.config/app/fresh; mktemp ~/old/XXXXXXXX""", *flags)
-    assert {event["target"]["path"]: event["target"]["existed"] for event in events()[::-1]}.items() \
-        >= {f"{HOME}/.config/app/settings.json": True, f"{HOME}/.config/app/fresh": False}.items()
+    first = {Path(event["target"]["path"]).name: event["target"] for event in events()[::-1]}
+    assert (first["settings.json"]["existed"], first["fresh"]["existed"]) == (True, False)
 
     liveguard("learn", "--report=r.jsonl", "--write", user=USER).expect(0)
 

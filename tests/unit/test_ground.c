@@ -64,6 +64,12 @@ static void test_a_random_name_needs_its_directory_unless_that_is_broad(void **s
     expect_entry(LG_OP_CREATE, true, ".config/tmpab_cdefg", "none");
 }
 
+static void test_no_entry_is_one_that_a_policy_would_refuse(void **state)
+{
+    (void)state;
+    expect_entry(LG_OP_CREATE, false, "app/*.log", "none");
+}
+
 static void test_a_socket_loses_only_what_changes(void **state)
 {
     static const char *const cases[][2] = {
@@ -89,6 +95,7 @@ int main(void)
         cmocka_unit_test(test_a_steady_name_stands_for_itself),
         cmocka_unit_test(test_a_lock_or_a_temporary_file_stands_for_another),
         cmocka_unit_test(test_a_random_name_needs_its_directory_unless_that_is_broad),
+        cmocka_unit_test(test_no_entry_is_one_that_a_policy_would_refuse),
         cmocka_unit_test(test_a_socket_loses_only_what_changes),
     };
 
