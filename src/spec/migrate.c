@@ -6,7 +6,7 @@
 #define ADDED                                                                                      \
     "{\"version\":2,\"name_made_up\":false,\"caller\":-1,\"builtin_rules\":11,"                    \
     "\"own_checkouts\":[],\"orphan_grace_ms\":200,\"cgroup_id\":0,\"places\":[],"                  \
-    "\"containers_allow\":[],\"engine\":null,\"relay\":null,"                                      \
+    "\"containers_allow\":[],\"engine\":null,\"relay\":null,\"policy_files\":[],"                  \
     "\"write_allow\":[],\"connect_allow\":[],\"databases_allow\":[],\"offline\":false,"            \
     "\"ground\":[],\"surveyed\":[],\"keep_temp\":false,\"oom_victim\":false,\"memory_max\":0}"
 #define OF_RUN_ALONE "{\"keep_orphans\":false,\"uid\":-1,\"gid\":-1,\"job\":0,\"supervisor\":0}"

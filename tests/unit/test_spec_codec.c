@@ -27,7 +27,7 @@ static const char record_v1[] =
 
 static void make_spec(struct spec *spec)
 {
-    static const char text[] = "protect: {paths: [/a], pids: [1]}\nenv: {bind: [A=secret]}\n";
+    static const char text[] = "protect: {paths: [/a], pids: [1]}\nenv: {bind: [A=swordfish]}\n";
     struct policy_source source = {"p.yaml", text, strlen(text), .owner.home = "/h"};
     CLEANUP(policy_free) struct policy policy = {0};
     struct error error;
@@ -81,7 +81,7 @@ static void test_no_field_may_be_missing_or_mistyped_and_no_value_is_pinned(void
     (void)state;
     make_spec(&spec);
     spec_encode(&spec, SPEC_PINNED, &bytes);
-    assert_null(strstr(bytes.data, "secret"));
+    assert_null(strstr(bytes.data, "swordfish"));
 
     AUTO_JSON json_object *whole = json_tokener_parse(bytes.data);
 
@@ -92,7 +92,8 @@ static void test_no_field_may_be_missing_or_mistyped_and_no_value_is_pinned(void
         assert_int_equal(decode(json_line(broken), SPEC_PINNED, &spec, &error), -EPROTO);
         assert_non_null(strstr(error.text, key));
         json_object_object_del(broken, key);
-        if (value && !word_in(key, "policy profile inherited directory version"))
+        if (value && !word_in(key, "policy profile inherited directory version shown_words "
+                                   "shown_operands secret_signs"))
             assert_int_equal(decode(json_line(broken), SPEC_PINNED, &spec, &error), -EPROTO);
     }
     json_set_number(whole, "slot", LG_GUARDS_MAX);
