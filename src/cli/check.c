@@ -42,8 +42,8 @@ static void print_no_match(const struct policy *policy)
 {
     bool some_are_off = false;
 
-    array_for_each(rule, policy->rules, policy->rule_count)
-        some_are_off |= rule->origin && rule->state == RULE_OFF;
+    for (size_t i = 0; i < policy->rule_count; i++)
+        some_are_off |= policy->rules[i].origin && policy->rules[i].state == RULE_OFF;
     printf("no command rule names it%s\n", some_are_off ? ", of those that are on" : "");
     puts("  The file rules judge it when it runs, as do those for signals and connections.");
     if (policy->rules[LG_RULE_WRITE_OUTSIDE].state != RULE_ON)
@@ -65,7 +65,7 @@ static int check_command(const struct cli_args *args, const struct policy *polic
 
     if (flags->json) {
         print_verdict_json(args, policy, &command, rule);
-    } else if (rule) {
+    } else if (number >= 0) {
         print_line("denied by rule %s: %s", rule->id, rule->because);
         print_line("  defined at %s", rule->origin);
     } else {

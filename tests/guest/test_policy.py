@@ -42,7 +42,8 @@ def test_with_a_bad_file_nothing_is_run_or_attached(tool):
 
 
 def test_status_shows_the_profiles_name_and_only_what_was_added(scratch):
-    guard = attach("--profile", "strict", "--allow-write", "out", "--allow-connect", "6379")
+    guard = attach("--profile", "strict", "--allow-write", scratch / "out",
+                   "--allow-connect", "6379")
     liveguard("protect", guard.name, "--path", "kept").expect(0)
 
     text, entry = liveguard("status").expect(0).stdout, guard.status()
