@@ -22,17 +22,21 @@ enum lg_scope_op {
     LG_SCOPE_LAST_EVENT,  /* the argument picks a byte of the last denial's record (event.h) */
     LG_SCOPE_ALLOW,       /* only by a link, as docs/reference.md describes */
     LG_SCOPE_GIT_FINDING, /* the same; the flags are an enum lg_git_finding (undo.h) */
+    LG_SCOPE_PROGRAM,     /* the argument picks a byte of the path of what words that record */
+    LG_SCOPE_RECORD,      /* not by a link; the flags are a guard's id (kernel/legend.h) */
 };
 
 enum lg_scope_flag {
     LG_SCOPE_ISOLATE = 1 << 0,
     LG_SCOPE_ALLOW_ALL = 1 << 1,
     LG_SCOPE_REVOKE = 1 << 2,
+    LG_SCOPE_APART = 1 << 3, /* the scopes around it do not count its denials */
 };
 
 /*
- * The flags of LG_SCOPE_DENIALS and LG_SCOPE_LAST_* hold one of these, and above it how many
- * scopes to step outwards first. So a test runner can watch its own scope from inside a test's.
+ * The flags of LG_SCOPE_DENIALS, LG_SCOPE_LAST_* and LG_SCOPE_PROGRAM hold one of these, and above
+ * it how many scopes to step outwards first. So a test runner can watch its own scope from inside a
+ * test's.
  */
 enum lg_scope_tally {
     LG_TALLY_ALL,

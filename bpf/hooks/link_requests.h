@@ -69,7 +69,7 @@ GLOBAL u32 link_make_scope(u32 parent, const struct link_request *request)
 
     bool fits = scope_fill(scope, id, parent, 0) == 0;
 
-    scope->flags |= request->flags & LG_SCOPE_REVOKE;
+    scope->flags |= request->flags & (LG_SCOPE_REVOKE | LG_SCOPE_APART);
     if (request->of_process)
         scope->creator = 0;
     fits = fits && bpf_map_update_elem(&scopes, &id, scope, BPF_NOEXIST) == 0;
@@ -234,6 +234,7 @@ GLOBAL int link_control(u64 target)
     case LG_SCOPE_DENIALS:
     case LG_SCOPE_LAST_RULE:
     case LG_SCOPE_LAST_EVENT:
+    case LG_SCOPE_PROGRAM:
         return scope_report(request.scope, request.op, request.flags, link_number(&request));
     case LG_SCOPE_NESTING:
         return answer(scope_depth(request.scope));

@@ -19,7 +19,7 @@ INLINE int scope_fill(struct scope *scope, u32 id, u32 parent_id, u32 flags)
     scope->creator = thread_identity();
     __builtin_memset(scope->tallies, 0, sizeof(scope->tallies));
     scope->parent = parent_id;
-    scope->flags = flags & (LG_SCOPE_ISOLATE | LG_SCOPE_ALLOW_ALL);
+    scope->flags = flags & (LG_SCOPE_ISOLATE | LG_SCOPE_ALLOW_ALL | LG_SCOPE_APART);
     scope->depth = scope_depth(parent_id) + 1;
     scope->isolation = parent ? parent->isolation : 0;
     scope->labelled = parent ? parent->labelled : 0;
@@ -97,6 +97,11 @@ INLINE struct scope_tally *scope_tally_of(u32 id, u32 flags)
     return scope && tally < LG_TALLIES ? &scope->tallies[tally] : NULL;
 }
 
+INLINE int answer_table_byte(u32 guard, enum lg_table table, u32 at)
+{
+    return answer((u8)(table_word(guard, table, at / 4) >> at % 4 * 8));
+}
+
 GLOBAL int scope_report(u32 id, u32 op, u32 flags, u64 part)
 {
     struct scope_tally *tally = scope_tally_of(id, flags);
@@ -106,6 +111,8 @@ GLOBAL int scope_report(u32 id, u32 op, u32 flags, u64 part)
 
         return byte < 0 ? byte : answer(byte);
     }
+    if (tally && op == LG_SCOPE_PROGRAM)
+        return answer_table_byte(tally->last_rule >> 32, LG_TABLE_PROGRAM, part);
     if (!tally || part > LG_RULE_ID_MAX)
         return answer(0);
     if (op == LG_SCOPE_DENIALS)
@@ -187,7 +194,12 @@ GLOBAL int scope_control(u64 siginfo, const struct lg_task *job)
     case LG_SCOPE_DENIALS:
     case LG_SCOPE_LAST_RULE:
     case LG_SCOPE_LAST_EVENT:
+    case LG_SCOPE_PROGRAM:
         return scope_report(job->scope, request.op, request.flags, request.argument);
+    case LG_SCOPE_RECORD:
+        return job_includes(job, request.flags)
+                   ? answer_table_byte(request.flags, LG_TABLE_RECORD, request.argument)
+                   : -ENOENT;
     case LG_SCOPE_NESTING:
         return answer(scope_depth(job->scope));
     case LG_SCOPE_PING:

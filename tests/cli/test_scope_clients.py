@@ -1,6 +1,7 @@
-"""What liveguard.h, the `scope` verb and the pytest plugin do with no guard."""
+"""What liveguard.h, `scope`, `describe` and the pytest plugin do with no guard."""
 
 import os
+import struct
 import subprocess
 import sys
 import tomllib
@@ -36,6 +37,19 @@ def test_verb_names_bad_input(liveguard, arguments, status, message):
     result = liveguard("scope", *arguments)
     assert result.returncode == status
     assert message in result.stderr
+
+
+# As include/event.h lays it out: the kind, the length of the target's text, and that text.
+EXEC_RECORD = struct.pack("=39xB6xH120x", 2, 7) + b"s3cret\0"
+
+
+@pytest.mark.parametrize("given, cause", [
+    (b"", b"not the record"), (EXEC_RECORD[:-1], b"not the record"),
+    (EXEC_RECORD + b"a", b"not the record"), (EXEC_RECORD, b"not under the guard"),
+], ids=["empty", "short", "long", "no guard"])
+def test_describe_words_only_a_whole_record_of_the_callers_guard(binary, given, cause):
+    result = subprocess.run([binary, "describe"], input=given, capture_output=True)
+    assert (result.returncode, result.stdout) == (1, b"") and cause in result.stderr
 
 
 @pytest.mark.parametrize("installed, options", [

@@ -51,7 +51,7 @@ def test_a_denial_without_an_owner_fails_the_package_and_no_test():
 def test_one_line_in_a_test_is_enough():
     run = go_test("single")
     assert run.failed == run.labels("denied") - {None} == {"TestGuilty", "TestSends"}
-    assert f"Denied: sending to 127.0.0.1 port {run.port} (python" in run.output
+    assert f"Denied: {run.server}" in run.output
 
     run = go_test("single", "-test.run=Unowned")
     run.result.expect(1)

@@ -47,9 +47,9 @@ def test_the_guilty_tests_fail_and_no_other(argv, count):
 
     run.result.expect(1)
     assert len(run.cases) == count and run.failed == run.guilty, run.result
-    assert "Denied: changing …/file" in message_of(run, POOLED)
+    assert f"Denied: create of {run.protected}/file" in message_of(run, POOLED)
     own = run.guilty - {"guilty by its subtest"}
-    assert SENDS not in own or f"to 127.0.0.1 port {run.port} (python" in message_of(run, SENDS)
+    assert SENDS not in own or run.server in message_of(run, SENDS)
     for name in own - {POOLED, SENDS}:
         assert "\n".join(run.blame('allow("signal-outside") in the test.')) in message_of(run, name)
     assert run.decoy.received() == {SIGUSR1, SIGUSR2} and not list(run.protected.iterdir())

@@ -1,6 +1,7 @@
 """The plugin, run on the suites in data/plugin. An inner pytest is slow, so each does much."""
 
 import json
+import os
 import shutil
 import signal
 import socket
@@ -80,10 +81,10 @@ def test_a_failure_names_the_target_and_the_marker_that_would_waive_it(main):
     def message(name):
         return cases_named(main, name)[0][2]
 
-    assert f"Denied: SIGTERM to {main.decoy.pid} (decoy)\n" in message("test_fails_grandchild")
+    assert f"Denied: signal TERM to {main.decoy.pid} (decoy, " in message("test_fails_grandchild")
     assert 'liveguard_allow("signal-outside")' in message("test_fails_grandchild")
-    assert "Denied: running hermes\n" in message("test_fails_unmarked_gateway")
-    assert f"to {main.protected.pid} (decoy)" in message("test_fails_protected")
+    assert "Denied: exec of hermes " in message("test_fails_unmarked_gateway")
+    assert f"to {main.protected.pid} (decoy, " in message("test_fails_protected")
     assert "liveguard_allow" not in message("test_fails_protected")
 
 
@@ -168,8 +169,8 @@ def test_the_rules_of_strict_are_named_and_waived(scratch):
         assert [server.accept()[0].recv(99) for _ in range(2)] == [b"", b"meant"]
 
     assert [file.name for file in outside.iterdir()] == ["meant"] and marked[1] is None
-    assert "outside/accident\n" in write and 'liveguard_allow("write-outside")' in write
-    assert f"sending to 127.0.0.1 port {port} (python3)" in send
+    assert f"of {outside}/accident\n" in write and 'liveguard_allow("write-outside")' in write
+    assert f"send to 127.0.0.1:{port} ({os.getpid()} python3" in send
     assert 'liveguard_allow("live-service")' in send
 
 

@@ -7,8 +7,9 @@ import "fmt"
 type denials struct {
 	number     int
 	rule       string
-	target     string
 	isWaivable bool
+	// It takes a while, so it waits until the scope has been left and can gain no more denials.
+	describe func() string
 }
 
 // readDenials leaves out the `known` ones, which have been reported.
@@ -17,8 +18,10 @@ func readDenials(s scopes, tally, known int) denials {
 	if number <= 0 {
 		return denials{}
 	}
-	rule := s.lastRule(tally)
-	return denials{number, rule, describeTarget(s, tally), s.number(opRule, 0, rule) == ruleWaivable}
+	rule, record, program := s.lastRule(tally), s.lastEvent(tally), s.program(tally)
+	return denials{number, rule, s.number(opRule, 0, rule) == ruleWaivable, func() string {
+		return s.apart(func() string { return describe(record, program) })
+	}}
 }
 
 func (d denials) plus(later denials) denials {
@@ -43,8 +46,8 @@ func (d denials) headline() string {
 // blame is the message for the test that made the calls.
 func (d denials) blame() string {
 	message := "liveguard: " + d.headline() + "\n"
-	if d.target != "" {
-		message += "Denied: " + d.target + "\n"
+	if target := d.describe(); target != "" {
+		message += "Denied: " + target + "\n"
 	}
 	message += "The call was made by this test, a fixture, or something that they started. " +
 		"`sudo liveguard-bpf tail` shows who.\n"
@@ -57,8 +60,8 @@ func (d denials) blame() string {
 // stray is the message when no test answers for them.
 func (d denials) stray(when string) string {
 	message := "liveguard: " + when + ": " + d.headline()
-	if d.target != "" {
-		message += ": " + d.target
+	if target := d.describe(); target != "" {
+		message += ": " + target
 	}
 	return message
 }

@@ -16,10 +16,10 @@ const (
 	answerBase = 2048
 	countBits  = 10
 	labelMax   = 255
-	ruleIDMax  = 63
 
 	flagAllowAll = 2
 	flagRevoke   = 4
+	flagApart    = 8
 )
 
 const (
@@ -31,6 +31,7 @@ const (
 	opRule      = 7
 	opLastEvent = 9
 	opAllow     = 10
+	opProgram   = 12
 )
 
 const (
@@ -123,26 +124,32 @@ func (s scopes) denials(tally int) int {
 	}
 }
 
-func (s scopes) lastRule(tally int) string {
-	var id []byte
-	for len(id) < ruleIDMax {
-		next := s.number(opLastRule, tally, len(id))
-		if next == 0 {
-			break
+// read goes on until an answer is less than `least`.
+func (s scopes) read(op, tally, least int) (bytes []byte) {
+	for {
+		next, err := s.ask(op, tally, len(bytes))
+		if err != nil || next < least {
+			return bytes
 		}
-		id = append(id, byte(next))
+		bytes = append(bytes, byte(next))
 	}
-	return string(id)
 }
 
-// lastEvent gives bytes of the record of the last denial; fewer, if the guard does not have it.
-func (s scopes) lastEvent(tally, offset, count int) (record []byte) {
-	for len(record) < count {
-		next, err := s.ask(opLastEvent, tally, offset+len(record))
-		if err != nil {
-			break
-		}
-		record = append(record, byte(next))
+func (s scopes) lastRule(tally int) string { return string(s.read(opLastRule, tally, 1)) }
+
+// lastEvent is the record of the last denial, if the guard still has it.
+func (s scopes) lastEvent(tally int) []byte { return s.read(opLastEvent, tally, 0) }
+
+// program is the path of the liveguard-bpf that made the guard of that denial.
+func (s scopes) program(tally int) string { return string(s.read(opProgram, tally, 1)) }
+
+// apart is for our own calls, whose denial no test must answer for.
+func (s scopes) apart(call func() string) string {
+	thread := scopes{link: s.link}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if _, err := thread.ask(opEnter, flagApart, "liveguard"); err == nil {
+		defer thread.leave()
 	}
-	return record
+	return call()
 }

@@ -2,7 +2,7 @@
 // What a scope has been denied, in the words of the pytest plugin.
 
 const { Rule } = require('./kernel');
-const { describe } = require('./targets');
+const { describe } = require('./wording');
 
 class Denials {
   /**
@@ -19,7 +19,10 @@ class Denials {
     this.number = number;
     this.rule = scopes.lastRule(tally);
     this.isWaivable = scopes.rule(this.rule) === Rule.WAIVABLE;
-    this.target = describe((offset, count) => scopes.lastEvent(tally, offset, count));
+    const record = scopes.lastEvent(tally);
+    const program = scopes.program(tally);
+    // That takes a while, so it waits until the scope has been left and can gain no more denials.
+    this.describe = () => scopes.apart(() => describe(record, program));
   }
 
   get headline() {
@@ -30,9 +33,10 @@ class Denials {
 
   /** The message for the test that made the calls. */
   blame() {
+    const target = this.describe();
     return [
       `liveguard: ${this.headline}`,
-      ...this.target ? [`Denied: ${this.target}`] : [],
+      ...target ? [`Denied: ${target}`] : [],
       'The call was made by this test, a fixture, or something that they started. ' +
         '`sudo liveguard-bpf tail` shows who.',
       this.isWaivable ? `Mock it, or, if it is meant, call allow("${this.rule}") in the test.` :
@@ -42,7 +46,8 @@ class Denials {
 
   /** The message when no test answers for them. @param {string} when */
   stray(when) {
-    return `liveguard: ${when}: ${this.headline}${this.target && `: ${this.target}`}`;
+    const target = this.describe();
+    return `liveguard: ${when}: ${this.headline}${target && `: ${target}`}`;
   }
 }
 

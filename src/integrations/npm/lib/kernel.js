@@ -8,14 +8,14 @@ const { constants, tmpdir } = require('node:os');
 const ANSWER = 2048;
 const COUNT_BITS = 10;
 const LABEL_MAX = 255;
-const RULE_ID_MAX = 63;
 const ALLOW_ALL = 2;
 const REVOKE = 4;
+const APART = 8;
 const NO_GUARD = -constants.errno.ENOSYS;
 
 const Op = {
   PING: 1, ENTER: 2, LEAVE: 3, DENIALS: 4, LAST_RULE: 5, RULE: 7, NESTING: 8, LAST_EVENT: 9,
-  ALLOW: 10,
+  ALLOW: 10, PROGRAM: 12,
 };
 const Tally = { CURRENT: 1, LATE: 2, DIRECT: 3 };
 const Rule = { UNKNOWN: 0, FIXED: 1, WAIVABLE: 2 };
@@ -59,6 +59,20 @@ class Scopes {
     this.#ask(Op.LEAVE, revokes ? REVOKE : 0);
   }
 
+  /**
+   * For our own calls, whose denial no test must answer for.
+   * @template Result @param {() => Result} call
+   */
+  apart(call) {
+    const thread = new Scopes(this.#link, false);
+    const hasEntered = thread.#ask(Op.ENTER, APART, 'liveguard') >= 0;
+    try {
+      return call();
+    } finally {
+      if (hasEntered) thread.leave({ revokes: false });
+    }
+  }
+
   depth() {
     return Math.max(this.#ask(Op.NESTING), 0);
   }
@@ -86,29 +100,26 @@ class Scopes {
 
   /** @param {number} tally */
   lastRule(tally) {
-    return this.#read(Op.LAST_RULE, tally, 0, RULE_ID_MAX, 1).toString();
+    return this.#read(Op.LAST_RULE, tally, 1).toString();
   }
 
-  /**
-   * Bytes of the record of the last denial. Fewer, if the guard does not have it.
-   * @param {number} tally @param {number} offset @param {number} count
-   */
-  lastEvent(tally, offset, count) {
-    return this.#read(Op.LAST_EVENT, tally, offset, count, 0);
+  /** The record of the last denial, if the guard still has it. @param {number} tally */
+  lastEvent(tally) {
+    return this.#read(Op.LAST_EVENT, tally, 0);
+  }
+
+  /** The path of the liveguard-bpf that made the guard of that denial. @param {number} tally */
+  program(tally) {
+    return this.#read(Op.PROGRAM, tally, 1).toString();
   }
 
   /**
    * Reads until an answer is less than `least`.
-   * @param {number} op @param {number} tally @param {number} offset @param {number} count
-   * @param {number} least
+   * @param {number} op @param {number} tally @param {number} least
    */
-  #read(op, tally, offset, count, least) {
+  #read(op, tally, least) {
     const bytes = [];
-    while (bytes.length < count) {
-      const byte = this.#ask(op, tally, offset + bytes.length);
-      if (byte < least) break;
-      bytes.push(byte);
-    }
+    for (let byte; (byte = this.#ask(op, tally, bytes.length)) >= least;) bytes.push(byte);
     return Buffer.from(bytes);
   }
 

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import errno
 import os
 import sys
 from ctypes import (PyDLL, Structure, addressof, byref, c_char, c_int32, c_long, c_uint32, c_uint64,
                     c_void_p, get_errno, sizeof)
-from itertools import takewhile
-from typing import Sequence
+from itertools import count, takewhile
+from typing import Iterator, Sequence
 
 WAIVERS_MAX = 16
 _LABEL_MAX = 255
 _BINDINGS_MAX = 32
-_RULE_ID_MAX = 63
 
 _SYS_NUMBERS = {"x86_64": (39, 129), "aarch64": (172, 138)}
 _MACHINE = os.uname().machine if sys.platform == "linux" and sizeof(c_void_p) == 8 else ""
@@ -28,6 +28,7 @@ _OUTWARDS_SHIFT = 8
 _ISOLATE = 1
 _ALLOW_ALL = 2
 _REVOKE = 4
+_APART = 8
 
 _CAUSES = {
     errno.ELOOP: "too many are nested",
@@ -66,6 +67,7 @@ class _Op(enum.IntEnum):
     RULE = 7
     NESTING = 8
     LAST_EVENT = 9
+    PROGRAM = 12
 
 
 class _Request(Structure):
@@ -130,6 +132,18 @@ def enter(label: str, waivers: Sequence[str] = (), isolate: bool = False) -> Non
         raise ScopeError(f"cannot enter a scope: {_CAUSES.get(-result) or os.strerror(-result)}")
 
 
+@contextlib.contextmanager
+def apart() -> Iterator[None]:
+    """For our own calls, whose denial no test must answer for."""
+    terms = _Terms(label=b"liveguard")
+    has_entered = _ask(_Op.ENTER, _APART, addressof(terms)) >= 0
+    try:
+        yield
+    finally:
+        if has_entered:
+            _ask(_Op.LEAVE)
+
+
 def depth() -> int:
     """How many scopes this thread is in."""
     return max(_ask(_Op.NESTING), 0)
@@ -153,19 +167,22 @@ def denials(tally: Tally, outwards: int) -> int:
             return high | low
 
 
-def last_rule(tally: Tally, outwards: int) -> str:
-    rule_id = bytearray()
-    while len(rule_id) < _RULE_ID_MAX:
-        byte = _ask(_Op.LAST_RULE, tally | outwards << _OUTWARDS_SHIFT, len(rule_id))
-        if byte <= 0:
-            break
-        rule_id.append(byte)
-    return rule_id.decode("utf-8", "replace")
-
-
-def last_event(tally: Tally, outwards: int, offset: int, count: int) -> bytes:
-    """Bytes of the record of the last denial. Fewer, if the guard does not have it."""
-    flags = tally | outwards << _OUTWARDS_SHIFT
-    answers = (_ask(_Op.LAST_EVENT, flags, index) for index in range(offset, offset + count))
-    known = takewhile(lambda answer: answer >= 0, answers)
+def _read(op: _Op, tally: Tally, outwards: int, least: int) -> bytes:
+    """Reads until an answer is less than `least`."""
+    answers = (_ask(op, tally | outwards << _OUTWARDS_SHIFT, index) for index in count())
+    known = takewhile(lambda answer: answer >= least, answers)
     return bytes(known)
+
+
+def last_rule(tally: Tally, outwards: int) -> str:
+    return _read(_Op.LAST_RULE, tally, outwards, least=1).decode("utf-8", "replace")
+
+
+def last_event(tally: Tally, outwards: int) -> bytes:
+    """The record of the last denial, if the guard still has it."""
+    return _read(_Op.LAST_EVENT, tally, outwards, least=0)
+
+
+def program(tally: Tally, outwards: int) -> bytes:
+    """The path of the liveguard-bpf that made the guard of that denial."""
+    return _read(_Op.PROGRAM, tally, outwards, least=1)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import NamedTuple, Sequence
 
-from . import _kernel, _targets
+from . import _kernel, _wording
 
 
 class Denials(NamedTuple):
@@ -57,8 +56,8 @@ class Scopes:
         if fresh <= 0:
             return None
         self._taken[tally] += fresh
-        return Denials(fresh, _kernel.last_rule(tally, outwards),
-                       _targets.describe(partial(_kernel.last_event, tally, outwards)))
+        rule, record = _kernel.last_rule(tally, outwards), _kernel.last_event(tally, outwards)
+        return Denials(fresh, rule, _wording.describe(record, _kernel.program(tally, outwards)))
 
     def discount(self, number: int) -> None:
         """Passes over denials that a child process has reported."""

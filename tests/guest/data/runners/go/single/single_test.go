@@ -4,6 +4,7 @@ package single
 import (
 	"net"
 	"os"
+	"os/exec"
 	"testing"
 
 	"liveguard"
@@ -21,6 +22,13 @@ func TestSends(t *testing.T) {
 		_, _ = connection.Write([]byte("hello"))
 	}
 }
+
+func TestScriptRuns(t *testing.T) {
+	liveguard.Watch(t)
+	_ = exec.Command("/bin/sh", "-c", os.Getenv("SCRIPT")).Run()
+}
+
+func TestScriptIsOver(t *testing.T) { liveguard.Watch(t) }
 
 func TestUnownedUnwatched(t *testing.T) { acts.Term() }
 func TestUnownedInnocent(t *testing.T)  { liveguard.Watch(t) }

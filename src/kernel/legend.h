@@ -1,0 +1,15 @@
+/*
+ * What a job needs to have its own denials put into words, without root: the program that can do
+ * it, and a copy of the guard's record. The hooks hand both out, and judge by neither.
+ */
+#pragma once
+
+#include "kernel/engine.h"
+#include "spec/spec.h"
+
+MUST_CHECK int legend_install_program(struct guard guard, struct error *error);
+MUST_CHECK int legend_install_record(struct guard guard, const struct spec *spec,
+                                     struct error *error);
+
+/* From inside the job of the guard with that id. */
+MUST_CHECK int legend_read_record(__u32 guard, struct spec *spec, struct error *error);
