@@ -55,7 +55,7 @@ enum lg_table {
     LG_TABLE_DATABASES,
     LG_TABLE_SOCKETS, /* of connect.allow */
     LG_TABLE_PROGRAM, /* these two are bytes: see kernel/legend.h */
-    LG_TABLE_ANCHORS,
+    LG_TABLE_RECORD,
 };
 
 enum lg_phase {

@@ -114,6 +114,8 @@ static long scope_count_step(u32 index __attribute__((unused)), struct scope_wal
     if (!scope)
         return LOOP_STOP;
     scope_tally_add(scope, LG_TALLY_ALL, walk);
+    if (scope->flags & LG_SCOPE_APART)
+        return LOOP_STOP;
     if (scope->flags & LG_SCOPE_REVOKE)
         scope_tally_add(scope_get(scope->parent), LG_TALLY_LATE, walk);
     else

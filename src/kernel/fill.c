@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "kernel/connect.h"
 #include "kernel/databases.h"
+#include "kernel/legend.h"
 #include "kernel/marks.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
@@ -78,6 +79,8 @@ static int fill_protections(struct guard guard, const struct spec *spec, struct 
     if (r == 0)
         r = units_install(guard.engine, slot, &spec->units, error);
     if (r == 0)
+        r = legend_install_record(guard, spec, error);
+    if (r == 0)
         r = record_write(guard, spec, error);
     if (r == 0)
         slot->rules_on |= fill_rules_on(spec);
@@ -92,6 +95,8 @@ int fill_new_guard(struct guard guard, const struct spec *spec, struct error *er
     slot->flags = (spec->audit ? LG_GUARD_AUDIT : 0) | (spec->engages_env ? LG_GUARD_ENV : 0);
     slot->rule_count = spec->rule_count;
     slot->pids_max = spec->pids_max;
+    if (r == 0)
+        r = legend_install_program(guard, error);
     if (r == 0)
         r = fill_pids(guard, spec, error);
     if (r == 0)

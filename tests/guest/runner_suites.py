@@ -1,5 +1,6 @@
 """What the tests of the npm and Go packages share: a suite's surroundings, and the message."""
 
+import os
 import socket
 from pathlib import Path
 
@@ -29,7 +30,9 @@ class Run:
                      "PORT": self.port})
         self.output = self.result.stdout + self.result.stderr
         self.events = guard.events() if guard else []
-        self.target = f"SIGTERM to {self.decoy.pid} (decoy)"
+        cgroup = Path(f"/proc/{self.decoy.pid}/cgroup").read_text().strip().split("/")[-1]
+        self.target = f"signal TERM to {self.decoy.pid} (decoy, {cgroup})"
+        self.server = f"send to 127.0.0.1:{self.port} ({os.getpid()} python"
 
     def labels(self, action):
         return {event.get("scope") for event in self.events if event["action"] == action}
