@@ -74,7 +74,7 @@ def test_a_path_is_whole_and_a_value_is_masked(scratch):
     assert run_script("go", guard, "mkdir '##[a\n\x1b'") == (
         f"create of {scratch}/##\\x5ba\\x0a\\x1b")
 
-    words = run_script("go", guard, "systemctl set-environment TOKEN=s3cret")
+    words = run_script("go", guard, "systemctl set-environment TOKEN=s3cret --token s3cret")
     assert words.startswith("exec of systemctl ") and "s3cret" not in words
     assert f"denied {words}\n" in logged(guard)
 
