@@ -1,9 +1,10 @@
 /*
  * Reads a D-Bus client's stream a byte at a time, so that it does not matter how messages are split
- * or batched, and finds the method calls that are meant for systemd or logind. It reads Varlink
- * too, in which they take the same requests as JSON.
+ * or batched, and finds the method calls that are meant for systemd, logind or a keyring. It
+ * reads Varlink too, in which the first two take the same requests as JSON.
  *
- * The includer defines lg_bus_role(hash), which gives the enum lg_bus_member of a member's name.
+ * The includer defines lg_bus_role(hash), which gives the enum lg_bus_member of a member's name,
+ * and lg_has_mark(table, kind, hash).
  */
 #pragma once
 
@@ -12,9 +13,10 @@
 
 enum bus_result {
     BUS_MORE,
-    BUS_FOREIGN,    /* not D-Bus, or we have lost our place */
-    BUS_CALL,       /* a call that is not plainly harmless; all that decides it has been read */
-    BUS_FIELD_READ, /* only within this file */
+    BUS_FOREIGN,      /* not D-Bus, or we have lost our place */
+    BUS_CALL,         /* a call that is not plainly harmless; all that decides it has been read */
+    BUS_KEYRING_CALL, /* one that the guard does not allow */
+    BUS_FIELD_READ,   /* only within this file */
 };
 
 enum bus_field {
@@ -42,6 +44,8 @@ enum bus_fact {
     BUS_IN_STRING = 1 << 11,
     BUS_IN_ESCAPE = 1 << 12,
     BUS_AT_METHOD = 1 << 13, /* the last string was the key "method" */
+    BUS_TO_KEYRING = 1 << 14,
+    BUS_KEYRING_ALLOWS = 1 << 15,
 };
 
 enum {
@@ -69,16 +73,18 @@ struct bus_reader {
     __u32 field_end;
     __u32 array_end; /* 0 if the first argument is no array */
     __u32 units;     /* the number of the table of protected units, or 0 */
+    __u32 argument_length;
     lg_table table;
-    __u32 unit_state;
+    __u32 unit_length;
+    struct lg_name_search search; /* for `unit`, while it has a kind */
     __u16 facts;
     __u16 escape; /* in a unit's object path: 1, followed by the hexadecimal digits so far */
     __u8 field;
     __u8 type;
     __u8 role; /* enum lg_bus_member */
-    __u8 argument_length;
     char member[LG_BUS_TEXT_BYTES];
     char argument[LG_BUS_TEXT_BYTES];
+    char unit[LG_UNIT_NAME_MAX + 1]; /* not terminated */
 };
 
 LG_INLINE __u32 bus_align8(__u32 offset)
@@ -111,7 +117,7 @@ LG_INLINE bool bus_starts_line(__u32 bytes)
 /* The next byte starts a message, or a line. */
 LG_INLINE void bus_reset(struct bus_reader *reader)
 {
-    reader->offset = reader->skip = 0;
+    reader->offset = reader->skip = reader->search.kind = 0;
 }
 
 /* Leaves the rest of this message unread. */
@@ -169,8 +175,7 @@ LG_INLINE void bus_keep_text(char *text, __u64 index, __u8 byte)
 /* The argument, or the end of an object path, may be the name of a unit. */
 LG_INLINE void bus_begin_name(struct bus_reader *reader)
 {
-    reader->unit_state = reader->units ? lg_names_start(reader->table, reader->units) : 0;
-    reader->argument_length = 0;
+    reader->unit_length = reader->argument_length = 0;
     reader->argument[0] = '\0';
     reader->escape = 0;
 }
@@ -179,19 +184,22 @@ LG_INLINE void bus_read_name(struct bus_reader *reader, __u8 byte)
 {
     bus_keep_text(reader->argument, reader->argument_length, byte);
     reader->argument_length += reader->argument_length < LG_BUS_TEXT_BYTES;
+
+    __u64 index = reader->unit_length;
+
+    LG_HIDE(index);
+    if (index < sizeof(reader->unit))
+        reader->unit[index++] = (char)byte;
     /* A unit file may be named by its path. */
-    if (byte == '/' && reader->units)
-        reader->unit_state = lg_names_start(reader->table, reader->units);
-    else
-        reader->unit_state = lg_next_state(reader->table, reader->units, reader->unit_state, byte);
+    reader->unit_length = byte == '/' ? 0 : index;
 }
 
 LG_INLINE void bus_end_name(struct bus_reader *reader)
 {
-    if (lg_names_match(reader->table, reader->units, reader->unit_state))
-        reader->facts |= BUS_NAMES_PROTECTED;
-    else if (reader->field == BUS_FIELD_PATH || reader->array_end)
-        reader->argument[0] = '\0'; /* an array may hold the values of variables */
+    reader->search = (struct lg_name_search){.name = lg_address_of(reader->unit),
+                                             .table = reader->table,
+                                             .kind = reader->units,
+                                             .length = reader->unit_length};
 }
 
 /* In an object path, "_2e" stands for ".". Returns 0 within such an escape. */
@@ -209,8 +217,17 @@ LG_INLINE __u8 bus_unescape(struct bus_reader *reader, __u8 byte)
     return byte;
 }
 
+/* For the path so far. A keyring has all objects below its own. */
+LG_INLINE void bus_note_object(struct bus_reader *reader)
+{
+    if (lg_has_mark(reader->table, LG_MARK_KEYRING_OBJECT, reader->hash))
+        reader->facts |= BUS_TO_KEYRING;
+}
+
 LG_INLINE void bus_read_text(struct bus_reader *reader, __u32 index, __u8 byte)
 {
+    if (reader->field == BUS_FIELD_PATH && byte == '/')
+        bus_note_object(reader);
     reader->hash = lg_text_step(reader->hash, byte);
     if (reader->field == BUS_FIELD_MEMBER)
         bus_keep_text(reader->member, index, byte);
@@ -249,6 +266,8 @@ LG_INLINE int bus_end_header(struct bus_reader *reader)
     bool to_manager = reader->facts & BUS_TO_MANAGER ||
                       (reader->facts & (BUS_MANAGER_PATH | BUS_TO_OTHER)) == BUS_MANAGER_PATH;
 
+    if (!to_manager && (reader->facts & (BUS_TO_KEYRING | BUS_KEYRING_ALLOWS)) == BUS_TO_KEYRING)
+        return BUS_KEYRING_CALL;
     if (!to_manager || reader->role & LG_BUS_HARMLESS) {
         bus_skip_message(reader);
         return BUS_MORE;
@@ -262,22 +281,24 @@ LG_INLINE int bus_end_header(struct bus_reader *reader)
     return BUS_CALL;
 }
 
-/* At the field's last byte. */
+/* At the field's last byte, once it is known whether it names a protected unit. */
 LG_FUNCTION int bus_end_field(struct bus_reader *reader)
 {
     if (!reader)
         return BUS_FOREIGN;
-    if (reader->field == BUS_FIELD_ARGUMENT ||
-        (reader->field == BUS_FIELD_PATH && reader->facts & BUS_UNIT_PATH))
-        bus_end_name(reader);
+    if (reader->field == BUS_FIELD_PATH)
+        bus_note_object(reader);
     if (reader->field == BUS_FIELD_ARRAY)
         reader->array_end = reader->offset + bus_number(reader);
     if (reader->field >= BUS_FIELD_ARRAY)
         return reader->offset >= reader->array_end || reader->facts & BUS_NAMES_PROTECTED
                    ? BUS_CALL
                    : bus_expect(reader, BUS_FIELD_ARGUMENT, (reader->offset + 3) & ~3U);
-    if (reader->field == BUS_FIELD_MEMBER)
+    if (reader->field == BUS_FIELD_MEMBER) {
         reader->role = lg_bus_role(reader->hash);
+        if (lg_has_mark(reader->table, LG_MARK_KEYRING_ALLOWED, reader->hash))
+            reader->facts |= BUS_KEYRING_ALLOWS;
+    }
     if (reader->field == BUS_FIELD_DESTINATION &&
         (reader->hash == HASH_SYSTEMD_NAME || reader->hash == HASH_LOGIND_NAME))
         reader->facts |= BUS_TO_MANAGER;
@@ -330,7 +351,7 @@ LG_INLINE void varlink_end_string(struct bus_reader *reader)
 
     if (reader->facts & BUS_MANAGER_PATH && !(lg_bus_role(reader->hash) & LG_BUS_HARMLESS))
         reader->facts |= BUS_TO_MANAGER;
-    if (!(reader->facts & BUS_NAMES_PROTECTED))
+    if (!(reader->facts & BUS_NAMES_PROTECTED) && reader->units)
         bus_end_name(reader);
     reader->facts &= ~(BUS_IN_STRING | BUS_AT_METHOD | BUS_MANAGER_PATH);
     if (is_key && !(reader->facts & BUS_TO_MANAGER))
@@ -381,7 +402,30 @@ LG_FUNCTION int varlink_read(struct bus_reader *reader, __u32 byte)
     return BUS_MORE;
 }
 
-/* The caller passes over `skip` bytes first. After BUS_CALL, bus_skip_message() reads on. */
+/* While this holds, the caller gives no byte, but calls bus_search(). */
+LG_INLINE bool bus_is_searching(const struct bus_reader *reader)
+{
+    return reader->search.kind != 0;
+}
+
+LG_INLINE int bus_after_name(struct bus_reader *reader, bool is_protected)
+{
+    reader->search.kind = 0;
+    if (is_protected)
+        reader->facts |= BUS_NAMES_PROTECTED;
+    else if (reader->field == BUS_FIELD_PATH || reader->array_end)
+        reader->argument[0] = '\0'; /* an array may hold the values of variables */
+    return reader->facts & BUS_IN_VARLINK ? BUS_MORE : bus_end_field(reader);
+}
+
+LG_INLINE int bus_search(struct bus_reader *reader)
+{
+    return lg_name_search_advance(&reader->search)
+               ? bus_after_name(reader, reader->search.is_listed)
+               : BUS_MORE;
+}
+
+/* The caller passes over `skip` bytes first. After a call, bus_skip_message() reads on. */
 LG_INLINE int bus_read(struct bus_reader *reader, __u32 byte)
 {
     __u32 at = reader->offset++;
@@ -399,7 +443,15 @@ LG_INLINE int bus_read(struct bus_reader *reader, __u32 byte)
 
     int result = bus_read_field(reader, at, byte);
 
-    return result == BUS_FIELD_READ ? bus_end_field(reader) : result;
+    if (result != BUS_FIELD_READ)
+        return result;
+    if (reader->field != BUS_FIELD_ARGUMENT &&
+        !(reader->field == BUS_FIELD_PATH && reader->facts & BUS_UNIT_PATH))
+        return bus_end_field(reader);
+    if (!reader->units)
+        return bus_after_name(reader, false);
+    bus_end_name(reader);
+    return BUS_MORE;
 }
 
 /* After BUS_CALL: whether the first argument, whose hash is `hash`, is the name of a scope. */

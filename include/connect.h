@@ -27,8 +27,9 @@ struct lg_endpoint {
     char path[LG_SOCKET_PATH_BYTES]; /* of a Unix socket, or "@" and an abstract name */
 };
 
-/* The event's `detail` is this, an enum lg_database_objection, or 0. */
+/* The event's `detail` is one of these, an enum lg_database_objection, or 0. */
 #define LG_CONNECTIONS_FULL 0x100
+#define LG_PORT_BOUND 0x101
 
 /* The keys of LG_MARK_CONNECT_SETTING. */
 enum lg_connect_setting {

@@ -20,6 +20,7 @@
 #define LG_PAGES_MAX 32768
 #define LG_COPIES_MAX 8
 #define LG_NAME_MAX 64
+#define LG_UNIT_NAME_MAX 255
 
 /* What every hook answers to the loader's own test process. */
 #define LG_PROOF_ERRNO 125
@@ -171,6 +172,10 @@ enum lg_mark_kind {
     LG_MARK_CONNECT_RANGE,     /* lg_range_hash() */
     LG_MARK_CONNECT_PREFIX,    /* 0, 1, ... -> 1 + a length that some range has */
     LG_MARK_CONNECT_PROGRAM,   /* name */
+    LG_MARK_SHARED_PORT,       /* a UDP port that the job may bind beside an outsider */
+    LG_MARK_KEYRING_OBJECT,    /* text of a D-Bus object's path */
+    LG_MARK_KEYRING_REQUEST,   /* text of a request that changes an agent */
+    LG_MARK_KEYRING_ALLOWED,   /* text of a method or a request */
     LG_MARK_RETRACTED = 0xff,  /* an event's number -> true, from the hooks to the drain */
     LG_MARKS_OF_FILES = 0x100, /* files.h numbers its own kinds from here */
     LG_MARKS_OF_GIT = 0x200,

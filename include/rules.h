@@ -54,7 +54,10 @@
          "nothing. Do not try another way to the same end. Use `git switch` to change branch, "    \
          "`git stash -u` to set changes aside, `git revert` to undo a commit, or a new branch to " \
          "push to. `liveguard-bpf git` runs a checkout, reset, restore, clean or abort that "      \
-         "would lose nothing. If none will do, ask the user to run the command.")
+         "would lose nothing. If none will do, ask the user to run the command.")                  \
+    RULE(KEYRING, "keyring", true, RULE_UNUSED,                                                    \
+         "this would change a keyring or an agent that runs outside the job. Start one of the "    \
+         "test's own, with ssh-agent, dbus-run-session or a temporary GNUPGHOME")
 
 #define LG_RULE_NUMBER(name, ...) LG_RULE_##name,
 

@@ -31,6 +31,21 @@ struct inet_hashinfo {
     struct inet_listen_hashbucket *lhash2;
 };
 
+struct udp_hslot {
+    struct hlist_head head;
+};
+
+struct udp_table {
+    struct udp_hslot *hash;
+    unsigned int mask;
+};
+
+struct proto {
+    union {
+        struct udp_table *udp_table;
+    } h;
+};
+
 struct net {
     struct list_head list;
     struct list_head dev_base_head;
@@ -42,6 +57,7 @@ struct net {
         struct inet_timewait_death_row {
             struct inet_hashinfo *hashinfo;
         } tcp_death_row;
+        struct udp_table *udp_table; /* since Linux 6.2 */
     } ipv4;
     struct netns_unix {
         struct unix_table {
@@ -87,7 +103,11 @@ struct sock_common {
     __u16 skc_num;
     unsigned short skc_family;
     unsigned char skc_state;
+    unsigned char skc_reuse : 4;
+    unsigned char skc_reuseport : 1;
     unsigned char skc_ipv6only : 1;
+    int skc_bound_dev_if;
+    struct proto *skc_prot;
     struct {
         struct net *net;
     } skc_net;
@@ -105,9 +125,21 @@ struct sock {
     int sk_forward_alloc;
     __u16 sk_type;
     __u16 sk_protocol;
+    struct {
+        unsigned int val;
+    } sk_uid;
     struct pid *sk_peer_pid;
     struct socket *sk_socket;
     struct sock_cgroup_data sk_cgrp_data;
+};
+
+struct ipv6_pinfo {
+    void *ipv6_mc_list;
+};
+
+struct inet_sock {
+    struct ipv6_pinfo *pinet6;
+    void *mc_list;
 };
 
 struct inet_connection_sock {

@@ -1,6 +1,7 @@
-/* The part of a send's hook that looks for calls to systemd and logind. */
+/* The part of a send's hook that looks for calls to systemd, logind and keyrings. */
 #pragma once
 
+#include "rules/keyring.h"
 #include "rules/service_control.h"
 #include "rules/signal_protected.h"
 #include "state/listener.h"
@@ -34,6 +35,8 @@ GLOBAL int bus_judge(u32 id, u64 sock, u64 message, struct act *act)
         rule = LG_RULE_SIGNAL_PROTECTED;
     else if (breaks_service_control(guard, scan, &key, message))
         rule = LG_RULE_SERVICE_CONTROL;
+    else if (call_breaks_keyring(guard, scan, &key, message))
+        rule = LG_RULE_KEYRING;
     if (rule >= 0 && !server_is_own(id, sock)) {
         act_on_server(act, sock, FOLLOW(unix_sock, sock, peer));
         act->limit = address_of(scan->place.reader.member);
@@ -50,12 +53,8 @@ GLOBAL int bus_judge(u32 id, u64 sock, u64 message, struct act *act)
  * Returns a set of enum outcome. Only a connection's first send can show that it is no bus: after a
  * short write, a bus looks like another protocol too.
  */
-GLOBAL int bus_judge_all(const struct lg_task *job, u64 sock, u64 message, u32 is_first)
+INLINE int bus_judge_all(const struct lg_task *job, u64 sock, u64 message, bool is_first)
 {
-    /* The peer of a socketpair or of a server has no address. */
-    if (!job || !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
-        return 0;
-
     struct act act = {.scope = job->scope, .kind = LG_KIND_BUS_CALL};
     int news = 0;
 

@@ -5,6 +5,7 @@
 #include "rules/deputy.h"
 #include "rules/live_service.h"
 #include "rules/remote.h"
+#include "state/agent_stream.h"
 #include "state/bus_stream.h"
 
 /* How many namespaces with one address are tried, since containers reuse addresses. */
@@ -48,9 +49,9 @@ GLOBAL int tcp_concerns(u32 id, struct connection *connection)
 }
 
 /* Returns the hook's result. */
-GLOBAL int tcp_connect_rule(const struct lg_task *job, u64 sock, u64 name)
+INLINE int tcp_connect_rule(const struct lg_task *job, u64 sock, u64 name)
 {
-    if (!job || READ_AT(sock_common, sock, skc_state) != TCP_CLOSE || !job_watches_network(job))
+    if (READ_AT(sock_common, sock, skc_state) != TCP_CLOSE || !job_watches_network(job))
         return 0;
 
     struct draft *draft = draft_claim(sock);
@@ -127,6 +128,7 @@ HOOK(unix_stream_connect, struct sock *sock, struct sock *other)
     struct act act = {.scope = job.scope, .kind = LG_KIND_CONNECT};
     bool is_own = true;
 
+    agent_forget(address_of(client));
     for_each_guard(id, &job) {
         bus_forget(id, address_of(client));
         if (!listener_is_own(id, address_of(listener))) {

@@ -1,6 +1,10 @@
-/* Sends, by whatever call. Most leave at once, since their socket is known to be quiet. */
+/*
+ * Sends, by whatever call. Most leave at once, since their socket is known to be quiet. What loops
+ * over a job's guards is inline, since the readers of protocols need the frames.
+ */
 #pragma once
 
+#include "hooks/agent.h"
 #include "hooks/bus.h"
 #include "hooks/connect.h"
 #include "rules/database.h"
@@ -72,11 +76,11 @@ GLOBAL int send_judge(u32 id, u32 concerns, const struct connection *connection,
  * A server may begin to listen between the hook for connect() and the connection itself, so look
  * again. Returns false if nobody is there to receive the send.
  */
-GLOBAL int connection_stands(struct connection *connection, u64 sock, u32 opens)
+INLINE bool connection_stands(struct connection *connection, u64 sock, bool opens)
 {
     u8 state = READ_AT(sock_common, sock, skc_state);
 
-    if (!connection || (state == TCP_CLOSE && !opens))
+    if (state == TCP_CLOSE && !opens)
         return false;
     if (connection->has_listener || connection->has_sent)
         return true;
@@ -114,11 +118,10 @@ GLOBAL int send_refuse(struct connection *connection, const struct send *send, u
 }
 
 /* Returns a set of enum outcome. */
-GLOBAL int connection_judge(const struct lg_task *job, struct connection *connection, u64 sock,
+INLINE int connection_judge(const struct lg_task *job, struct connection *connection, u64 sock,
                             u64 message)
 {
-    if (!job || !connection ||
-        (connection->copy < copy_number && connection->fingerprint == syscall_fingerprint()))
+    if (connection->copy < copy_number && connection->fingerprint == syscall_fingerprint())
         return OUTCOME_WATCH;
     if (connection->cut_off)
         return cut_off_send(connection);
@@ -181,7 +184,12 @@ INLINE int send_outcome(const struct lg_task *job, u64 sock, u64 message, bool i
         outcome = OUTCOME_WATCH;
     }
     outcome |= stream_judge(job, sock, message, outcome);
-    if (is_unix && !(outcome & OUTCOME_REFUSE))
+    /* The peer of a socketpair or of a server has no address. */
+    if (!is_unix || !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
+        return outcome;
+    if (!(outcome & OUTCOME_REFUSE))
+        outcome |= agent_judge(job, sock, message);
+    if (!(outcome & OUTCOME_REFUSE))
         outcome |= bus_judge_all(job, sock, message, is_first);
     return outcome;
 }

@@ -29,8 +29,8 @@ INLINE bool is_loopback(const struct lg_address *address)
                             : same_address(address, &(struct lg_address){{0, 0, 0, 1 << 24}});
 }
 
-/* Where a struct sockaddr in kernel memory leads. Returns false if it is not IP. */
-GLOBAL int endpoint_from_name(struct lg_endpoint *endpoint, u64 name)
+/* What a struct sockaddr in kernel memory says. Returns false if it is not IP. */
+INLINE bool endpoint_as_named(struct lg_endpoint *endpoint, u64 name)
 {
     struct {
         u16 family, port;
@@ -43,13 +43,23 @@ GLOBAL int endpoint_from_name(struct lg_endpoint *endpoint, u64 name)
         return false;
     if (given.family == AF_INET)
         given.ipv6 = ipv4_address(given.ipv4);
-    /* The kernel takes 0.0.0.0 and :: for the loopback address. */
-    if (is_ipv4(&given.ipv6) && !given.ipv6.words[3])
-        given.ipv6.words[3] = __builtin_bswap32(0x7f000001);
-    else if (same_address(&given.ipv6, &(struct lg_address){0}))
-        given.ipv6.words[3] = __builtin_bswap32(1);
     endpoint->address = given.ipv6;
     endpoint->port = __builtin_bswap16(given.port);
+    return true;
+}
+
+/* Where it leads: the kernel takes 0.0.0.0 and :: for the loopback address. */
+GLOBAL int endpoint_from_name(struct lg_endpoint *endpoint, u64 name)
+{
+    if (!endpoint_as_named(endpoint, name))
+        return false;
+
+    struct lg_address *address = &endpoint->address;
+
+    if (is_ipv4(address) && !address->words[3])
+        address->words[3] = __builtin_bswap32(0x7f000001);
+    else if (same_address(address, &(struct lg_address){0}))
+        address->words[3] = __builtin_bswap32(1);
     return true;
 }
 

@@ -93,20 +93,26 @@ static long listener_search_step(u32 index __attribute__((unused)), struct liste
     return !cgroup_within(sock_cgroup(sock), search->job_cgroup);
 }
 
+/* The first link of the chain that holds the listeners on this address and port. */
+INLINE u64 tcp_listener_chain(u64 net, const struct lg_address *address, u32 port)
+{
+    u64 table = FOLLOW(net, net, ipv4.tcp_death_row.hashinfo);
+    u64 slot = (address_hash(address, READ_AT(net, net, hash_mix)) ^ port) &
+               READ_AT(inet_hashinfo, table, lhash2_mask);
+    u64 bucket = FOLLOW(inet_hashinfo, table, lhash2) +
+                 slot * bpf_core_type_size(struct inet_listen_hashbucket);
+
+    return FOLLOW(inet_listen_hashbucket, bucket, nulls_head.first);
+}
+
 /* With SO_REUSEPORT any of several may get the connection, so one outside the cgroup goes first. */
 GLOBAL u64 tcp_listener_on(u64 net, const struct lg_address *address, u32 port, u64 job_cgroup)
 {
     if (!address)
         return 0;
 
-    u64 table = FOLLOW(net, net, ipv4.tcp_death_row.hashinfo);
-    u64 slot = (address_hash(address, READ_AT(net, net, hash_mix)) ^ port) &
-               READ_AT(inet_hashinfo, table, lhash2_mask);
-    u64 bucket = FOLLOW(inet_hashinfo, table, lhash2) +
-                 slot * bpf_core_type_size(struct inet_listen_hashbucket);
     struct listener_search search = {
-        address, FOLLOW(inet_listen_hashbucket, bucket, nulls_head.first), net, port, job_cgroup,
-        0};
+        address, tcp_listener_chain(net, address, port), net, port, job_cgroup, 0};
 
     slow_loop(NET_STEPS_MAX, listener_search_step, &search);
     return search.found;

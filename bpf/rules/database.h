@@ -15,7 +15,9 @@ struct database_session {
 };
 
 struct database_finding {
-    u32 objection; /* 0, or an enum lg_database_objection */
+    struct lg_name_search search; /* for the database that the reader has just named */
+    u32 news;                     /* of that one, or PG_NOTHING */
+    u32 objection;                /* 0, or an enum lg_database_objection */
     char name[68];
 };
 
@@ -38,18 +40,6 @@ INLINE bool is_known_for_postgres(u32 port, u64 program)
 {
     return port == POSTGRES_PORT || program == WORD('p', 'o', 's', 't', 'g', 'r', 'e', 's') ||
            program == WORD('p', 'g', 'b', 'o', 'u', 'n', 'c', 'e');
-}
-
-GLOBAL int database_allowed(u32 guard, const struct pg_name *name)
-{
-    u32 state = lg_names_start(guard, LG_TABLE_DATABASES);
-
-    if (!name)
-        return false;
-#pragma nounroll
-    for (u64 i = 0; i < PG_NAME_MAX && i < name->length; i++)
-        state = lg_next_state(guard, LG_TABLE_DATABASES, state, name->text[i]);
-    return lg_names_match(guard, LG_TABLE_DATABASES, state);
 }
 
 struct database_walk {
@@ -78,7 +68,16 @@ GLOBAL int database_object(struct database_finding *finding, u32 news, const str
 static long database_walk_step(u32 index __attribute__((unused)), struct database_walk *walk)
 {
     struct pg_reader *reader = walk->reader;
+    struct database_finding *finding = walk->finding;
 
+    if (finding->news != PG_NOTHING) {
+        if (!lg_name_search_advance(&finding->search))
+            return LOOP_GO_ON;
+        if (!finding->search.is_listed)
+            database_object(finding, finding->news, &reader->name);
+        finding->news = PG_NOTHING;
+        return LOOP_GO_ON;
+    }
     pg_skip(reader, send_skip(walk->cursor, pg_skippable(reader)));
 
     int byte = send_byte(walk->cursor);
@@ -92,8 +91,12 @@ static long database_walk_step(u32 index __attribute__((unused)), struct databas
         walk->outcome = news;
         return LOOP_STOP;
     }
-    if (news != PG_NOTHING && !database_allowed(walk->guard, &reader->name))
-        database_object(walk->finding, news, &reader->name);
+    finding->news = news;
+    if (news != PG_NOTHING)
+        finding->search = (struct lg_name_search){.name = address_of(reader->name.text),
+                                                  .table = walk->guard,
+                                                  .kind = LG_TABLE_DATABASES,
+                                                  .length = reader->name.length};
     return LOOP_GO_ON;
 }
 
@@ -107,6 +110,7 @@ GLOBAL int database_read_send(u32 guard, struct database_session *session,
     struct pg_reader *reader = &session->reader;
     struct database_walk walk = {reader, cursor, finding, guard, PG_NOTHING + unknown_zero()};
 
+    finding->news = PG_NOTHING;
     pg_send_begins(reader, send_peek(cursor));
     bpf_loop(LOOP_MAX, database_walk_step, &walk, 0);
     if (walk.outcome == PG_HARMLESS)

@@ -43,9 +43,9 @@ GLOBAL int datagram_breaks_remote(u32 id, const struct connection *connection)
 }
 
 /* For all that is sent over IP but TCP. Returns a set of enum outcome. */
-GLOBAL int datagram_judge(const struct lg_task *job, u64 sock, u64 name)
+INLINE int datagram_judge(const struct lg_task *job, u64 sock, u64 name)
 {
-    if (!job || !job_watches_network(job) || is_replying(sock))
+    if (!job_watches_network(job) || is_replying(sock))
         return 0;
 
     struct draft *draft = draft_claim(sock);

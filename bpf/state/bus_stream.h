@@ -6,6 +6,7 @@
 #include "state/scratch.h"
 
 #define lg_bus_role(hash) mark_get(0, LG_MARK_BUS_MEMBER, (hash))
+#define lg_has_mark mark_get
 #include "bus_reader.h"
 
 /* Each guard reads the stream for itself, since each has its own protected units. */
@@ -28,6 +29,7 @@ enum bus_goal {
     BUS_FIND_NONE,
     BUS_FIND_CHANGE,
     BUS_FIND_PROTECTED,
+    BUS_FIND_KEYRING,
 };
 
 struct bus_scan {
@@ -54,41 +56,45 @@ INLINE bool concerns_own_scope(const struct bus_reader *reader)
 
 INLINE bool is_goal(const struct bus_scan *scan)
 {
+    if (scan->result == BUS_KEYRING_CALL)
+        return scan->goal == BUS_FIND_KEYRING;
     if (scan->goal == BUS_FIND_PROTECTED)
         return bus_harms_unit(&scan->place.reader);
     return !concerns_own_scope(&scan->place.reader) && scan->goal == BUS_FIND_CHANGE;
 }
 
-GLOBAL int bus_scan_advance(struct bus_scan *scan)
+INLINE bool is_call(int result)
 {
-    if (!scan)
-        return LOOP_STOP;
+    return result == BUS_CALL || result == BUS_KEYRING_CALL;
+}
 
+static long bus_scan_step(u32 index __attribute__((unused)), struct bus_scan **context)
+{
+    struct bus_scan *scan = *context;
     struct bus_reader *reader = &scan->place.reader;
 
-    reader->skip -= send_skip(&scan->cursor, reader->skip);
+    if (bus_is_searching(reader)) {
+        scan->result = bus_search(reader);
+    } else {
+        reader->skip -= send_skip(&scan->cursor, reader->skip);
 
-    int byte = send_byte(&scan->cursor);
-    bool is_first = !scan->has_begun;
+        int byte = send_byte(&scan->cursor);
+        bool is_first = !scan->has_begun;
 
-    if (byte == SEND_END || byte == SEND_AGAIN)
-        return byte == SEND_END;
-    scan->has_begun = true;
-    /* A connection opens with one NUL. */
-    if (byte == 0 && is_first && reader->offset == 0)
-        return LOOP_GO_ON;
-    scan->result = byte < 0 ? BUS_FOREIGN : bus_read(reader, byte);
-    scan->is_foreign = scan->result == BUS_FOREIGN && byte >= 0;
-    if (scan->result == BUS_CALL && !is_goal(scan)) {
+        if (byte == SEND_END || byte == SEND_AGAIN)
+            return byte == SEND_END;
+        scan->has_begun = true;
+        /* A connection opens with one NUL. */
+        if (byte == 0 && is_first && reader->offset == 0)
+            return LOOP_GO_ON;
+        scan->result = byte < 0 ? BUS_FOREIGN : bus_read(reader, byte);
+        scan->is_foreign = scan->result == BUS_FOREIGN && byte >= 0;
+    }
+    if (is_call(scan->result) && !is_goal(scan)) {
         bus_skip_message(reader);
         scan->result = BUS_MORE;
     }
     return scan->result != BUS_MORE;
-}
-
-static long bus_scan_step(u32 index __attribute__((unused)), struct bus_scan **scan)
-{
-    return bus_scan_advance(*scan) != 0;
 }
 
 /* Reads the send from the kept place, and returns whether it completes a call that is the goal. */
@@ -119,7 +125,7 @@ GLOBAL int bus_find(struct bus_scan *scan, const struct bus_key *wanted, u64 mes
     bpf_loop(LOOP_MAX, bus_scan_step, &(struct bus_scan *){scan}, 0);
     if (scan->result == BUS_FOREIGN)
         bus_reset(reader);
-    return scan->result == BUS_CALL;
+    return is_call(scan->result);
 }
 
 /* After bus_find(): whether the next send must start from another place than this one did. */

@@ -39,28 +39,10 @@ GLOBAL int address_allowed(u32 guard, const struct lg_endpoint *endpoint)
     return search.found != 0;
 }
 
-struct glob_walk {
-    u64 text;
-    u32 guard;
-    u32 state;
-};
-
-static long glob_walk_step(u32 index, struct glob_walk *search)
-{
-    u8 byte = kernel_word(search->text + index);
-
-    search->state =
-        lg_next_state(search->guard, LG_TABLE_SOCKETS, search->state, byte == '/' ? 0 : byte);
-    return !byte || !LG_ROW(search->state);
-}
-
 /* `name` is the address of a socket's name in kernel memory. */
 GLOBAL int socket_allowed(u32 guard, u64 name)
 {
-    struct glob_walk search = {name, guard, lg_names_start(guard, LG_TABLE_SOCKETS)};
-
-    slow_loop(LG_SOCKET_PATH_BYTES, glob_walk_step, &search);
-    return (search.state & LG_NAME_LISTED) != 0;
+    return lg_name_is_listed(guard, LG_TABLE_SOCKETS, name, LG_SOCKET_PATH_BYTES);
 }
 
 /* A program goes by the name of its file, and by the one that it has in ps. */

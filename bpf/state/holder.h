@@ -1,6 +1,7 @@
 /*
- * Finds the process behind a socket, as `ss -p` does: the oldest that has it open. PID 1 counts
- * only if no other has, since it keeps the sockets of the services that it starts.
+ * Finds the process behind a socket, as `ss -p` does: the oldest that has it open. PID 1 and a
+ * user's systemd count only if no other has, since they keep the sockets of the services that they
+ * start.
  */
 #pragma once
 
@@ -40,6 +41,13 @@ GLOBAL int file_among(u64 file, u64 files)
     return -1;
 }
 
+GLOBAL int is_service_manager(u64 task)
+{
+    return READ_AT(task_struct, task, tgid) == 1 ||
+           kernel_word(task + OFFSET_OF(task_struct, comm)) ==
+               WORD('s', 'y', 's', 't', 'e', 'm', 'd', 0);
+}
+
 static long holder_search_step(u32 index __attribute__((unused)), struct holder_search *search)
 {
     if (search->at.descriptor >= search->file_count) {
@@ -61,7 +69,7 @@ static long holder_search_step(u32 index __attribute__((unused)), struct holder_
     }
     search->found = (struct holder){search->at.task, search->at.descriptor + place};
     search->file_count = 0;
-    return READ_AT(task_struct, search->at.task, tgid) != 1;
+    return !is_service_manager(search->at.task);
 }
 
 /* 0 if no process holds the socket, as with a server in the kernel. */
@@ -75,8 +83,10 @@ GLOBAL u64 socket_holder(u64 sock)
 
     u64 task = known->task;
 
+    /* A manager may have started the service since. */
     if (kernel_word(FOLLOW(task_struct, task, files, fdt, fd) + known->descriptor * sizeof(u64)) ==
-        file)
+            file &&
+        !is_service_manager(task))
         return task;
     task = first_task();
 

@@ -13,40 +13,26 @@ INLINE u32 protected_units(u32 guard)
 
 struct unit_search {
     u64 cgroup;
-    u64 next_byte; /* of its name; 0 before the first */
-    u32 guard;
-    u32 units;
-    u32 state;
-    u32 found;
+    struct lg_name_search in_name;
 };
 
-/* One byte of the name of one of the cgroups on the way up. */
-GLOBAL int unit_search_advance(struct unit_search *search)
+INLINE void unit_search_enter(struct unit_search *search, u64 cgroup)
 {
-    if (!search)
-        return LOOP_STOP;
-    if (!search->next_byte) {
-        u64 name = cgroup_name(search->cgroup);
+    u64 name = cgroup_name(cgroup);
 
-        /* systemd puts an underscore before a name that could clash with a control file. */
-        search->next_byte = name + ((u8)kernel_word(name) == '_');
-        search->state = lg_names_start(search->guard, search->units);
-    }
-
-    u8 byte = kernel_word(search->next_byte++);
-
-    search->state = lg_next_state(search->guard, search->units, search->state, byte);
-    if (byte && search->state)
-        return LOOP_GO_ON;
-    search->found = search->state & LG_NAME_LISTED;
-    search->cgroup = cgroup_parent(search->cgroup);
-    search->next_byte = 0;
-    return search->found || !search->cgroup;
+    search->cgroup = cgroup;
+    /* systemd puts an underscore before a name that could clash with a control file. */
+    search->in_name.name = name + ((u8)kernel_word(name) == '_');
+    search->in_name.automaton = 0;
 }
 
+/* One byte of the name of one of the cgroups on the way up. */
 static long unit_search_step(u32 index __attribute__((unused)), struct unit_search *search)
 {
-    return unit_search_advance(search) != 0;
+    if (!lg_name_search_advance(&search->in_name))
+        return LOOP_GO_ON;
+    unit_search_enter(search, cgroup_parent(search->cgroup));
+    return search->in_name.is_listed || !search->cgroup;
 }
 
 /* A unit is known by its cgroup's name, which outlasts a restart. */
@@ -57,10 +43,12 @@ GLOBAL int cgroup_protected(u64 cgroup, u32 id)
     if (!guard || !(guard->flags & LG_GUARD_UNITS))
         return false;
 
-    struct unit_search search = {.cgroup = cgroup, .guard = id, .units = protected_units(id)};
+    struct unit_search search = {
+        .in_name = {.table = id, .kind = protected_units(id), .length = LG_UNIT_NAME_MAX}};
 
+    unit_search_enter(&search, cgroup);
     slow_loop(LOOP_MAX, unit_search_step, &search);
-    return search.found != 0;
+    return search.in_name.is_listed != 0;
 }
 
 GLOBAL int pid_protected(u64 task, u32 guard)

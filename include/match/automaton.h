@@ -33,7 +33,7 @@ LG_INLINE __u32 lg_row_field(__u32 range, __u8 byte)
 }
 
 /* Finding a page is most of a step's cost, so it is done once unless the row crosses its end. */
-LG_FUNCTION __u32 lg_row_state(lg_table table, __u32 kind, __u32 row, __u32 byte)
+LG_INLINE __u32 lg_row_step(lg_table table, __u32 kind, __u32 row, __u32 byte)
 {
     lg_words page = lg_table_page(table, kind, row);
     __u32 at = row + (byte ? lg_row_field(lg_page_word(page, row), byte) : LG_ROW_END);
@@ -41,6 +41,11 @@ LG_FUNCTION __u32 lg_row_state(lg_table table, __u32 kind, __u32 row, __u32 byte
     if (at / LG_PAGE_WORDS != row / LG_PAGE_WORDS)
         page = lg_table_page(table, kind, at);
     return lg_page_word(page, at);
+}
+
+LG_FUNCTION __u32 lg_row_state(lg_table table, __u32 kind, __u32 row, __u32 byte)
+{
+    return lg_row_step(table, kind, row, byte);
 }
 
 /* Flags stay set once they are. */

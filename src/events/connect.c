@@ -18,6 +18,7 @@ static const struct operation {
 } operations[] = {
     {0, "send", "send to"},
     {LG_CONNECTIONS_FULL, "connect", "connection to"},
+    {LG_PORT_BOUND, "bind", "bind to"},
     {LG_DATABASE_OPEN, "open", "opening of the database"},
     {LG_DATABASE_DROP, "drop", "drop of the database"},
     {LG_DATABASE_RENAME, "rename", "rename of the database"},
@@ -143,9 +144,28 @@ static char *reason_for(json_object *event)
                    "test's own");
 }
 
+/* connect.allow is no answer: who may talk to a server may not take its place. */
+static void advise_on_bind(json_object *event)
+{
+    json_object *target = json_get(event, "target");
+    const char *reason = "a process outside the job listens on this port, and would lose clients. "
+                         "Give the test a port of its own, as port 0 does";
+
+    if (same_string(json_get_text(target, "protocol"), "udp"))
+        allowance_offer(event, reason, "connect.shared-ports", json_get_text(target, "port"));
+    else
+        allowance_offer(event, reason, "allow", json_get_text(event, "rule"));
+}
+
 void connect_advise(json_object *event)
 {
     json_object *target = json_get(event, "target");
+
+    if (operation_is(target, "bind")) {
+        advise_on_bind(event);
+        return;
+    }
+
     AUTO_FREE char *entry = allow_entry(target);
     AUTO_FREE char *reason = reason_for(event);
 

@@ -12,7 +12,6 @@
 struct terms {
     __u32 guard;
     struct marks marks;
-    struct strlist sockets;
     bool has_prefix[LG_ADDRESS_BITS + 1];
     size_t prefix_count;
 };
@@ -33,8 +32,7 @@ static void add_endpoint(struct terms *terms, const struct endpoint *endpoint)
         add_mark(terms, LG_MARK_CONNECT_PROGRAM, hash_name(endpoint->name, strlen(endpoint->name)),
                  true);
         break;
-    case ENDPOINT_SOCKET:
-        strlist_add(&terms->sockets, endpoint->name);
+    case ENDPOINT_SOCKET: /* those are in a table */
         break;
     case ENDPOINT_RANGE:
         add_mark(terms, LG_MARK_CONNECT_RANGE,
@@ -59,7 +57,7 @@ static int gather(struct terms *terms, const struct spec *spec, struct error *er
         int r = endpoint_parse(entry, &endpoint, error);
 
         if (r < 0)
-            return r;
+            return error_prefix(error, r, "connect.allow: ");
         add_endpoint(terms, &endpoint);
     }
     return 0;
@@ -76,10 +74,9 @@ int connect_install(struct guard guard, const struct spec *spec, struct error *e
     int r = gather(&terms, spec, error);
 
     if (r == 0)
-        r = marks_set_names(guard, LG_TABLE_SOCKETS, &terms.sockets, true, error);
+        r = marks_set_names(guard, LG_TABLE_SOCKETS, &spec->connect_allow, error);
     for (size_t i = 0; r == 0 && i < terms.marks.count; i++)
         r = marks_set(guard.engine, terms.marks.items[i], error);
     marks_free(&terms.marks);
-    strlist_free(&terms.sockets);
-    return r < 0 ? error_prefix(error, r, "connect.allow: ") : 0;
+    return r;
 }

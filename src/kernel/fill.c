@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "kernel/connect.h"
-#include "kernel/databases.h"
 #include "kernel/legend.h"
 #include "kernel/marks.h"
 #include "kernel/pids.h"
@@ -101,8 +100,8 @@ int fill_new_guard(struct guard guard, const struct spec *spec, struct error *er
         r = fill_pids(guard, spec, error);
     if (r == 0)
         r = connect_install(guard, spec, error);
-    if (r == 0)
-        r = databases_install(guard, spec, error);
+    if (r == 0 && spec_rule_on(spec, LG_RULE_DATABASE))
+        r = marks_set_names(guard, LG_TABLE_DATABASES, &spec->databases_allow, error);
     return r < 0 ? r : fill_protections(guard, spec, error);
 }
 

@@ -11,18 +11,13 @@
 static int install_table(struct guard guard, const struct strlist *units, struct error *error)
 {
     struct mark choice = {{guard.slot->ledger.id, LG_MARK_UNIT_TABLE, 0}, 0};
-    AUTO_STRLIST struct strlist globs = {0};
 
-    /* In a unit's name a backslash is itself, as in "a\x2db.mount". */
-    strlist_for_each(unit, units)
-        strlist_push(&globs, with_backslashes(unit, "\\"));
     bpf_map_lookup_elem(guard.engine->maps[ENGINE_MARKS], &choice.key, &choice.value);
     choice.value = choice.value == LG_TABLE_UNITS ? LG_TABLE_UNITS_OTHER : LG_TABLE_UNITS;
 
-    int r = marks_set_names(guard, choice.value, &globs, false, error);
+    int r = marks_set_names(guard, choice.value, units, error);
 
-    return r < 0 ? error_prefix(error, r, "the protected units: ")
-                 : marks_set(guard.engine, choice, error);
+    return r < 0 ? r : marks_set(guard.engine, choice, error);
 }
 
 /* systemd puts an underscore before a cgroup's name that could clash with a control file. */

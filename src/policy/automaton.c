@@ -2,6 +2,7 @@
 #include "policy/automaton.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "match/automaton.h"
@@ -10,6 +11,9 @@
 #define TABLE_WORK_MAX 60000000
 #define WORK_PER_STORED_NODE 4
 #define WORK_PER_LOOKUP 8
+
+/* Globs are split among automata when one would take more states than this. */
+#define STATES_PER_NODE 4
 
 /* Stands for every byte that no token in reach lists. */
 #define OTHER_BYTE 256
@@ -379,4 +383,45 @@ int automaton_write(const struct trie *trie, size_t max_states, struct table_wri
             result = fill_row(&builder, builder.subsets[i], error);
     }
     return result;
+}
+
+static int write_some(struct automata *automata, size_t first, size_t count,
+                      struct table_writer *writer, struct error *error)
+{
+    AUTO_TRIE struct trie trie = {0};
+    uint32_t start;
+    int result = 0;
+
+    automata->last_tried = first + count - 1;
+    for (size_t i = first; result == 0 && i < first + count; i++)
+        result = automata->add_glob(&trie, automata->globs, i, error);
+    if (result == 0)
+        result =
+            automaton_write(&trie, count > 1 ? trie.count * STATES_PER_NODE : AUTOMATON_STATES_MAX,
+                            writer, &start, error);
+    if (result == 0)
+        *ARRAY_PUSH(automata->starts, automata->count) = start;
+    return result;
+}
+
+/* Takes as many globs at a time as fit: half as many after a failure, twice after a success. */
+int automata_write(struct automata *automata, struct table_writer *writer, struct error *error)
+{
+    size_t count = automata->glob_count;
+
+    for (size_t done = 0; done < automata->glob_count;) {
+        count = MIN(count, automata->glob_count - done);
+
+        int result = write_some(automata, done, count, writer, error);
+
+        if (result == 0) {
+            done += count;
+            count *= 2;
+        } else if (result == -ERANGE && count > 1) {
+            count /= 2;
+        } else {
+            return result;
+        }
+    }
+    return 0;
 }

@@ -24,3 +24,18 @@ MUST_CHECK int table_check_limits(const struct table_writer *writer, struct erro
  */
 MUST_CHECK int automaton_write(const struct trie *trie, size_t max_states,
                                struct table_writer *writer, uint32_t *start, struct error *error);
+
+/* Globs that need not share one automaton. */
+struct automata {
+    size_t glob_count;
+    int (*add_glob)(struct trie *trie, const void *globs, size_t index, struct error *error);
+    const void *globs;
+
+    uint32_t *starts; /* the caller frees them, also after a failure */
+    size_t count;
+    size_t last_tried; /* after a failure, the glob to blame */
+};
+
+/* Appends as many automata as keep each small: globs with several stars multiply its states. */
+MUST_CHECK int automata_write(struct automata *automata, struct table_writer *writer,
+                              struct error *error);

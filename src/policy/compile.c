@@ -1,16 +1,14 @@
 /* Turns a policy's globs into the tables of match/layout.h and match/env.h. */
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "match/env.h"
 #include "match/layout.h"
 #include "policy/automaton.h"
+#include "policy/names.h"
 #include "policy/words.h"
 
-/* Program globs are split among automata when one would take more states than this. */
-#define STATES_PER_NODE 4
 /* So that padding takes no more than 1% of the largest table. */
 #define PADDED_PAGES_MAX 40
 
@@ -26,14 +24,13 @@ struct compiler {
     struct error *error;
     struct program *programs;
     size_t program_count;
-    uint32_t *starts; /* of the program automata */
-    size_t start_count;
+    struct automata automata; /* over the programs */
 };
 
 static void compiler_free(struct compiler *compiler)
 {
     free(compiler->programs);
-    free(compiler->starts);
+    free(compiler->automata.starts);
 }
 
 /* How one glob, or a sequence of them, goes into a trie. */
@@ -175,53 +172,30 @@ static int write_pattern(struct compiler *compiler, const struct policy_pattern 
     return 0;
 }
 
-static int write_program_automaton(struct compiler *compiler, const struct program *programs,
-                                   size_t count)
+static int add_program(struct trie *trie, const void *programs, size_t index, struct error *error)
 {
-    AUTO_TRIE struct trie trie = {0};
-    uint32_t start;
-    int result = 0;
+    const struct program *program = (const struct program *)programs + index;
+    struct entry entry = {.label = program->label, .ignore_case = program->pattern->ignore_case};
+    AUTO_STRLIST struct strlist words = {0};
+    int result = words_of_program(program->glob, &words, error);
 
-    for (size_t i = 0; result == 0 && i < count; i++) {
-        AUTO_STRLIST struct strlist words = {0};
-        struct entry entry = {.label = programs[i].label,
-                              .ignore_case = programs[i].pattern->ignore_case};
-
-        result = words_of_program(programs[i].glob, &words, compiler->error);
-        if (result == 0)
-            result = add_list(&trie, &words, entry, compiler->error);
-    }
-    if (result == 0)
-        result =
-            automaton_write(&trie, count > 1 ? trie.count * STATES_PER_NODE : AUTOMATON_STATES_MAX,
-                            &compiler->writer, &start, compiler->error);
-    if (result == 0)
-        *ARRAY_PUSH(compiler->starts, compiler->start_count) = start;
-    return result;
+    return result < 0 ? result : add_list(trie, &words, entry, error);
 }
 
-/* Takes as many globs at a time as fit: half as many after a failure, twice after a success. */
 static int write_programs(struct compiler *compiler)
 {
-    size_t count = compiler->program_count;
+    struct automata *automata = &compiler->automata;
 
-    for (size_t done = 0; done < compiler->program_count;) {
-        const struct program *programs = compiler->programs + done;
-        int result;
+    *automata = (struct automata){.glob_count = compiler->program_count,
+                                  .add_glob = add_program,
+                                  .globs = compiler->programs};
 
-        count = MIN(count, compiler->program_count - done);
-        result = write_program_automaton(compiler, programs, count);
-        if (result == 0) {
-            done += count;
-            count *= 2;
-        } else if (result == -ERANGE && count > 1) {
-            count /= 2;
-        } else {
-            return error_prefix(compiler->error, result,
-                                "%s: ", programs[count - 1].pattern->origin);
-        }
-    }
-    return 0;
+    int result = automata_write(automata, &compiler->writer, compiler->error);
+
+    return result < 0
+               ? error_prefix(compiler->error, result,
+                              "%s: ", compiler->programs[automata->last_tried].pattern->origin)
+               : 0;
 }
 
 static bool is_enforced(const struct policy *policy, const struct policy_pattern *pattern)
@@ -274,14 +248,15 @@ static int compile_commands(const struct policy *policy, struct policy_table *ta
     result = write_patterns(&compiler, policy);
     if (result == 0)
         result = write_programs(&compiler);
-    if (result < 0 || !compiler.start_count) {
+    if (result < 0 || !compiler.automata.count) {
         table->count = 0;
         return result;
     }
     table->words[LG_PROGRAM_AUTOMATA] = table->count;
-    table->words[LG_SOLE_AUTOMATON] = compiler.start_count == 1 ? compiler.starts[0] : 0;
-    for (size_t i = 0; i < compiler.start_count; i++)
-        table_append(&compiler.writer, compiler.starts[i]);
+    table->words[LG_SOLE_AUTOMATON] =
+        compiler.automata.count == 1 ? compiler.automata.starts[0] : 0;
+    for (size_t i = 0; i < compiler.automata.count; i++)
+        table_append(&compiler.writer, compiler.automata.starts[i]);
     table_append(&compiler.writer, 0);
     return table_check_limits(&compiler.writer, error);
 }
@@ -327,6 +302,16 @@ static int compile_env(const struct policy *policy, struct policy_table *table, 
     return result < 0 ? error_prefix(error, result, "the globs for variables: ") : 0;
 }
 
+/* A guard adds exact names to these lists later, so their tables are made again on the way in. */
+static int check_names(enum lg_table kind, const struct strlist *entries, struct error *error)
+{
+    struct policy_table table;
+    int result = names_compile(kind, entries, &table, error);
+
+    free(table.words);
+    return result;
+}
+
 int policy_compile(const struct policy *policy, struct policy_tables *tables, struct error *error)
 {
     int result;
@@ -335,6 +320,12 @@ int policy_compile(const struct policy *policy, struct policy_tables *tables, st
     result = compile_commands(policy, &tables->commands, error);
     if (result == 0)
         result = compile_env(policy, &tables->env, error);
+    if (result == 0)
+        result = check_names(LG_TABLE_UNITS, &policy->units, error);
+    if (result == 0)
+        result = check_names(LG_TABLE_SOCKETS, &policy->connect_allow, error);
+    if (result == 0)
+        result = check_names(LG_TABLE_DATABASES, &policy->databases_allow, error);
     if (result < 0)
         policy_tables_free(tables);
     return result;

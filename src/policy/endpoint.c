@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <netdb.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -151,35 +150,32 @@ char *endpoint_entry(const char *address, unsigned port)
                                 : xasprintf("%s:%u", address, port);
 }
 
-static int resolve_name(const struct host *host, struct strlist *resolved, struct error *error)
+static bool is_name(const struct host *host)
 {
-    struct addrinfo *addresses;
-
-    if (!*host->name || !consists_of(host->name, ALNUM "-_.") || host->prefix)
-        return error_set(error, EINVAL, "\"%.200s\" is not the name of a host", host->name);
-
-    int r =
-        getaddrinfo(host->name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
-
-    if (r != 0)
-        return error_set(error, ENOENT, "cannot resolve \"%.200s\": %s", host->name,
-                         gai_strerror(r));
-    for (const struct addrinfo *at = addresses; at; at = at->ai_next) {
-        char text[NI_MAXHOST];
-
-        r = getnameinfo(at->ai_addr, at->ai_addrlen, text, sizeof(text), NULL, 0, NI_NUMERICHOST);
-        if (r != 0)
-            break;
-        text[strcspn(text, "%")] = '\0';
-        strlist_push(resolved, endpoint_entry(text, host->port));
-    }
-    freeaddrinfo(addresses);
-    return r == 0 ? 0
-                  : error_set(error, EINVAL, "cannot use an address of \"%.200s\": %s", host->name,
-                              gai_strerror(r));
+    return !strchr(host->name, ':') && !consists_of(host->name, DIGITS ".");
 }
 
-int endpoint_resolve(const char *entry, struct strlist *resolved, struct error *error)
+static int check_name(const struct host *host, struct error *error)
+{
+    if (!consists_of(host->name, ALNUM "-_.") || host->prefix)
+        return error_set(error, EINVAL, "\"%.200s\" is not the name of a host", host->name);
+    return 0;
+}
+
+char *endpoint_host_name(const char *entry, uint16_t *port)
+{
+    CLEANUP(host_free) struct host host = {0};
+    struct endpoint endpoint;
+    struct error error;
+
+    if (parse_local(entry, &endpoint, &error) <= 0 || split_host(entry, &host, &error) < 0 ||
+        !is_name(&host))
+        return NULL;
+    *port = host.port;
+    return TAKE(host.name);
+}
+
+int endpoint_add(const char *entry, struct strlist *entries, struct error *error)
 {
     CLEANUP(host_free) struct host host = {0};
     struct endpoint endpoint;
@@ -187,18 +183,15 @@ int endpoint_resolve(const char *entry, struct strlist *resolved, struct error *
 
     if (r > 0 && strstr(entry, "://"))
         return error_set(error, EINVAL, "expected HOST:PORT, not a URL");
-    if (r > 0 && (r = split_host(entry, &host, error)) == 0) {
-        if (!strchr(host.name, ':') && !consists_of(host.name, DIGITS "."))
-            return resolve_name(&host, resolved, error);
-        r = parse_range(&host, &endpoint, error);
-    }
+    if (r > 0 && (r = split_host(entry, &host, error)) == 0)
+        r = is_name(&host) ? check_name(&host, error) : parse_range(&host, &endpoint, error);
     if (r < 0)
         return r;
-    strlist_add(resolved, entry);
+    strlist_add(entries, entry);
 
     AUTO_FREE char *real = *entry == '/' ? path_future(entry) : NULL;
 
     if (real && !same_string(real, entry) && glob_check(real, &(struct error){0}) == 0)
-        strlist_add(resolved, real);
+        strlist_add(entries, real);
     return 0;
 }

@@ -26,10 +26,13 @@ struct endpoint {
 /* Whether the entry is a socket's path, which the caller must make absolute. */
 bool endpoint_is_path(const char *entry);
 
-/* Checks an entry, and adds what it means now: each address of a name, a path without links. */
-MUST_CHECK int endpoint_resolve(const char *entry, struct strlist *resolved, struct error *error);
+/* Checks an entry and adds it, and a path also without its links. hosts.h looks names up. */
+MUST_CHECK int endpoint_add(const char *entry, struct strlist *entries, struct error *error);
 
-/* Reads one of those. It asks neither a name server nor a file system. */
+/* The host of an entry that gives one by name, or else NULL. */
+char *endpoint_host_name(const char *entry, uint16_t *port);
+
+/* Reads an entry that has no such name. It asks no file system. */
 MUST_CHECK int endpoint_parse(const char *entry, struct endpoint *endpoint, struct error *error);
 
 /* "10.0.0.1" or "fd00::1". */

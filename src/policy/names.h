@@ -1,11 +1,13 @@
-/* Compiles a list of globs into the table of match/names.h. */
+/* Compiles a policy's list of names into the table of match/names.h. */
 #pragma once
 
+#include "layout.h"
 #include "policy/policy.h"
 
 /*
- * Paths are read with a NUL for each slash. A star stays within one name, which keeps the table
- * small, and a match holds for all below it. The caller frees `table->words`, also after a failure.
+ * `entries` are those of protect.units, databases.allow or connect.allow, as `kind` says. A
+ * socket's path is read with a NUL for each slash: a star stays within one name, and a match holds
+ * for all below it. The caller frees `table->words`, also after a failure.
  */
-MUST_CHECK int names_compile(const struct strlist *globs, bool are_paths,
+MUST_CHECK int names_compile(enum lg_table kind, const struct strlist *entries,
                              struct policy_table *table, struct error *error);

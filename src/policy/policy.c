@@ -4,10 +4,10 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
+#include "layout.h"
 #include "policy/glob.h"
 #include "policy/settings.h"
 
-#define UNIT_NAME_MAX 255
 #define ORPHAN_GRACE_MS 2000
 
 #define RULE(number, id, waivable, state, because)                                                 \
@@ -80,7 +80,7 @@ int policy_unit_name(const char *name, char **unit, struct error *error)
     AUTO_FREE char *full = xasprintf("%s%s", name, has_processes ? "" : ".service");
 
     if (!*name || name[strspn(name, ALNUM ":-_.\\@*?[]!")] || strchr(".@", *name) ||
-        strlen(full) > UNIT_NAME_MAX)
+        strlen(full) > LG_UNIT_NAME_MAX)
         return error_set(error, EINVAL, "\"%.300s\" is not the name of a unit", name);
     if (word_in(suffix, ".target .timer .path .automount .device"))
         return error_set(error, EINVAL, "the unit %s has no processes; name its service", name);

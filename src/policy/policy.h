@@ -102,6 +102,10 @@ struct policy {
     struct strlist write_allow;     /* absolute paths, or ANYWHERE and a name */
     struct strlist connect_allow;
     struct strlist remote_ports;     /* numbers */
+    struct strlist shared_ports;     /* numbers */
+    struct strlist keyring_objects;  /* D-Bus paths */
+    struct strlist keyring_requests; /* exact names, as in the next */
+    struct strlist keyring_allow;
     struct strlist databases_allow;  /* globs */
     struct strlist containers_allow; /* globs */
     struct strlist strip_env;        /* globs */

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "policy/endpoint.h"
 #include "policy/glob.h"
+#include "policy/hosts.h"
 #include "policy/paths.h"
 #include "policy/reader.h"
 #include "policy/suggest.h"
@@ -259,13 +260,13 @@ static int add_writable(const struct policy_layer *layer, const char *text, stru
 static int add_endpoint(const struct policy_layer *layer, const char *text, struct error *error)
 {
     if (!endpoint_is_path(text))
-        return endpoint_resolve(text, &layer->policy->connect_allow, error);
+        return endpoint_add(text, &layer->policy->connect_allow, error);
 
     AUTO_STRLIST struct strlist paths = {0};
     int result = add_to_paths(layer, text, true, &paths, error);
 
     for (size_t i = 0; result == 0 && i < paths.count; i++)
-        result = endpoint_resolve(paths.items[i], &layer->policy->connect_allow, error);
+        result = endpoint_add(paths.items[i], &layer->policy->connect_allow, error);
     return result;
 }
 
@@ -316,6 +317,31 @@ static int check_port(const char *text, struct error *error)
     if (parse_number(text, UINT16_MAX, &port) < 0 || port == 0)
         return error_set(error, EINVAL, "\"%.100s\" is not a port", text);
     return 0;
+}
+
+static int check_object_path(const char *path, struct error *error)
+{
+    if (*path != '/' || ends_with(path, "/") || path[strspn(path, ALNUM "_/")])
+        return error_set(error, EINVAL, "\"%.200s\" is not the path of a D-Bus object", path);
+    return 0;
+}
+
+static int check_operation(const char *name, struct error *error)
+{
+    if (!*name || name[strspn(name, ALNUM "_ ")] || strlen(name) >= LG_BUS_TEXT_BYTES - 1)
+        return error_set(error, EINVAL,
+                         "expected the exact name of a method or a request, such as CreateItem or "
+                         "ADD_IDENTITY, not \"%.200s\"",
+                         name);
+    return 0;
+}
+
+static int check_request(const char *name, struct error *error)
+{
+    if (name[strspn(name, UPPER_CASE DIGITS "_ ")])
+        return error_set(error, EINVAL, "expected a request's name in upper case, not \"%.200s\"",
+                         name);
+    return check_operation(name, error);
 }
 
 static int check_name_glob(const char *glob, struct error *error)
@@ -399,6 +425,12 @@ const struct setting policy_settings[SETTINGS] = {
     [SETTING_REMOTE_PORTS] = {"connect", "remote-ports", LIST(remote_ports), .check = check_port,
                               .keeps_repeats = true},
     [SETTING_OFFLINE] = {"connect", "offline", SETTING_ONE, .apply = set_offline},
+    [SETTING_SHARED_PORTS] = {"connect", "shared-ports", LIST(shared_ports), .check = check_port},
+    [SETTING_KEYRING_OBJECTS] = {"keyring", "objects", LIST(keyring_objects),
+                                 .check = check_object_path},
+    [SETTING_KEYRING_REQUESTS] = {"keyring", "requests", LIST(keyring_requests),
+                                  .check = check_request},
+    [SETTING_KEYRING_ALLOW] = {"keyring", "allow", LIST(keyring_allow), .check = check_operation},
     [SETTING_DATABASES_ALLOW] = {"databases", "allow", LIST(databases_allow),
                                  .check = check_name_glob},
     [SETTING_CONTAINERS_ALLOW] = {"containers", "allow", LIST(containers_allow),
@@ -473,6 +505,7 @@ static void drop_repeats(struct strlist *list, int (*compare)(const void *, cons
 
 void policy_finish(struct policy *policy)
 {
+    hosts_resolve(&policy->connect_allow);
     if (policy->rules[LG_RULE_UNCOMMITTED].state == RULE_ON)
         policy->own_checkout = !policy->own_checkout_dropped;
     array_for_each(setting, policy_settings, SETTINGS)

@@ -49,7 +49,11 @@ enum setting_id {
     SETTING_WRITE_ALLOW,
     SETTING_CONNECT_ALLOW,
     SETTING_REMOTE_PORTS,
+    SETTING_SHARED_PORTS,
     SETTING_OFFLINE,
+    SETTING_KEYRING_OBJECTS,
+    SETTING_KEYRING_REQUESTS,
+    SETTING_KEYRING_ALLOW,
     SETTING_DATABASES_ALLOW,
     SETTING_CONTAINERS_ALLOW,
     SETTING_STRIP_ENV,
@@ -71,5 +75,5 @@ MUST_CHECK int setting_apply(const struct setting *setting, const struct policy_
                              const char *value, struct error *error);
 struct strlist *setting_list(const struct setting *setting, const struct policy *policy);
 
-/* After the last layer: drops what the layers repeated. */
+/* After the last layer: looks up the names of hosts, and drops what the layers repeated. */
 void policy_finish(struct policy *policy);

@@ -1,7 +1,8 @@
 # A job may change what it made, and nothing else.
 version: 1
 extends: basic
-enforce: [write-outside, uncommitted, live-socket, live-service, remote, database, container]
+enforce: [write-outside, uncommitted, live-socket, live-service, remote, database, container,
+          keyring]
 temp: private
 oom-victim: true
 write:
@@ -136,6 +137,20 @@ write:
     - /run/user/${UID}/ccache-tmp
     - ${XDG_RUNTIME_DIR}/ccache-tmp
 
+    # Where an agent, a keyring or a bus of the job's own puts its sockets. live-socket keeps those
+    # of the user's.
+    - ~/.ssh/agent
+    - /run/user/${UID}/gnupg
+    - ${XDG_RUNTIME_DIR}/keyring
+    - ${XDG_RUNTIME_DIR}/dbus-1
+
+    # GnuPG, even when it only signs or verifies. Its keys lie beside these.
+    - ${GNUPGHOME:-~/.gnupg}/pubring.gpg.lock
+    - ${GNUPGHOME:-~/.gnupg}/pubring.kbx.lock
+    - ${GNUPGHOME:-~/.gnupg}/pubring.kbx.tmp
+    - ${GNUPGHOME:-~/.gnupg}/random_seed
+    - ${GNUPGHOME:-~/.gnupg}/trustdb.gpg
+
     # GSettings, even when it only reads.
     - ${XDG_RUNTIME_DIR}/dconf
 protect:
@@ -148,7 +163,9 @@ protect:
 connect:
   # SSH, DNS and the web.
   remote-ports: [22, 53, 80, 443]
-  # service-control still judges the calls on the D-Bus and Varlink sockets among these.
+  # SSDP, WS-Discovery, mDNS and LLMNR, which all who listen share.
+  shared-ports: [1900, 3702, 5353, 5355]
+  # service-control and keyring still judge what is sent to the buses and agents among these.
   allow:
     # Names, users and passwords.
     - 53
@@ -162,6 +179,7 @@ connect:
     - /var/lib/sss/pipes
     - program:gpg-agent
     - program:ssh-agent
+    - ${SSH_AUTH_SOCK}
 
     # Logging, D-Bus and systemd.
     - /dev/log
@@ -193,6 +211,29 @@ connect:
 containers:
   # A buildx builder holds only a cache, and each build runs a command in it.
   allow: [buildx_buildkit_*]
+keyring:
+  # The Secret Service and KWallet. Of their methods, only those under `allow` pass.
+  objects: [/org/freedesktop/secrets, /modules/kwalletd, /modules/kwalletd5, /modules/kwalletd6]
+  allow: [Get, GetAll, Introspect, Ping, GetMachineId, GetManagedObjects,
+          # The Secret Service. Unlocking asks the user.
+          OpenSession, Close, SearchItems, GetSecret, GetSecrets, ReadAlias, Unlock, Prompt, Dismiss,
+          # KWallet.
+          isEnabled, isOpen, open, openAsync, openPath, openPathAsync, close, sync,
+          disconnectApplication, wallets, localWallet, networkWallet, users, folderList, hasFolder,
+          folderDoesNotExist, entryList, entriesList, mapList, passwordList, hasEntry, entryType,
+          keyDoesNotExist, readEntry, readMap, readPassword, readEntryList, readMapList,
+          readPasswordList]
+  # What changes an agent.
+  requests: [ADD_IDENTITY, REMOVE_IDENTITY, REMOVE_ALL_IDENTITIES, ADD_SMARTCARD_KEY,
+             REMOVE_SMARTCARD_KEY, LOCK, UNLOCK,
+             # gpg-agent, and the smartcards behind it.
+             DELETE_KEY, GENKEY, IMPORT_KEY, PASSWD, PRESET_PASSPHRASE, MARKTRUSTED, KEYTOCARD,
+             KEYTOTPM, KILLAGENT, RELOADAGENT, SCD GENKEY, SCD WRITEKEY, SCD WRITECERT, SCD SETATTR,
+             SCD PASSWD, SCD KILLSCD,
+             # keyboxd, which holds GnuPG's public keys.
+             DELETE, STORE, KILLKEYBOXD,
+             # gnome-keyring's control socket.
+             CHANGE_PASSWORD, QUIT]
 databases:
   # "test" as a word, and where frameworks connect to create and drop their test databases.
   allow: ["[Tt]est", "[Tt]est[!a-z]*", "*[!a-zA-Z][Tt]est", "*[!a-zA-Z][Tt]est[!a-z]*",

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "policy/paths.h"
+#include "spec/activation.h"
 #include "spec/anchors.h"
 #include "spec/containers.h"
 #include "spec/hashes.h"
@@ -56,6 +57,12 @@ void spec_add_shown(struct spec *spec, const struct policy *policy)
     }
 }
 
+static void add_text_marks(struct spec *spec, enum lg_mark_kind kind, const struct strlist *texts)
+{
+    strlist_for_each(text, texts)
+        spec_add_mark(spec, kind, hash_text(text, strlen(text)), true);
+}
+
 static void add_marks(struct spec *spec, const struct policy *policy)
 {
     uint64_t rank = 0;
@@ -72,6 +79,13 @@ static void add_marks(struct spec *spec, const struct policy *policy)
         spec_add_mark(spec, LG_MARK_CONNECT_OPEN_PORT, 0, true);
         strlist_for_each(port, &policy->remote_ports)
             spec_add_mark(spec, LG_MARK_CONNECT_OPEN_PORT, strtoull(port, NULL, 10), true);
+    }
+    strlist_for_each(port, &policy->shared_ports)
+        spec_add_mark(spec, LG_MARK_SHARED_PORT, strtoull(port, NULL, 10), true);
+    if (spec_rule_on(spec, LG_RULE_KEYRING)) {
+        add_text_marks(spec, LG_MARK_KEYRING_OBJECT, &policy->keyring_objects);
+        add_text_marks(spec, LG_MARK_KEYRING_REQUEST, &policy->keyring_requests);
+        add_text_marks(spec, LG_MARK_KEYRING_ALLOWED, &policy->keyring_allow);
     }
     strlist_for_each(name, &policy->label_variables)
         spec_add_mark(spec, LG_MARK_LABEL_VARIABLE, hash_text(name, strlen(name)), ++rank);
@@ -181,6 +195,8 @@ int spec_from_policy(const struct policy *policy, bool supervised, struct spec *
 
     int r = policy_compile(policy, &spec->tables, error);
 
+    if (r == 0)
+        activation_survey(spec);
     if (r == 0)
         r = containers_survey(spec, error);
     if (r == 0)

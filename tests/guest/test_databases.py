@@ -123,6 +123,17 @@ def test_the_message_names_database_and_listener_and_its_line_allows_it(server, 
         assert not guarded(*act, flags=flags, **options(server, TCP)).expect(0).events
 
 
+def test_a_hundred_globs_with_two_stars_allow_what_they_name(server):
+    guard = attach(*STRICT, *(f"--allow-database=*shop{i}_*_ci{i % 7}" for i in range(100)))
+    names = ["shop0__ci0", "my_shop99_eu_ci1", "app_test", "my_shop99_eu_ci2", "shop100_a_ci2"]
+    drops = [shlex.join(map(str, psql("postgres", f"DROP DATABASE IF EXISTS {name}")))
+             for name in names]
+
+    guard.execute("sh", "-c", "; ".join(drops), **options(server))
+
+    assert objections(guard.new_events()) == [("drop", name) for name in names[3:]]
+
+
 def test_which_names_are_a_tests(server, guard):
     tests = ["test", "test_app_gw0", "app_test", "app-test-3", "app_test2", "App.Test", "APP_TEST"]
     others = ["latest", "testing", "contest_db", "app_tests", "postgres2", "x" * 60 + "abc_test"]

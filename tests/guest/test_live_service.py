@@ -205,7 +205,7 @@ def test_each_kind_of_entry_allows_only_what_it_names(scratch):
         (f"{scratch}/*/a", [3]), (f"program:{Path(PYTHON).resolve().name}", range(6)),
         ("program:other", []), (f"{scratch}/rea", []),
     ]:
-        outcomes = send(attach(*enforce("live-service"), "--allow-connect", entry).execute,
+        outcomes = send(attach(*enforce("live-service"), "--allow-connect", entry, cwd=".").execute,
                         *[("send", name) for name in names])
         assert outcomes == ["sent" if i in opened else "EPERM" for i in range(6)], entry
         assert [i for i, sink in enumerate(sinks) if sink.arrived()] == list(opened), entry

@@ -7,7 +7,7 @@ from subprocess import PIPE
 
 import pytest
 import sender
-from harness import PYTHON, USER, attach, execute, guarded, spawn
+from harness import BINARY, PYTHON, USER, attach, execute, guarded, spawn
 from harness.jobs import read_line
 from networks import HERE, THERE, THERE6, Sink, enforce, inside, other_machine, script, send
 
@@ -84,7 +84,7 @@ def test_entries_open_a_host_a_port_or_a_range(sinks):
 
 
 @pytest.mark.parametrize("entry, cause", [
-    ("no-such-host.invalid:5432", "cannot resolve"), ("10.0.0.0/33", "bad range"),
+    ("no such host:5432", "not the name of a host"), ("10.0.0.0/33", "bad range"),
     ("10.0.0.256", "is not an IPv4 address"),
 ])
 def test_a_bad_entry_is_refused_with_its_line(entry, cause):
@@ -92,6 +92,24 @@ def test_a_bad_entry_is_refused_with_its_line(entry, cause):
     job = guarded("touch", "ran", flags=["--policy", "policy.yaml"]).expect(125)
     assert "policy.yaml:4: " in job.stderr and cause in job.stderr
     assert not Path("ran").exists()
+
+
+def test_names_that_do_not_resolve_are_named_and_cost_one_wait(sinks):
+    """The name server never answers, so each look-up would take the resolver's 300 s."""
+    Path("resolv.conf").write_text("nameserver 127.0.0.9\noptions timeout:30 attempts:5\n")
+    Path("hosts").write_text(f"{THERE} known.test\n")
+    names = [f"gone-{i}.invalid:5432" for i in range(12)]
+    Path("policy.yaml").write_text(f"connect: {{allow: [{', '.join(names)}, known.test:6379]}}")
+    with Sink("127.0.0.9:53", socket.SOCK_DGRAM) as server:
+        job = execute("unshare", "-m", "sh", "-ec", f"""
+            touch /etc/resolv.conf
+            mount --bind resolv.conf /etc/resolv.conf; mount --bind hosts /etc/hosts
+            {BINARY} run --policy policy.yaml -- bash -c 'echo hi >/dev/tcp/{THERE}/6379'
+            """, timeout=60).expect(0)
+        assert b"gone-11" in server.arrived()
+    assert arrived(sinks[6379][:1], 10) == b"hi\n"
+    assert [name for name in names if f'cannot resolve "{name}"' not in job.stderr] == []
+    assert "known.test" not in job.stderr
 
 
 def test_one_datagram_socket_is_judged_for_each_destination(sinks):

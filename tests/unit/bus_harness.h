@@ -20,6 +20,14 @@ static inline __u64 lg_bus_role(__u64 hash)
     return 0;
 }
 
+static inline bool lg_has_mark(const struct policy_table *table, enum lg_mark_kind kind, __u64 hash)
+{
+    const char *word = kind == LG_MARK_KEYRING_OBJECT ? "/org/freedesktop/secrets" : "GetSecret";
+
+    (void)table;
+    return hash == hash_text(word, strlen(word));
+}
+
 #include "bus_reader.h"
 
 #define BUS_PROTECTED_UNITS "api.service", "db@*.service", "a-b.service"
@@ -28,6 +36,7 @@ struct bus_outcome {
     struct bus_reader reader; /* at the last call */
     size_t calls;
     size_t harmful;
+    size_t keyring_calls;
     bool foreign;
     bool ends_between_messages;
 };
@@ -40,7 +49,7 @@ static inline struct bus_outcome bus_read_stream(const uint8_t *bytes, size_t co
     struct bus_outcome outcome = {0};
     struct error error;
 
-    if (!units.count && names_compile(&globs, false, &units, &error) < 0)
+    if (!units.count && names_compile(LG_TABLE_UNITS, &globs, &units, &error) < 0)
         abort();
     for (size_t at = 0; at < count && !outcome.foreign; at++) {
         if (reader.skip) {
@@ -50,11 +59,14 @@ static inline struct bus_outcome bus_read_stream(const uint8_t *bytes, size_t co
 
         int result = bus_read(&reader, bytes[at]);
 
+        while (bus_is_searching(&reader))
+            result = bus_search(&reader);
         outcome.foreign = result == BUS_FOREIGN;
-        if (result != BUS_CALL)
+        if (result != BUS_CALL && result != BUS_KEYRING_CALL)
             continue;
         outcome.reader = reader;
-        outcome.calls++;
+        outcome.calls += result == BUS_CALL;
+        outcome.keyring_calls += result == BUS_KEYRING_CALL;
         outcome.harmful += bus_harms_unit(&reader);
         bus_skip_message(&reader);
     }

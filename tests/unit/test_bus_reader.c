@@ -149,6 +149,35 @@ static void varlink_calls_are_told_too(void **state)
     }
 }
 
+static void a_keyring_has_the_objects_below_its_own(void **state)
+{
+    static const struct {
+        const char *path, *member;
+        size_t calls;
+    } calls[] = {
+        {"/org/freedesktop/secrets", "CreateCollection", 1},
+        {"/org/freedesktop/secrets/collection/login/1", "Delete", 1},
+        {"/org/freedesktop/secrets/collection/login/1", "GetSecret", 0},
+        {"/org/freedesktop/secrets2", "Delete", 0},
+        {"/org/freedesktop", "Delete", 0},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+        AUTO_TEXT struct text stream = {0};
+
+        bus_add_message(
+            &stream,
+            &(struct bus_message){":1.2", calls[i].path, calls[i].member, "s", {"secret"}, false});
+
+        struct bus_outcome outcome = read_text(&stream);
+
+        assert_int_equal(outcome.keyring_calls, calls[i].calls);
+        assert_string_equal(outcome.reader.argument, "");
+        assert_true(outcome.ends_between_messages);
+    }
+}
+
 static void other_protocols_are_foreign(void **state)
 {
     static const char *const starts[] = {"GET / HTTP/1.1", "DELETE /x", "list", "*1\r\n"};
@@ -165,6 +194,7 @@ int main(void)
         cmocka_unit_test(no_message_affects_the_next),
         cmocka_unit_test(only_a_whole_suffix_names_a_scope),
         cmocka_unit_test(varlink_calls_are_told_too),
+        cmocka_unit_test(a_keyring_has_the_objects_below_its_own),
         cmocka_unit_test(other_protocols_are_foreign),
     };
 

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "policy/endpoint.h"
+#include "policy/hosts.h"
 #include "policy/names.h"
 
 static struct endpoint parsed(const char *entry)
@@ -106,8 +107,7 @@ static void what_is_malformed_is_named(void **state)
         AUTO_STRLIST struct strlist resolved = {0};
         struct error error = {""};
 
-        if (endpoint_resolve(cases[i][0], &resolved, &error) == 0 ||
-            !strstr(error.text, cases[i][1]))
+        if (endpoint_add(cases[i][0], &resolved, &error) == 0 || !strstr(error.text, cases[i][1]))
             fail_msg("\"%s\" gives \"%s\"", cases[i][0], error.text);
         assert_int_equal(resolved.count, 0);
     }
@@ -119,9 +119,10 @@ static void names_and_links_are_resolved(void **state)
     struct error error;
 
     (void)state;
-    assert_int_equal(endpoint_resolve("localhost:5432", &resolved, &error), 0);
+    assert_int_equal(endpoint_add("localhost:5432", &resolved, &error), 0);
+    hosts_resolve(&resolved);
     assert_true(strlist_has(&resolved, "127.0.0.1:5432"));
-    assert_int_equal(endpoint_resolve("/proc/self/root/proc/not-yet/*", &resolved, &error), 0);
+    assert_int_equal(endpoint_add("/proc/self/root/proc/not-yet/*", &resolved, &error), 0);
     assert_true(strlist_has(&resolved, "/proc/not-yet/*"));
 }
 
@@ -135,7 +136,7 @@ static void socket_globs_make_a_small_table(void **state)
     (void)state;
     for (int i = 0; i < 20; i++)
         strlist_push(&globs, xasprintf("/run/user/*/%c-socket-*", 'a' + i));
-    assert_int_equal(names_compile(&globs, true, &table, &error), 0);
+    assert_int_equal(names_compile(LG_TABLE_SOCKETS, &globs, &table, &error), 0);
     free(table.words);
     assert_in_range(table.count, 1, 2000);
 }
