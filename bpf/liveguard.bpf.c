@@ -1,6 +1,7 @@
 /* The one BPF object. Each folder includes only later ones: hooks, rules, state, lib, arch. */
 #include "state/job.h"
 
+#include "hooks/bind.h"
 #include "hooks/exec.h"
 #include "hooks/file.h"
 #include "hooks/file_ioctl.h"

@@ -75,12 +75,18 @@ GLOBAL int opens_temporary_file(void)
     return (call_open_flags() & (temporary | O_ACCMODE)) == temporary;
 }
 
+/* GnuPG writes this, and links it to NAME.lock. */
+INLINE bool is_gnupg_lock(u64 start)
+{
+    return NAME_STARTS(start, ".#lk");
+}
+
 INLINE bool is_companion(u32 guard, u64 directory, u64 name)
 {
     if (allowed_stem(guard, directory, name))
         return true;
     return mark_get(guard, LG_MARK_ANCHOR, directory) & LG_ANCHOR_HOLDS_FILE &&
-           (opens_temporary_file() ||
+           (opens_temporary_file() || is_gnupg_lock(kernel_word(name)) ||
             ((u8)kernel_word(name) == '.' && allowed_stem(guard, directory, name + 1)));
 }
 

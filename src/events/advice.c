@@ -250,6 +250,9 @@ void advice_fit(json_object *event, const struct harmless *harmless, const struc
                                 "that path, for the loss of any work in it");
     } else if (rule == LG_RULE_LIVE_SOCKET) {
         allowance_offer(event, builtin_rules[rule].because, "allow", builtin_rules[rule].id);
+    } else if (rule == LG_RULE_KEYRING) {
+        allowance_offer(event, builtin_rules[rule].because, "keyring.allow",
+                        json_get_text(denial.target, "member"));
     } else if (rule == LG_RULE_CONTAINER) {
         container_advise(event, spec->relay);
     }

@@ -61,6 +61,9 @@ void describe_target(struct text *text, json_object *event)
         add_arguments(text, target);
     } else if (same_string(kind, "file")) {
         json_fill(text, words_for_file(json_get_text(target, "operation")), target);
+    } else if (same_string(kind, "socket") &&
+               same_string(json_get_text(event, "rule"), "keyring")) {
+        json_fill(text, " request {member} to a keyring or an agent on {path}", target);
     } else if (same_string(kind, "socket")) {
         json_fill(text, words_for_socket(target), target);
     } else if (same_string(kind, "connect")) {

@@ -23,6 +23,7 @@ static const struct hook hooks[] = {
 
     {"lsm/unix_stream_connect", .copies = COPIES_HALF},
     {"lsm/socket_connect", .copies = COPIES_HALF, .only_for = HOOKS_OF_NETWORK},
+    {"lsm/socket_bind", .copies = COPIES_HALF, .only_for = 1U << LG_RULE_LIVE_SOCKET},
     {"lsm/socket_sendmsg", .copies = COPIES_HALF},
     {"lsm/socket_recvmsg", .copies = COPIES_HALF, .only_for = HOOKS_OF_NETWORK},
     {"lsm/file_permission/sendpage", .copies = COPIES_HALF, .only_for = HOOKS_OF_NETWORK,

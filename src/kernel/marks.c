@@ -198,11 +198,11 @@ int marks_set_table(const struct engine *engine, const struct lg_guard *guard, _
     return r;
 }
 
-int marks_set_names(struct guard guard, __u16 table, const struct strlist *globs, bool are_paths,
+int marks_set_names(struct guard guard, __u16 table, const struct strlist *entries,
                     struct error *error)
 {
     struct policy_table names;
-    int r = names_compile(globs, are_paths, &names, error);
+    int r = names_compile(table, entries, &names, error);
 
     if (r == 0)
         r = marks_set_table(guard.engine, guard.slot, table, names.words, names.count, error);

@@ -33,9 +33,9 @@ MUST_CHECK int marks_replace(struct guard guard, struct marks *wanted, bool (*go
 
 MUST_CHECK int marks_set_table(const struct engine *engine, const struct lg_guard *guard,
                                __u16 table, const void *words, size_t count, struct error *error);
-/* The same for the table that names_compile() makes of the globs. */
-MUST_CHECK int marks_set_names(struct guard guard, __u16 table, const struct strlist *globs,
-                               bool are_paths, struct error *error);
+/* The same for the table that names_compile() makes of the entries. */
+MUST_CHECK int marks_set_names(struct guard guard, __u16 table, const struct strlist *entries,
+                               struct error *error);
 
 MUST_CHECK int marks_protect_pid(const struct engine *engine, struct lg_pid_key key,
                                  struct error *error);

@@ -384,6 +384,10 @@ int policy_borrow_exceptions(const struct policy_owner *owner, struct policy *po
     strlist_add_all(&policy->write_allow, &strict.write_allow);
     strlist_add_all(&policy->connect_allow, &strict.connect_allow);
     strlist_add_all(&policy->remote_ports, &strict.remote_ports);
+    strlist_add_all(&policy->shared_ports, &strict.shared_ports);
+    strlist_add_all(&policy->keyring_objects, &strict.keyring_objects);
+    strlist_add_all(&policy->keyring_requests, &strict.keyring_requests);
+    strlist_add_all(&policy->keyring_allow, &strict.keyring_allow);
     strlist_add_all(&policy->databases_allow, &strict.databases_allow);
     return result;
 }

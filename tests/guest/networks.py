@@ -17,7 +17,7 @@ HERE, HERE6, THERE, THERE6 = "192.0.2.1", "2001:db8::1", "192.0.2.2", "2001:db8:
 def enforce(*rules):
     """The flags for the default profile with these rules on."""
     Path("rules.yaml").write_text(f"enforce: [{', '.join(rules)}]\n")
-    return ["--policy", "rules.yaml"]
+    return ["--policy", Path("rules.yaml").absolute()]
 
 
 def ip(*lines, namespace=None):
