@@ -150,8 +150,9 @@ def test_each_layer_adds_and_wins(summary, liveguard, checkout):
 def test_the_profile_flag_replaces_the_files_profile(summary):
     Path(".liveguard.yaml").write_text("extends: hermes\n" + RULE)
     assert summary("--profile", "none")["ids"] == [
-        "signal-outside", "signal-protected", "signal-broadcast", "signal-sibling", "pids-max",
-        "mine"]
+        "signal-outside", "signal-protected", "signal-broadcast", "signal-sibling",
+        "path",  # for the policy file itself
+        "pids-max", "mine"]
 
 
 @pytest.mark.parametrize("flags, rule", [
