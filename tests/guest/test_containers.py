@@ -339,6 +339,7 @@ def test_the_relay_reads_without_root_and_its_death_closes_the_engine(docker):
     assert docker.containers() == {}
 
 
+@slow
 @pytest.mark.smoke
 def test_a_bare_attach_serves_the_engines_users(docker):
     docker.run("live", start=False)

@@ -83,7 +83,8 @@ def wait_for_clear_up():
 
 
 def hook(worker, name):
-    return worker.run(f"bash --noprofile --norc -e -o pipefail {ETC}/job-{name}.sh")
+    return worker.run(f"RUNNER_TEMP={worker.folder} "
+                      f"bash --noprofile --norc -e -o pipefail {ETC}/job-{name}.sh")
 
 
 def test_job_hooks(start_runner, only_the_recipes_sudo):
