@@ -1,7 +1,8 @@
-/* The one BPF object. Each folder includes only later ones: hooks, rules, state, lib, arch. */
-#include "state/job.h"
+/* The one BPF object. Each folder includes only later ones: hooks, subjects, core, lib, arch. */
+#include "core/job.h"
 
 #include "hooks/bind.h"
+#include "hooks/connect.h"
 #include "hooks/exec.h"
 #include "hooks/file.h"
 #include "hooks/file_ioctl.h"

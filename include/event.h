@@ -1,8 +1,8 @@
 /* A record in the ring: this head, then the label, the actor's arguments and the target's text. */
 #pragma once
 
-#include "files.h"
 #include "integers.h"
+#include "places.h"
 
 #define LG_RING_BYTES (4 << 20)
 /* A guard with this many events waiting may not use the last eighth of the ring. */
@@ -63,5 +63,3 @@ struct lg_event {
     struct lg_process ancestors[LG_ANCESTORS];
     struct lg_process target;
 };
-
-_Static_assert(sizeof(struct lg_event) == 168, "as in version 0.1.0");

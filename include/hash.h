@@ -61,3 +61,9 @@ static inline __u32 lg_filter_root_slot(__u32 device)
 {
     return lg_filter_slot(device, 8);
 }
+
+/* A container, from the first 16 digits of its id. */
+static inline __u64 lg_container_key(__u64 first, __u64 second)
+{
+    return lg_name_step(lg_name_step(LG_TEXT_SEED, first), second);
+}

@@ -1,16 +1,13 @@
-/*
- * The maps that the kernel and the loader share. One loader drives the maps of every build, so
- * numbers and layouts keep their meaning. Only lg_guard and lg_shared may grow, at their ends.
- */
+/* The maps that the kernel and the loader share. */
 #pragma once
 
-#include "files.h"
-#include "git.h"
 #include "hash.h"
 #include "integers.h"
+#include "places.h"
 #include "rules.h"
 
-#define LG_LAYOUT "v1"
+/* Release 0.1.0 takes the maps of any build with its own "v1" for ones that it can read. */
+#define LG_LAYOUT "v2"
 
 #define LG_GUARDS_MAX 512
 #define LG_NESTING_MAX 8
@@ -18,6 +15,7 @@
 #define LG_PROTECTED_PIDS_MAX 32768
 #define LG_MARKS_MAX 65536
 #define LG_PAGES_MAX 32768
+#define LG_TABLES_MAX 128
 #define LG_COPIES_MAX 8
 #define LG_NAME_MAX 64
 #define LG_UNIT_NAME_MAX 255
@@ -43,20 +41,6 @@ enum lg_guard_flag {
     LG_GUARD_ENV = 1 << 1,      /* the policy engages session variables */
     LG_GUARD_UNITS = 1 << 2,    /* some unit is protected */
     LG_GUARD_SHELTERS = 1 << 3, /* something protected may live inside the job */
-};
-
-/* A guard's arrays of words. */
-enum lg_table {
-    LG_TABLE_COMMANDS,
-    LG_TABLE_ENV,
-    LG_TABLE_RULES,
-    LG_TABLES, /* the ledger has a count for each of those */
-    LG_TABLE_UNITS = LG_TABLES,
-    LG_TABLE_UNITS_OTHER, /* the two take turns */
-    LG_TABLE_DATABASES,
-    LG_TABLE_SOCKETS, /* of connect.allow */
-    LG_TABLE_PROGRAM, /* these two are bytes: see kernel/legend.h */
-    LG_TABLE_RECORD,
 };
 
 enum lg_phase {
@@ -87,7 +71,6 @@ struct lg_ledger {
     __u32 id;
     __u32 phase;
     __u32 supervised; /* `run` made the cgroup */
-    __u32 pages[LG_TABLES];
     struct lg_tally tally;
     struct lg_journal journal;
     char name[LG_NAME_MAX + 8];
@@ -116,14 +99,13 @@ struct lg_shared {
     __u32 scope_serial;
     __u32 guard_serial;
     __u32 attaching; /* a new guard has yet to adopt the tasks of its cgroup */
-    __u32 proof_pid; /* only in version 0.1.0 */
     __u32 uses_lsm;
     __u32 copies;
     __u8 filter[LG_FILTER_SLOTS];
     __u32 hooked_rules; /* those whose own hooks are attached */
 };
 
-/* git.h has more. */
+/* Bits 1 to 15 are for what git is about. */
 enum lg_task_flag {
     LG_TASK_PROOF = 1 << 0,
     LG_TASK_CONTAINED = 1 << 16, /* it runs in a container of the job */
@@ -155,56 +137,20 @@ struct lg_pid_key {
     __u64 start_time;
 };
 
+/* Subjects have more: see subjects/table.h. */
 enum lg_mark_kind {
-    LG_MARK_CGROUP,            /* guard 0; cgroup id -> guard id */
-    LG_MARK_CGROUP_FILE,       /* guard 0; name -> enum lg_cgroup_file */
-    LG_MARK_BUS_MEMBER,        /* guard 0; text -> enum lg_bus_member */
-    LG_MARK_GIT_WORD,          /* guard 0; text -> enum lg_git_word */
-    LG_MARK_UNIT,              /* name; only in version 0.1.0 */
-    LG_MARK_ANCHOR,            /* place -> enum lg_anchor, with the filter slot above */
-    LG_MARK_BINDING,           /* text of the name -> text of the value */
-    LG_MARK_DEPUTY_PROGRAM,    /* name */
-    LG_MARK_DEPUTY_ADDRESS,    /* name of an abstract socket */
-    LG_MARK_UNIT_TABLE,        /* 0 -> the enum lg_table that is in use */
-    LG_MARK_CONNECT_SETTING,   /* enum lg_connect_setting -> its value */
-    LG_MARK_CONNECT_PORT,      /* an allowed port of this machine */
-    LG_MARK_CONNECT_OPEN_PORT, /* an allowed port of every other */
-    LG_MARK_CONNECT_RANGE,     /* lg_range_hash() */
-    LG_MARK_CONNECT_PREFIX,    /* 0, 1, ... -> 1 + a length that some range has */
-    LG_MARK_CONNECT_PROGRAM,   /* name */
-    LG_MARK_SHARED_PORT,       /* a UDP port that the job may bind beside an outsider */
-    LG_MARK_KEYRING_OBJECT,    /* text of a D-Bus object's path */
-    LG_MARK_KEYRING_REQUEST,   /* text of a request that changes an agent */
-    LG_MARK_KEYRING_ALLOWED,   /* text of a method or a request */
-    LG_MARK_RETRACTED = 0xff,  /* an event's number -> true, from the hooks to the drain */
-    LG_MARKS_OF_FILES = 0x100, /* files.h numbers its own kinds from here */
-    LG_MARKS_OF_GIT = 0x200,
-    LG_MARK_LABEL_VARIABLE = 0x400, /* text of the name -> its rank */
-    LG_MARK_LABEL_SCRIPT,           /* text of the name -> the operand that is the label */
-    LG_MARK_GIT_UNDO,               /* 0 -> true, if git may do what can be undone */
+    LG_MARK_CGROUP,         /* guard 0; cgroup id -> guard id */
+    LG_MARK_ANCHOR,         /* place -> enum lg_anchor, with the filter slot above */
+    LG_MARK_UNIT_TABLE,     /* 0 -> the enum lg_table that is in use */
+    LG_MARK_RETRACTED,      /* an event's number -> true, from the hooks to the drain */
+    LG_MARK_LABEL_VARIABLE, /* text of the name -> its rank */
+    LG_MARK_LABEL_SCRIPT,   /* text of the name -> the operand that is the label */
 };
 
 struct lg_mark_key {
     __u32 guard;
     __u32 kind;
     __u64 hash;
-};
-
-enum lg_cgroup_file {
-    LG_CGROUP_FILE_OTHER,
-    LG_CGROUP_FILE_HARMLESS,
-    LG_CGROUP_FILE_MEMBERS,
-    LG_CGROUP_FILE_SUBTREE,
-    LG_CGROUP_FILE_STOPS,
-};
-
-/* What a member of systemd or logind does. Without any of these, it may change anything. */
-enum lg_bus_member {
-    LG_BUS_HARMLESS = 1 << 0,
-    LG_BUS_STARTS_UNIT = 1 << 1,       /* harmless for a scope */
-    LG_BUS_MANAGES_UNIT = 1 << 2,      /* harmless for a scope that the job started */
-    LG_BUS_SPARES_UNIT = 1 << 3,       /* leaves a unit that runs as it is */
-    LG_BUS_MANAGER_INTERFACE = 1 << 4, /* no member, but the start of their Varlink methods */
 };
 
 /* A table is kept as pages that each fit one 4 KiB allocation. */
@@ -226,8 +172,3 @@ struct lg_rule_row {
     __u32 waivable;
     char id[LG_RULE_ID_MAX + 1];
 };
-
-_Static_assert(sizeof(struct lg_ledger) == 184 && sizeof(struct lg_census_row) == 56 &&
-                   __builtin_offsetof(struct lg_guard, ledger) == 104 &&
-                   __builtin_offsetof(struct lg_shared, filter) == 28,
-               "as in version 0.1.0");

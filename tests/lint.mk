@@ -9,7 +9,7 @@ scripts_in = $(shell awk 'FNR == 1 { if (/^#!.*$(1)/) print FILENAME; nextfile }
 LINT_C := $(filter %.c %.h,$(LINT_FILES))
 # The files in bpf/ are parts of one object, and are checked through it.
 LINT_TIDY := $(filter-out bpf/%,$(filter %.c,$(LINT_FILES))) \
-	$(if $(filter bpf/%,$(LINT_C)),$(wildcard bpf/*.bpf.c))
+	$(if $(filter bpf/%,$(LINT_C)),$(shell find bpf -name "*.bpf.c"))
 LINT_SHELL := $(sort $(filter %.sh %.bash,$(LINT_FILES)) $(call scripts_in,[\/ ](ba)?sh( |$$)))
 LINT_PYTHON := $(sort $(filter %.py,$(LINT_FILES)) $(call scripts_in,python))
 LINT_YAML := $(filter .github/%.yml src/integrations/%.yml src/integrations/%.yaml,$(LINT_FILES))

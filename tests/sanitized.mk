@@ -42,4 +42,4 @@ $(FUZZ_GOALS): fuzz-%: $(BUILD)/tests/fuzz/fuzz_%
 		|| { tail -n 100 $(BUILD)/fuzz/$*/log; exit 1; }
 	@echo "$@: $$(grep '^Done' $(BUILD)/fuzz/$*/log)"
 
--include $(wildcard $(SANITIZED)/*/*/*.d)
+-include $(shell find $(SANITIZED) -name "*.d" 2>/dev/null)

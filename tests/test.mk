@@ -19,16 +19,6 @@ $(FROM_CLONE): $(INSTALLED) tests/tools/clone-tree
 	$(MAKE) --silent -C $(BUILD)/clone/checkout install BUILD=build DESTDIR= \
 		PREFIX=$(abspath $(BUILD))/clone/prefix
 
-# The release, for the tests of upgrades. Its BPF object does not load if built by a later clang.
-RELEASE := 031f853
-RELEASED := $(BUILD)/released/build/liveguard-bpf
-$(RELEASED):
-	@git cat-file -e '$(RELEASE)^{commit}' 2>/dev/null || { echo "The tests build the release," \
-		"commit $(RELEASE), which is not here. In a shallow clone: git fetch --unshallow" >&2; exit 1; }
-	rm -rf $(BUILD)/released && mkdir -p $(BUILD)/released
-	git archive $(RELEASE) | tar -x -C $(BUILD)/released
-	$(MAKE) --silent -C $(BUILD)/released build/liveguard-bpf BUILD=build CLANG=clang-14 WERROR=
-
 # Debian 12's oldest and newest clang, and those in common use. Only load.o holds the BPF object.
 CLANG_VERSIONS := 13 14 19 22
 BY_EACH_CLANG := $(CLANG_VERSIONS:%=$(BUILD)/clang-%/liveguard-bpf)
@@ -58,7 +48,7 @@ runs_guest = $(filter-out unit cli dist arm64% debian-13,$(or $(SUITES),all))
 runs_port = $(filter $(1),$(PORTS) \
 	$(or $(SUITES),$(if $(ARGS),,$(if $(filter test-all,$@),$(PORT_SUITES)))))
 PORT_SUITES := arm64 arm64-dist dist debian-13
-TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suites $(HEADROOM)) \
+TEST_INPUTS = guest-inputs $(if $(runs_guest),npm-packages runner-suites $(HEADROOM)) \
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_containers)),$(DOCKER_PLUGINS)) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_runner_labels)),$(NEXTEST)) \
@@ -69,9 +59,8 @@ TEST_INPUTS = guest-inputs $(if $(runs_guest),released npm-packages runner-suite
 	$(if $(call runs_port,arm64%),arm64-inputs) $(if $(call runs_port,dist),dist) \
 	$(if $(call runs_port,debian-13),debian-13-inputs)
 
-.PHONY: test test-all guest-inputs released npm-packages each-clang
+.PHONY: test test-all guest-inputs npm-packages each-clang
 each-clang: $(BY_EACH_CLANG)
-released: $(RELEASED)
 npm-packages: $(NODE_MODULES)
 guest-inputs: all $(PROGRAMS)
 

@@ -1,79 +1,9 @@
 /* connect(): refuses a deputy, and notes which rules a send on the connection would concern. */
 #pragma once
 
-#include "rules/container.h"
-#include "rules/deputy.h"
-#include "rules/live_service.h"
-#include "rules/remote.h"
-#include "state/agent_stream.h"
-#include "state/bus_stream.h"
-
-/* How many namespaces with one address are tried, since containers reuse addresses. */
-#define NETS_PER_ADDRESS 4
-
-/*
- * This machine is the socket's network namespace and the guard's. Any other counts as another
- * machine, unless the listener there is the job's own.
- */
-GLOBAL int tcp_concerns(u32 id, struct connection *connection)
-{
-    struct lg_guard *guard = network_guard(id);
-
-    if (!connection || !guard || address_allowed(id, &connection->endpoint))
-        return 0;
-
-    const struct lg_endpoint *endpoint = &connection->endpoint;
-    bool is_here =
-        is_loopback(&endpoint->address) || net_has_address(connection->net, &endpoint->address);
-    u64 net = is_here ? connection->net : net_with_address(&endpoint->address, 0);
-
-    if (container_serves(id, endpoint, is_here))
-        return 0;
-        /* The counter is wide, since the verifier loses track of a narrow one that is spilled. */
-#pragma nounroll
-    for (u64 i = 0; net && i < NETS_PER_ADDRESS; i++) {
-        u64 listener = tcp_listener(net, endpoint, guard->cgroup), holder = 0;
-        bool is_local = is_here || is_home_net(id, net);
-
-        if (is_local && mark_get(id, LG_MARK_CONNECT_PORT, endpoint->port))
-            return 0;
-        if (listener && is_own_listener(id, guard, held_sock(listener), &holder))
-            return 0;
-        if (is_local) {
-            connection->has_listener = listener != 0;
-            return live_service_concerns(id, connection, holder);
-        }
-        net = net_with_address(&endpoint->address, net);
-    }
-    return remote_concerns(id, guard, endpoint->port);
-}
-
-/* Returns the hook's result. */
-INLINE int tcp_connect_rule(const struct lg_task *job, u64 sock, u64 name)
-{
-    if (READ_AT(sock_common, sock, skc_state) != TCP_CLOSE || !job_watches_network(job))
-        return 0;
-
-    struct draft *draft = draft_claim(sock);
-    u32 concerns = 0;
-
-    if (!draft)
-        return -ENOBUFS;
-    if (endpoint_from_name(&draft->connection.endpoint, name))
-        for_each_guard(id, job) {
-            draft->connection.guards[at_] = id;
-            concerns |= draft->connection.concerns[at_] = tcp_concerns(id, &draft->connection);
-        }
-    return draft_finish(draft, sock, concerns, job->scope);
-}
-
-INLINE bool is_tcp(u64 sock)
-{
-    u16 protocol = READ_AT(sock, sock, sk_protocol);
-
-    return READ_AT(sock, sock, sk_type) == SOCK_STREAM &&
-           (protocol == IPPROTO_TCP || protocol == IPPROTO_MPTCP);
-}
+#include "subjects/containers/containers.h"
+#include "subjects/network/network.h"
+#include "subjects/services/services.h"
 
 HOOK(socket_connect, struct socket *socket, struct sockaddr *name)
 {
@@ -93,26 +23,6 @@ HOOK(socket_connect, struct socket *socket, struct sockaddr *name)
         return -LG_PROOF_ERRNO;
     *quiet.slot = 0;
     return is_tcp(sock) ? hook_result(tcp_connect_rule(&job, sock, address_of(name))) : 0;
-}
-
-GLOBAL int unix_connect_rule(const struct lg_task *job, u64 sock, u64 listener)
-{
-    if (!job || READ_AT(sock, sock, sk_type) != SOCK_STREAM || !job_watches_network(job))
-        return 0;
-
-    struct draft *draft = draft_claim(sock);
-    u32 concerns = 0;
-
-    if (!draft)
-        return -ENOBUFS;
-    draft->connection.has_listener = true;
-    socket_name(&draft->connection.endpoint, listener, &draft->walk);
-    asked_name(draft->asked);
-    for_each_guard(id, job) {
-        draft->connection.guards[at_] = id;
-        concerns |= draft->connection.concerns[at_] = unix_concerns(id, draft, listener);
-    }
-    return draft_finish(draft, sock, concerns, job->scope);
 }
 
 HOOK(unix_stream_connect, struct sock *sock, struct sock *other)

@@ -3,9 +3,7 @@
 
 #include "hooks/file_judge.h"
 #include "hooks/link_requests.h"
-#include "hooks/nfs_open.h"
-#include "rules/cgroup_control.h"
-#include "rules/irreversible.h"
+#include "subjects/cgroups/cgroups.h"
 
 INLINE int judge_one_name(const struct lg_task *job, struct judge judge, struct file_change *change)
 {

@@ -1,107 +1,8 @@
 /* One guard's judgement of one change: it finds the place, and asks the rules in turn. */
 #pragma once
 
-#include "rules/checkout.h"
-#include "rules/live_socket.h"
-#include "rules/path.h"
-#include "rules/uncommitted.h"
-#include "rules/write_outside.h"
-#include "state/file_change.h"
-#include "state/protected.h"
-#include "state/read_instead.h"
-#include "state/verdict.h"
-
-GLOBAL int file_verdict(u32 guard, u32 rule, struct file_change *change, const struct place *place)
-{
-    if (!change || !place)
-        return true;
-
-    struct act act = {
-        .task = rule == LG_RULE_LIVE_SOCKET ? place->listener : 0,
-        .source = change->dentry,
-        .limit = place->shown.dentry,
-        .anchor = place->shown.hash,
-        .scope = change->scope,
-        /* A tree that is deleted at one stroke moves to nowhere. */
-        .detail = change->op == LG_OP_MOVE_FROM && !change->other ? LG_OP_RMDIR : change->op,
-        .kind = LG_KIND_FILE,
-        /* An open creates, then opens, then truncates. */
-        .stage = change->op == LG_OP_TRUNCATE ? 2 : change->op == LG_OP_WRITE,
-        .part = change->part++,
-        .refused = change->refused,
-        .weight = weigh_refusal(guard, change->op, place->hash),
-    };
-    bool decided = verdict(guard, rule, &act, LG_KIND_FILE);
-
-    change->refused = act.refused;
-    return decided;
-}
-
-/* The event spells the path from the nearest of `anchors`. Without any, the name is one itself. */
-INLINE bool file_decide(u32 guard, u32 rule, u32 anchors, struct file_change *change,
-                        struct place *place)
-{
-    place->shown = (struct anchor){change->dentry, place->hash};
-    if (anchors)
-        place_trace(guard, &place->shown, anchors, 0);
-    return file_verdict(guard, rule, change, place);
-}
-
-/*
- * Each ask_ function returns true once the call has its verdict from this guard. A rule that a
- * scope has waived leaves it to the next.
- */
-INLINE bool ask_path(u32 guard, struct file_change *change, struct place *place)
-{
-    u32 anchors = place->flags & LG_ANCHOR_PATH;
-
-    if (!path_objects(change, place))
-        return false;
-    return file_decide(guard, LG_RULE_PATH,
-                       anchors || place->own_flags ? anchors : LG_ANCHOR_WORK_TREE, change, place);
-}
-
-INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *place, u32 traits)
-{
-    if (!(traits & CAN_BE_GITS))
-        return is_closed_git_data(place) &&
-               file_decide(guard, LG_RULE_CHECKOUT, place->git_flags, change, place);
-
-    bool is_free =
-        !place->git_flags || (place->git_flags == LG_ANCHOR_WORK_TREE && !change->by_git);
-
-    if (is_free && !place->own_flags)
-        return false;
-    place_find_git(guard, change, place);
-
-    int answer = checkout_objects(guard, change, place);
-
-    if (answer == CHECKOUT_DECLINES)
-        return change->refused = true;
-    return answer && file_decide(guard, LG_RULE_CHECKOUT, place->git_flags, change, place);
-}
-
-/* A CI runner lives in the cgroup of its jobs, and keeps its own files. Its children are judged. */
-INLINE bool current_is_protected(u32 guard)
-{
-    return pid_protected(bpf_get_current_task(), guard);
-}
-
-INLINE bool ask_uncommitted(u32 guard, struct file_change *change, struct place *place)
-{
-    return uncommitted_objects(guard, change, place) && !current_is_protected(guard) &&
-           file_decide(guard, LG_RULE_UNCOMMITTED, LG_ANCHORS_OF_SURVEY, change, place);
-}
-
-INLINE bool ask_live_socket(u32 guard, struct file_change *change, struct place *place)
-{
-    u64 sock = live_socket_at(guard, change);
-
-    if (!sock || current_is_protected(guard))
-        return false;
-    place->listener = listening_task(sock);
-    return file_decide(guard, LG_RULE_LIVE_SOCKET, LG_ANCHOR_LANDMARK, change, place);
-}
+#include "subjects/files/files.h"
+#include "subjects/git/git.h"
 
 INLINE bool ask_write_outside(u32 guard, struct file_change *change, struct place *place,
                               u32 traits)
@@ -146,7 +47,7 @@ INLINE int judge_change(u32 id, struct file_change *change, u32 traits)
         note_copy(id, change);
     if (traits & CAN_CHANGE_ORIGIN && !change->refused && place.git_flags == LG_ANCHOR_WORK_TREE &&
         origin_matters(change))
-        origin = origin_note(id, change, &place, copy_number > 0);
+        origin = origin_note(id, change, &place);
     return decided ? DECIDED : origin;
 }
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "hooks/scope_requests.h"
-#include "state/git_undo.h"
+#include "core/scope_requests.h"
+#include "subjects/git/git.h"
 
 struct link_request {
     u64 text; /* what is left to read */

@@ -1,10 +1,9 @@
 /* The births, moves and deaths of tasks. */
 #pragma once
 
+#include "core/membership.h"
 #include "lib/pid.h"
-#include "rules/cgroup_control.h"
-#include "rules/pids_max.h"
-#include "state/membership.h"
+#include "subjects/cgroups/cgroups.h"
 
 HOOK(task_alloc, struct task_struct *task, u64 clone_flags)
 {

@@ -1,7 +1,7 @@
 /* IP addresses, and the network namespaces that have them. */
 #pragma once
 
-#include "connect.h"
+#include "endpoint.h"
 #include "lib/pid.h"
 
 #define IPV4_MAPPED __builtin_bswap32(0xffff)

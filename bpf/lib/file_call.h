@@ -59,3 +59,11 @@ GLOBAL int is_kernels_own_doing(void)
     return cred != FOLLOW(task_struct, task, real_cred) &&
            !(request && cred == FOLLOW(io_kiocb, request, creds));
 }
+
+/* The flags that mkstemp() and its like in other languages use, and hardly anything else. */
+GLOBAL int opens_temporary_file(void)
+{
+    const u32 temporary = O_RDWR | O_CREAT | O_EXCL;
+
+    return (call_open_flags() & (temporary | O_ACCMODE)) == temporary;
+}

@@ -1,7 +1,7 @@
 /* The names of a Unix socket, as text. */
 #pragma once
 
-#include "connect.h"
+#include "endpoint.h"
 #include "lib/memory.h"
 
 /* The path is built from its end. The second half keeps each write in bounds for the verifier. */

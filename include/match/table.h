@@ -1,12 +1,12 @@
 /* How an automaton reads its table: in pages in the kernel, and in one piece in a process. */
 #pragma once
 
-#include "../layout.h"
+#include "layout.h"
 #include "portable.h"
 
 #ifdef __bpf__
 
-/* The includer has declared the functions of bpf/state/maps.h. */
+/* The includer has declared the functions of bpf/core/maps.h. */
 typedef __u32 lg_table; /* the guard's id */
 typedef const struct lg_page *lg_words;
 

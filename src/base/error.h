@@ -1,10 +1,8 @@
 /* A failure travels up as a negative errno, with its words in a struct error. */
 #pragma once
 
+#include "base/must_check.h"
 #include <errno.h>
-
-/* Marks each function that returns such a failure, so that dropping one does not compile. */
-#define MUST_CHECK __attribute__((warn_unused_result))
 
 struct error {
     char text[2048];

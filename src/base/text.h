@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/must_check.h"
 
 #define DIGITS "0123456789"
 #define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,13 +1,14 @@
 #include "cli/caller.h"
-#include "containers/relay.h"
+#include "guard/companions.h"
 #include "guard/create.h"
 #include "guard/scribe.h"
 #include "kernel/host.h"
-#include "kernel/relay_redirect.h"
-#include "run/command.h"
 #include "spec/anchors.h"
-#include "spec/units.h"
+#include "subjects/cgroups/cgroups.h"
+#include "subjects/commands/commands.h"
+#include "subjects/containers/containers.h"
 #include "sys/cgroup.h"
+#include "sys/command.h"
 #include "sys/errand.h"
 #include "sys/sudo_env.h"
 
@@ -43,26 +44,11 @@ static int create(void *spec, struct text *reply, struct error *error)
     return r;
 }
 
-static void tell_of_containers(const struct spec *spec)
-{
-    AUTO_STRLIST struct strlist variables = {0};
-
-    relay_variables(spec, &variables);
-    strlist_for_each(variable, &variables)
-        puts(variable);
-    if (spec->engine && !spec->relay)
-        notice("containers cannot be judged, since the caller may not use the engine, so %s %s",
-               spec->engine,
-               spec->audit ? "is only watched for connections" : "is closed to the job");
-    else if (spec->relay && !redirect_is_possible())
-        notice("before Linux 6.7, the job reaches %s only with the DOCKER_HOST printed here",
-               spec->engine);
-}
-
 static int attach_spec(const struct attach_flags *flags, const struct user *caller,
                        struct spec *spec, struct error *error)
 {
-    AUTO_CLOSE int relay = -1;
+    CLEANUP(companions_free) struct companions companions = {0};
+    AUTO_STRLIST struct strlist variables = {0};
     struct new_guard created = {0};
     int r = host_require(error);
 
@@ -74,7 +60,7 @@ static int attach_spec(const struct attach_flags *flags, const struct user *call
     AUTO_CLOSE int scribe = r == 0 ? scribe_start(caller->uid) : -1;
 
     if (r == 0)
-        r = relay_start(spec, caller, &relay, error);
+        r = companions_start(&companions, spec, caller, &variables, error);
     if (r == 0)
         r = errand_fetch((struct errand){create, .context = spec}, &created, sizeof(created),
                          error);
@@ -84,9 +70,10 @@ static int attach_spec(const struct attach_flags *flags, const struct user *call
     AUTO_FREE char *path = cgroup_path(spec->cgroup);
 
     scribe_assign(scribe, caller->uid, created.name);
-    relay_release(relay, created.id);
-    tell_of_containers(spec);
-    units_warn_of_idle(&spec->units);
+    companions_release(&companions, created.id);
+    strlist_for_each(variable, &variables)
+        puts(variable);
+    SUBJECTS_TELL(warn, spec);
     notice("attached %s to %s, which holds %zu process%s (%s%s%s)", created.name, path,
            created.processes, created.processes == 1 ? "" : "es", backend_name(created.backend),
            created.backend.best_effort ? ", best effort" : "", spec->audit ? ", audit only" : "");
@@ -133,10 +120,10 @@ static int attach_main(const struct cli_args *args)
                              &error);
     if (r < 0)
         return error_print(&error, policy_status(r));
-    strlist_add_all(&spec.containers_allow, &flags->containers);
-    if (args->policy.settings[SETTING_STRIP_ENV].count)
+    strlist_add_all(VALUES(&spec, containers_allow), &flags->containers);
+    if (VALUES(&args->policy, strip_env)->count)
         notice("--strip-env does nothing here, since attach launches nothing; --session-env does");
-    if (args->policy.settings[SETTING_MEMORY_MAX].count)
+    if (VALUES(&args->policy, memory_max)->count)
         notice("--memory-max does nothing here; set the cgroup's own memory.max");
     return attach_spec(flags, &caller, &spec, &error) < 0 ? error_print(&error, EXIT_FAILURE) : 0;
 }
@@ -154,6 +141,6 @@ CLI_VERB(attach_verb) = {
     .example = "sudo liveguard-bpf attach --cgroup /sys/fs/cgroup/ci/job-41 --protect-pid 812",
     .options = attach_options,
     .flags_size = sizeof(struct attach_flags),
-    .policy_options = policy_options,
+    .takes_policy = true,
     .main = attach_main,
 };

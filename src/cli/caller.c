@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "spec/codec.h"
+#include "spec/survey.h"
 #include "sys/sudo_env.h"
 
 struct reading {

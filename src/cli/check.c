@@ -4,9 +4,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "policy/examples.h"
 #include "policy/inherited.h"
-#include "policy/judge.h"
+#include "policy/names.h"
+#include "subjects/commands/commands.h"
 
 struct check_flags {
     bool json;
@@ -74,16 +74,6 @@ static int check_command(const struct cli_args *args, const struct policy *polic
     return rule ? 1 : 0;
 }
 
-/* Two rules are on from the start, but do nothing until the policy gives them something to do. */
-static bool is_in_force(const struct policy *policy, size_t rule)
-{
-    if (rule == LG_RULE_SESSION_ENV && !policy->session_env.count && !policy->bindings.count)
-        return false;
-    if (rule == LG_RULE_PIDS_MAX && policy->pids_max == 0)
-        return false;
-    return policy->rules[rule].state == RULE_ON;
-}
-
 static void describe_rules(const struct policy *policy, json_object *summary)
 {
     json_object *rules = json_set(summary, "rules", json_object_new_array());
@@ -95,7 +85,7 @@ static void describe_rules(const struct policy *policy, json_object *summary)
 
         if (rule->state == RULE_OFF)
             json_push(off, json_text(rule->id));
-        if (!is_in_force(policy, i))
+        if (rule->state != RULE_ON || SUBJECTS_ASK(is_idle, policy, i))
             continue;
         entry = json_push(rules, json_object_new_object());
         json_set_text(entry, "id", rule->id);
@@ -105,41 +95,18 @@ static void describe_rules(const struct policy *policy, json_object *summary)
     }
 }
 
-/* A binding shows only its name. */
-static json_object *describe_list(const struct policy *policy, const struct setting *setting)
-{
-    json_object *list = json_object_new_array();
-
-    strlist_for_each(entry, setting_list(setting, policy)) {
-        AUTO_FREE char *name = xstrndup(entry, strcspn(entry, "="));
-
-        json_push(list, json_text(setting == &policy_settings[SETTING_BIND] ? name : entry));
-    }
-    return list;
-}
-
 /* Under the keys of a policy file. */
 static void describe_settings(const struct policy *policy, json_object *settings)
 {
-    json_object *pids = json_set(settings, "protect.pids", json_object_new_array());
+    for_each_setting(setting)
+    {
+        bool is_listed =
+            !setting->is_unlisted && setting->form != SETTING_NODE && setting->form != SETTING_FACT;
+        json_object *value = is_listed ? values_json(&policy->values, setting) : NULL;
 
-    for (size_t i = 0; i < policy->pid_count; i++)
-        json_push(pids, json_object_new_int(policy->pids[i]));
-    array_for_each(setting, policy_settings, SETTINGS) {
-        AUTO_FREE char *key = inherited_key(setting);
-
-        if (setting->list)
-            json_set(settings, key, describe_list(policy, setting));
+        if (value)
+            json_set(settings, setting->listed_as ?: setting->name, value);
     }
-    json_set_bool(settings, "connect.offline", policy->offline);
-    json_set_text(settings, "temp", policy->private_temp ? "private" : "shared");
-    json_set_bool(settings, "oom-victim", policy->oom_victim);
-    if (policy->memory_max)
-        json_set_number(settings, "memory-max", policy->memory_max);
-    json_set_bool(settings, "no-checkout", !policy->own_checkout);
-    json_set_number(settings, "orphan-grace-ms", policy->orphan_grace_ms);
-    if (policy->pids_max >= 0)
-        json_set_number(settings, "pids-max", policy->pids_max);
 }
 
 static void describe_additions(const struct policy *policy, json_object *summary)
@@ -219,7 +186,7 @@ static int check_main(const struct cli_args *args)
     if (policy_from_flags(&args->policy,
                           &(struct user){.uid = user.uid, .home = (char *)user_home(&user)},
                           &(struct user){0}, &policy, &error) < 0 ||
-        policy_compile(&policy, &tables, &error) < 0)
+        policy_check(&policy, &error) < 0 || policy_compile(&policy, &tables, &error) < 0)
         return error_print(&error, EXIT_USAGE);
     policy_announce(&policy);
     return args->operand_count ? check_command(args, &policy, &tables)
@@ -249,7 +216,7 @@ CLI_VERB(check_verb) = {
                "liveguard-bpf check --policy ci.yaml",
     .options = check_options,
     .flags_size = sizeof(struct check_flags),
-    .policy_options = policy_options,
+    .takes_policy = true,
     .takes_command = true,
     .main = check_main,
 };

@@ -60,7 +60,7 @@ static bool store(const struct cli_option *option, void *flags, const char *valu
 static int parse_option(char **words, struct cli_args *args, struct error *error)
 {
     const struct cli_option *own = find_in(args->verb->options, words[0]);
-    const struct cli_option *option = own ? own : find_in(args->verb->policy_options, words[0]);
+    const struct cli_option *option = own ? own : find_in(cli_policy_options(args->verb), words[0]);
     const char *equals = strchr(words[0], '=');
     const char *value = equals ? equals + 1 : words[1];
 
@@ -114,6 +114,6 @@ static void free_lists(const struct cli_option *option, void *flags)
 void cli_args_free(struct cli_args *args)
 {
     free_lists(args->verb->options, args->flags);
-    free_lists(args->verb->policy_options, &args->policy);
+    free_lists(cli_policy_options(args->verb), &args->policy);
     free(args->flags);
 }

@@ -11,28 +11,6 @@ enum {
     EXIT_DENIED = 122,
 };
 
-enum cli_store {
-    CLI_FLAG,
-    CLI_TEXT,
-    CLI_LIST, /* a switch adds "true" */
-};
-
-struct cli_option {
-    const char *name;  /* without the dashes; NULL ends a table */
-    const char *value; /* "FILE", "DIR", "a|b" and so on; NULL for a switch */
-    const char *help;
-    bool repeats;
-    enum cli_store store;
-    size_t offset;
-};
-
-/* Ends an option's row: where in the verb's struct it goes. The member's type says how. */
-#define CLI_INTO(flags, member)                                                                    \
-    _Generic(((struct flags *)0)->member, bool: CLI_FLAG, const char *: CLI_TEXT, struct strlist: CLI_LIST), \
-        offsetof(struct flags, member)
-
-extern const struct cli_option policy_options[];
-
 struct cli_args {
     const struct cli_verb *verb;
     void *flags; /* the verb's struct */
@@ -50,7 +28,7 @@ struct cli_verb {
     const char *example;     /* one command a line */
     const struct cli_option *options;
     size_t flags_size;
-    const struct cli_option *policy_options;
+    bool takes_policy;
     bool takes_command;  /* the first operand ends the options */
     size_t max_operands; /* without a command */
     int usage_status;    /* EXIT_USAGE if 0 */
@@ -63,6 +41,12 @@ struct cli_verb {
     static const struct cli_verb *const symbol##_entry                                             \
         __attribute__((used, section("cli_verbs"))) = &(symbol);                                   \
     static const struct cli_verb symbol
+
+/* NULL if it takes none. */
+static inline const struct cli_option *cli_policy_options(const struct cli_verb *verb)
+{
+    return verb->takes_policy ? policy_options() : NULL;
+}
 
 const struct cli_verb *cli_find_verb(const char *name);
 /* The listed verb that follows `verb`, the first for NULL, and NULL after the last. */

@@ -63,7 +63,7 @@ static void read_log(const struct chosen_guard *guard, struct report *report, st
 static int detach_one(const struct detach_flags *flags, struct chosen_guard *guard,
                       struct report *report, struct summary *total, struct error *error)
 {
-    AUTO_SUMMARY struct summary own = {xstrdup(guard->name), .is_partial = *guard->layout};
+    AUTO_SUMMARY struct summary own = {xstrdup(guard->name), .is_partial = *guard->build};
     struct counters before = total->counts;
     struct guard_ending ending = {0};
     size_t survivors = 0;
@@ -84,9 +84,10 @@ static int detach_one(const struct detach_flags *flags, struct chosen_guard *gua
         (struct counters){before.denied + own.counts.denied, before.audited + own.counts.audited,
                           before.waived + own.counts.waived, before.lost + own.counts.lost};
     notice("detached %s%s", own.guard,
-           own.is_partial ? ". It has another layout, so this build can neither end its processes "
-                            "nor read its counters and the events that were not logged yet."
-                          : "");
+           own.is_partial
+               ? ". Another build attached it, so this one can neither end its processes "
+                 "nor read its counters and the events that were not logged yet."
+               : "");
     if (ending.was_damaged) {
         notice("%s was damaged, so its job ran unguarded: %s", own.guard, ending.damage.text);
         total->is_partial = own.is_partial = true;

@@ -4,6 +4,7 @@
 #include "guard/guard.h"
 #include "kernel/hooks.h"
 #include "kernel/host.h"
+#include "kernel/start.h"
 #include "sys/errand.h"
 
 struct doctor_flags {
@@ -27,19 +28,19 @@ static bool add_check(json_object *result, const char *name, bool ok, const char
 
 static int prove(void *context, struct text *reply, struct error *error)
 {
-    AUTO_ENGINES(engines);
-    int r = guards_open(&engines, true, error);
+    AUTO_ENFORCER(enforcer);
+    int r = guards_open(&enforcer, true, error);
 
     (void)context;
-    /* An engine that is in use gains no hook for a check. */
+    /* An enforcer that is in use gains no hook for a check. */
     if (r == 0)
-        r = engine_start(engines.items, engines.items->loaded ? 0 : HOOKS_OF_ALL_RULES, error);
+        r = enforcer_start(&enforcer, enforcer.loaded ? 0 : HOOKS_OF_ALL_RULES, error);
     if (r < 0)
         return r;
 
-    struct backend backend = engines_backend(&engines);
+    struct backend backend = enforcer_backend(&enforcer);
 
-    r = engines_count_misses(&engines, &backend, error);
+    r = enforcer_count_misses(&enforcer, &backend, error);
     text_add_bytes(reply, &backend, sizeof(backend));
     return r;
 }
@@ -71,7 +72,7 @@ static void print_conclusion(json_object *result)
     printf("This machine can enforce, with the %s back end.\n", json_get_text(result, "backend"));
     if (json_get_bool(result, "best_effort"))
         printf("That is best effort under preemption (recursion_misses: %s).\n%s\n",
-               json_get_text(result, "recursion_misses"), ENGINE_LSM_ADVICE);
+               json_get_text(result, "recursion_misses"), ENFORCER_LSM_ADVICE);
 }
 
 static void print_result(json_object *result)

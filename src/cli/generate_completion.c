@@ -51,7 +51,7 @@ static void print_describe(void (*print_options)(const struct cli_option *))
         print_quoted(verb->takes_command ? "COMMAND" : verb->operands ?: "", "");
         printf("'\n        flags=(\n");
         print_options(verb->options);
-        print_options(verb->policy_options);
+        print_options(cli_policy_options(verb));
         printf("        ) ;;\n");
     }
     printf("    esac\n}\n");

@@ -52,7 +52,7 @@ static void print_verb(const struct cli_verb *verb)
     print_in_font("\n\\fBliveguard\\-bpf ", 'B', verb->name);
     if (verb->options)
         printf(" [\\fIOPTION\\fR]...");
-    if (verb->policy_options)
+    if (cli_policy_options(verb))
         printf(" [\\fIPOLICY OPTION\\fR]...");
     if (verb->operands)
         print_in_font(" ", 'I', verb->operands);
@@ -70,5 +70,5 @@ void generate_man(void)
     for (const struct cli_verb *verb = NULL; (verb = cli_next_verb(verb));)
         print_verb(verb);
     puts(".SH POLICY OPTIONS");
-    print_options(policy_options);
+    print_options(policy_options());
 }

@@ -1,5 +1,5 @@
+#include "subjects/git/git.h"
 #include "cli/cli.h"
-#include "front/front.h"
 
 static int git_main(const struct cli_args *args)
 {

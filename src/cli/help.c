@@ -55,11 +55,11 @@ void help_overview(FILE *out)
 void help_verb(const struct cli_verb *verb)
 {
     printf("Usage: liveguard-bpf %s%s%s%s\n\n", verb->name,
-           verb->options || verb->policy_options ? " [OPTION]..." : "", verb->operands ? " " : "",
-           verb->operands ?: "");
+           verb->options || cli_policy_options(verb) ? " [OPTION]..." : "",
+           verb->operands ? " " : "", verb->operands ?: "");
     print_wrapped(verb->description, 0);
     print_options("Options", verb->options);
-    print_options("Policy", verb->policy_options);
+    print_options("Policy", cli_policy_options(verb));
     puts("\nExample:");
     for (const char *line = verb->example; *line;) {
         int length = (int)strcspn(line, "\n");

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/help.h"
-#include "front/front.h"
+#include "subjects/git/git.h"
 
 static int run_verb(const char *name, char **words)
 {

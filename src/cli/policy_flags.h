@@ -1,15 +1,19 @@
 /* The POLICY options that run, attach and check share. */
 #pragma once
 
-#include "policy/settings.h"
+#include "cli/option.h"
+#include "policy/policy.h"
 #include "sys/user.h"
 
 struct policy_flags {
     const char *file;
     const char *profile;
     bool audit;
-    struct strlist settings[SETTINGS];
+    struct values values; /* as they were typed */
 };
+
+/* A few of its own, and one for each setting that has a flag. */
+const struct cli_option *policy_options(void);
 
 /*
  * Builds the policy from the profile, the file and the flags, and validates it whole. `job_user` is

@@ -4,7 +4,9 @@
 #include "cli/caller.h"
 #include "guard/amend.h"
 #include "policy/paths.h"
-#include "spec/units.h"
+#include "subjects/files/files.h"
+#include "subjects/git/git.h"
+#include "subjects/services/services.h"
 
 struct protect_flags {
     struct strlist pid;
@@ -59,16 +61,17 @@ static int read_items(const struct protect_flags *flags, struct amendment *amend
         *ARRAY_PUSH(amendment->pids, amendment->pid_count) = (pid_t)pid;
     }
     strlist_for_each(text, &flags->unit) {
-        if (policy_unit_name(text, &unit, error) < 0)
+        if (units_full_name(text, &unit, error) < 0)
             return -EINVAL;
-        strlist_push(&amendment->units, unit);
+        strlist_push(VALUES(amendment, units), unit);
     }
 
-    int r = read_paths(&flags->checkout, amendment->caller, &amendment->checkouts, error);
+    int r = read_paths(&flags->checkout, amendment->caller, VALUES(amendment, checkouts), error);
 
     if (r == 0)
-        r = read_paths(&flags->allow_write, amendment->caller, &amendment->writable, error);
-    return r < 0 ? r : read_paths(&flags->path, amendment->caller, &amendment->paths, error);
+        r = read_paths(&flags->allow_write, amendment->caller, VALUES(amendment, write_allow),
+                       error);
+    return r < 0 ? r : read_paths(&flags->path, amendment->caller, VALUES(amendment, paths), error);
 }
 
 static int read_policy(const char *file, bool for_writing, struct amendment *amendment,
@@ -79,9 +82,9 @@ static int read_policy(const char *file, bool for_writing, struct amendment *ame
     int r = caller_read_spec(&request, &spec, error);
 
     if (for_writing)
-        strlist_add_all(&amendment->writable, &spec.write_allow);
+        strlist_add_all(VALUES(amendment, write_allow), VALUES(&spec, write_allow));
     else
-        strlist_add_all(&amendment->paths, &spec.paths);
+        strlist_add_all(VALUES(amendment, paths), VALUES(&spec, paths));
     return r;
 }
 
@@ -111,7 +114,7 @@ static int amend_main(const struct cli_args *args)
     if (amendment_apply(&amendment, &error) < 0)
         return error_print(&error, EXIT_FAILURE);
     if (protects)
-        units_warn_of_idle(&amendment.units);
+        units_warn_of_idle(VALUES(&amendment, units));
     return 0;
 }
 

@@ -2,11 +2,10 @@
 #include <signal.h>
 
 #include "cli/caller.h"
-#include "run/command.h"
 #include "run/launcher.h"
 #include "run/supervisor.h"
 #include "spec/anchors.h"
-#include "spec/units.h"
+#include "sys/command.h"
 
 struct run_flags {
     const char *name;
@@ -79,7 +78,7 @@ static int run_job(const struct run_flags *flags, const struct job *job)
 
     job->spec->keep_orphans = flags->keep_orphans;
     job->spec->keep_temp = flags->keep_temp;
-    units_warn_of_idle(&job->spec->units);
+    SUBJECTS_TELL(warn, job->spec);
     if (supervisor_run(job, &outcome, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
     if (!summary_is_clean(&outcome.summary))
@@ -142,7 +141,7 @@ CLI_VERB(run_verb) = {
                "liveguard-bpf run --protect-unit api.service --report denials.xml -- make test",
     .options = run_options,
     .flags_size = sizeof(struct run_flags),
-    .policy_options = policy_options,
+    .takes_policy = true,
     .takes_command = true,
     .usage_status = EXIT_NOT_STARTED,
     .main = run_main,

@@ -3,8 +3,8 @@
 #include "cli/cli.h"
 #include "liveguard.h"
 #include "rules.h"
-#include "run/command.h"
 #include "scope_abi.h"
+#include "sys/command.h"
 
 struct scope_flags {
     const char *label;

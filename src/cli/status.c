@@ -1,7 +1,8 @@
 #include "guard/status.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "kernel/engine.h"
+#include "kernel/enforcer.h"
+#include "kernel/other_builds.h"
 
 struct status_flags {
     bool json;
@@ -30,9 +31,8 @@ static void print_guard(json_object *guard)
 
     print_line("%s on %s%s", json_get_text(guard, "name"), json_get_text(guard, "cgroup"),
                json_get_bool(guard, "audit") ? " (audit only)" : "");
-    if (json_get(guard, "layout")) {
-        puts("  of another layout: it is enforced and can be detached, but its counters are "
-             "unknown");
+    if (json_get_bool(guard, "other_build")) {
+        puts("  " OTHER_BUILD_NEWS);
         return;
     }
     json_fill(&counts,
@@ -47,22 +47,14 @@ static void print_guard(json_object *guard)
         print_line("  policy: %s", json_get_text(guard, "policy"));
     print_list("rules on", json_get(guard, "rules_on"));
     print_list("rules off", json_get(guard, "rules_off"));
-    print_list("protected PIDs", json_get(added, "protect.pids"));
-    print_list("protected units", json_get(added, "protect.units"));
-    print_list("protected checkouts", json_get(added, "protect.checkouts"));
-    print_list("protected paths", json_get(added, "protect.paths"));
+    for_each_setting(setting) if (setting->title)
+        print_list(setting->title, json_get(added, setting->name));
     print_list("not verified, since the file system gave no answer", json_get(guard, "unverified"));
     print_list("NO LONGER protected, after a mount or a changed symlink; `protect` them again",
                json_get(guard, "lapsed"));
-    print_list("may also write", json_get(added, "write.allow"));
-    print_list("may also talk to", json_get(added, "connect.allow"));
-    print_list("may open the databases", json_get(added, "databases.allow"));
-    print_list("may change the containers", json_get(added, "containers.allow"));
     text_add_size(&memory, json_get_number(guard, "memory_max"));
     if (json_get_number(guard, "memory_max"))
         printf("  memory limit: %s\n", memory.data);
-    if (json_get_bool(guard, "other_build"))
-        puts("  enforced by another build's programs; attach it again to get this one's");
 }
 
 static void print_status(json_object *status)
@@ -70,7 +62,7 @@ static void print_status(json_object *status)
     printf("backend: %s\n", json_get_text(status, "backend"));
     if (json_get_bool(status, "best_effort"))
         printf("  This back end is best effort under preemption (recursion_misses: %s).\n  %s\n",
-               json_get_text(status, "recursion_misses"), ENGINE_LSM_ADVICE);
+               json_get_text(status, "recursion_misses"), ENFORCER_LSM_ADVICE);
     if (!json_count(json_get(status, "guards")))
         puts("no guards");
     json_for_each(guard, json_get(status, "guards"))

@@ -77,11 +77,12 @@ static int read_filter(struct tail *tail, struct error *error)
 static int drain_once(void *context, struct text *reply, struct error *error)
 {
     const struct strlist *wanted = context;
-    AUTO_ENGINES(engines);
+    AUTO_ENFORCER(enforcer);
     AUTO_SPEC struct spec spec = {0};
-    int r = guards_open(&engines, false, error);
+    int r = guards_open(&enforcer, false, error);
 
-    engines_for_each_guard(guard, &engines) {
+    enforcer_for_each_guard(guard, &enforcer)
+    {
         if (r == 0 && wanted->count)
             r = record_read(guard, &spec, error);
         for (size_t i = 0; i < spec.rule_count; i++)

@@ -15,9 +15,6 @@ void allowance_offer_opening(json_object *event, const char *advice, const char 
 /* For a guard whose policy is in another file than the usual one. */
 void allowance_name_file(json_object *event, const char *file);
 
-/* Whether the target of the event is a server that holds databases. */
-bool allowance_reaches_databases(json_object *event);
-
 /* `write: {allow: [VALUE]}`, and the value alone. It stays text, in YAML and in a terminal. */
 void allowance_add_line(struct text *text, const char *key, const char *value);
 void allowance_add_value(struct text *text, const char *value);

@@ -13,3 +13,11 @@ void describe_details(struct text *text, json_object *event);
 
 /* Prints both in one write, after `prefix`. */
 void describe_print(FILE *out, const char *prefix, json_object *event);
+
+/* A space and each argument of a process. */
+void describe_arguments(struct text *text, json_object *process);
+
+static inline bool event_is(json_object *event, const char *kind)
+{
+    return same_string(json_get_text(event, "kind"), kind);
+}

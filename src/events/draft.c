@@ -18,68 +18,50 @@
 /* A policy, with its lists as sets: a run can teach tens of thousands of entries. */
 struct known {
     const struct policy *policy; /* or NULL */
-    json_object *paths;
-    json_object *names;
+    json_object *sets;           /* by the setting's name */
 };
-
-static void add_to_set(json_object **set, const struct strlist *items)
-{
-    strlist_for_each(item, items)
-        json_tally(set, item);
-}
 
 static struct known known_of(const struct policy *policy)
 {
-    struct known known = {.policy = policy};
+    struct known known = {policy, json_object_new_object()};
 
-    if (!policy)
-        return known;
-    add_to_set(&known.paths, &policy->write_allow);
-    add_to_set(&known.names, &policy->connect_allow);
-    add_to_set(&known.names, &policy->databases_allow);
-    add_to_set(&known.names, &policy->containers_allow);
+    for_each_setting(setting)
+    {
+        json_object *set = json_set(known.sets, setting->name, json_object_new_object());
+
+        if (!policy)
+            continue;
+        strlist_for_each(entry, values_of(&policy->values, setting))
+            json_tally(&set, entry);
+    }
     return known;
 }
 
 static void known_free(struct known *known)
 {
-    json_cleanup(&known->paths);
-    json_cleanup(&known->names);
-}
-
-/* An entry above the home, such as /tmp, is no ground for what lies in that. */
-static bool is_covered(const char *path, const struct known *known)
-{
-    AUTO_FREE char *parent = path_parent(path);
-
-    if (json_get(known->paths, path))
-        return true;
-    return !same_string(path, "/") && !same_string(path, known->policy->home ?: "/") &&
-           is_covered(parent, known);
+    json_cleanup(&known->sets);
 }
 
 static bool is_allowed(const struct lesson *lesson, const struct known *known)
 {
     const struct policy *policy = known->policy;
-    AUTO_FREE char *path = NULL;
+    const struct setting *setting = setting_find(lesson->key);
+    json_object *set = json_get(known->sets, lesson->key);
 
-    if (!policy)
+    if (!policy || !setting)
         return false;
     if (same_string(lesson->key, "allow")) {
         int rule = policy_find_rule(policy, lesson->value);
 
         return rule >= 0 && policy->rules[rule].state == RULE_OFF;
     }
-    if (!same_string(lesson->key, "write.allow"))
-        return json_get(known->names, lesson->value);
-    if (policy_path(lesson->value, "/", policy->home, &path, &(struct error){0}) < 0)
-        return false;
-    /* An entry above a checkout does not lift `uncommitted`, and such a lesson has a doubt. */
-    return lesson->doubt ? json_get(known->paths, path) != NULL : is_covered(path, known);
+    return setting->allows ? setting->allows(set, policy->home, lesson)
+                           : json_get(set, lesson->value) != NULL;
 }
 
-static int add_entries(struct text *file, const char *key, const struct lessons *lessons,
-                       const struct known *known, struct error *error)
+static int add_entries(struct text *file, const struct setting *setting,
+                       const struct lessons *lessons, const struct known *known,
+                       struct error *error)
 {
     AUTO_STRLIST struct strlist values = {0};
     AUTO_STRLIST struct strlist comments = {0};
@@ -87,19 +69,19 @@ static int add_entries(struct text *file, const char *key, const struct lessons 
     array_for_each(lesson, lessons->items, lessons->count) {
         AUTO_TEXT struct text value = {0};
 
-        if (lesson->doubt || !same_string(lesson->key, key) || is_allowed(lesson, known))
+        if (lesson->doubt || !same_string(lesson->key, setting->name) || is_allowed(lesson, known))
             continue;
         allowance_add_value(&value, lesson->value);
 
         /* A policy holds a host as its addresses, so only its text shows that it is there. */
         AUTO_FREE char *written = xasprintf("%s  #", value.data);
 
-        if (known->policy && !same_string(key, "write.allow") && strstr(text_string(file), written))
+        if (known->policy && !setting->allows && strstr(text_string(file), written))
             continue;
         strlist_add(&values, value.data);
         strlist_add(&comments, lesson->who);
     }
-    return values.count ? yaml_insert(file, key, &values, &comments, error) : 0;
+    return values.count ? yaml_insert(file, setting->name, &values, &comments, error) : 0;
 }
 
 /* Each line of policy that the file has as a comment, without the words after it. */
@@ -152,10 +134,9 @@ int draft_text(struct text *file, const struct lessons *lessons, const struct po
     if (!file->length && lessons->needs_strict)
         text_add(file, "extends: strict\n");
 
-    int r = add_entries(file, "write.allow", lessons, &known, error);
+    int r = 0;
 
-    if (r == 0)
-        r = add_entries(file, "connect.allow", lessons, &known, error);
+    for_each_setting(setting) r = r < 0 ? r : add_entries(file, setting, lessons, &known, error);
     add_doubts(file, lessons, &known);
     return r;
 }
@@ -168,9 +149,9 @@ static int check_draft(const char *path, const struct lessons *lessons,
     CLEANUP(known_free) struct known known = known_of(&policy);
 
     array_for_each(lesson, lessons->items, lessons->count)
-        if (r == 0 && !lesson->doubt && same_string(lesson->key, "write.allow") &&
+        if (r == 0 && !lesson->doubt && setting_find(lesson->key)->allows &&
             !is_allowed(lesson, &known))
-            return error_set(error, EINVAL, "its write.allow is not a plain list");
+            return error_set(error, EINVAL, "its %s is not a plain list", lesson->key);
     return r;
 }
 

@@ -16,7 +16,7 @@
 #include "kernel/tentative.h"
 
 struct drain {
-    const struct engine *engine;
+    const struct enforcer *enforcer;
     struct spec *specs[LG_GUARDS_MAX]; /* read when first needed */
     const struct lg_guard *log_owner;
     int log;
@@ -103,7 +103,7 @@ static void keep_for_terminal(const struct drain *drain, struct guard guard, jso
 static void take_event(const struct lg_event *raw, size_t size, void *context)
 {
     struct drain *drain = context;
-    struct guard guard = {drain->engine, engine_slot(drain->engine, raw->guard)};
+    struct guard guard = {drain->enforcer, enforcer_slot(drain->enforcer, raw->guard)};
     struct lg_tally after = guard.slot->ledger.tally;
 
     /* The last case is a crash after the append, before the event had left the ring. */
@@ -113,7 +113,7 @@ static void take_event(const struct lg_event *raw, size_t size, void *context)
 
     AUTO_JSON json_object *event = encode_kernel_event(spec_of(drain, guard), raw, size);
 
-    if (tentative_is_retracted(drain->engine, raw))
+    if (tentative_is_retracted(drain->enforcer, raw))
         json_set_text(event, "action", "read-only");
     after.taken++;
     after.last_number = raw->number;
@@ -139,30 +139,16 @@ static void report_losses(struct drain *drain, struct guard guard)
     append(drain, guard, event, after);
 }
 
-static int drain_engine(const struct engines *engines, const struct engine *engine,
-                        struct error *error)
+int drain_events(const struct enforcer *enforcer, struct error *error)
 {
-    CLEANUP(drain_free) struct drain drain = {.engine = engine, .log = -1};
+    CLEANUP(drain_free) struct drain drain = {.enforcer = enforcer, .log = -1};
 
-    engines_for_each_guard(guard, engines)
-        if (guard.slot->ledger.journal.pending)
-            settle(&drain, guard);
+    enforcer_for_each_guard(guard, enforcer) if (guard.slot->ledger.journal.pending)
+        settle(&drain, guard);
 
-    int r = ring_consume(engine, take_event, &drain, error);
+    int r = enforcer->loaded ? ring_consume(enforcer, take_event, &drain, error) : 0;
 
-    engines_for_each_guard(guard, engines)
-        if (guard.engine == engine)
-            report_losses(&drain, guard);
-    return r;
-}
-
-int drain_events(const struct engines *engines, struct error *error)
-{
-    int r = 0;
-
-    for (size_t i = 0; r == 0 && i < engines->count; i++)
-        if (engines->items[i].loaded)
-            r = drain_engine(engines, &engines->items[i], error);
+    enforcer_for_each_guard(guard, enforcer) report_losses(&drain, guard);
     return r;
 }
 

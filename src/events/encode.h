@@ -10,9 +10,8 @@
 
 json_object *encode_kernel_event(const struct spec *spec, const struct lg_event *raw, size_t size);
 json_object *encode_lost(const struct spec *spec, uint64_t count);
-/* An orphan in the container engine. */
-json_object *encode_leftover(const struct spec *spec, const char *action, const char *object,
-                             const char *name);
+/* One that the kernel did not make, with the present time and an empty target. */
+json_object *encode_news(const struct spec *spec, const char *action, const char *kind);
 /* Describes a live process from /proc. */
 json_object *encode_orphan(const struct spec *spec, const char *action, int pid,
                            int64_t start_time);

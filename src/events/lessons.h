@@ -18,8 +18,7 @@ struct lessons {
     int64_t lost; /* events that the log lacks */
 
     json_object *numbers; /* of the items, from 1, by key and value */
-    json_object *writes;  /* by path, until lessons_finish() folds them */
-    json_object *crowded; /* by directory: whether it holds what the run did not make */
+    json_object *notes;   /* what subjects gather until lessons_finish() */
 };
 
 #define AUTO_LESSONS CLEANUP(lessons_free)
@@ -28,3 +27,12 @@ struct lessons {
 bool lessons_add_event(struct lessons *lessons, json_object *event);
 void lessons_finish(struct lessons *lessons);
 void lessons_free(struct lessons *lessons);
+
+/* For subjects. A lesson that is there already only gains the doubt. */
+void lessons_add(struct lessons *lessons, const char *key, const char *value, const char *who,
+                 const char *doubt);
+/* The same for the entry that the event offers. */
+void lessons_add_offer(struct lessons *lessons, json_object *event, const char *who,
+                       const char *doubt);
+/* An object that lasts as long as the lessons. */
+json_object *lessons_notes(struct lessons *lessons, const char *topic);

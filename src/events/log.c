@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "events/readers.h"
+#include "events/acl.h"
 #include "kernel/record.h"
 
 #define SUFFIX ".jsonl"
@@ -67,8 +67,8 @@ int log_open(const char *name, int generation, int flags, struct error *error)
     if (!S_ISREG(status.st_mode) || status.st_uid != 0 || status.st_nlink > 1)
         return error_set(error, EPERM, "%s/%s is not a plain file of root's own; remove it",
                          LOG_DIRECTORY, file);
-    if (flags & O_CREAT && (status.st_mode & 0777) != readers_mode(fd))
-        fchmod(fd, readers_mode(fd));
+    if (flags & O_CREAT && (status.st_mode & 0777) != acl_mode(fd))
+        fchmod(fd, acl_mode(fd));
     return take_fd(&fd);
 }
 

@@ -1,45 +1,15 @@
 #include "events/readers.h"
 
-#include <endian.h>
 #include <fcntl.h>
-#include <linux/posix_acl.h>
-#include <linux/posix_acl_xattr.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "events/acl.h"
 
-#define ACL_ATTRIBUTE "system.posix_acl_access"
 #define SHARED_DIRECTORY_MODE 0755
-
-/* An ACL, because a user who owned the log could erase it, and so could their job. */
-struct log_acl {
-    struct posix_acl_xattr_header header;
-    struct posix_acl_xattr_entry owner, reader, group, mask, others;
-};
-
-static struct posix_acl_xattr_entry acl_entry(uint16_t tag, uint16_t rights, uint32_t id)
-{
-    return (struct posix_acl_xattr_entry){htole16(tag), htole16(rights), htole32(id)};
-}
-
-/* 0 if only root may read it. An ACL that it inherited from the directory has an empty mask. */
-static int64_t reader_of(int log)
-{
-    struct log_acl acl;
-    bool is_ours = fgetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl)) == sizeof(acl) &&
-                   le16toh(acl.reader.e_tag) == ACL_USER && le16toh(acl.mask.e_perm) == ACL_READ &&
-                   !acl.group.e_perm && !acl.others.e_perm;
-
-    return is_ours ? le32toh(acl.reader.e_id) : 0;
-}
-
-mode_t readers_mode(int log)
-{
-    return reader_of(log) ? 0640 : 0600;
-}
 
 /* Others may list the directory only while they have something to read there. */
 static void close_directory_if_unshared(void)
@@ -74,7 +44,7 @@ static void open_directory_to_readers(void)
         AUTO_CLOSE int file =
             openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 
-        if (fstat(file, &status) == 0 && !reader_of(file) && status.st_mode & ~S_IFMT & ~S_IRWXU &&
+        if (fstat(file, &status) == 0 && !acl_reader(file) && status.st_mode & ~S_IFMT & ~S_IRWXU &&
             fchmod(file, status.st_mode & S_IRWXU) < 0)
             return;
     }
@@ -85,7 +55,7 @@ static void part_from_other_reader(const char *name, int64_t reader)
 {
     AUTO_CLOSE int log = log_open(name, 0, O_RDONLY, &(struct error){0});
 
-    if (log < 0 || reader_of(log) == (reader > 0 ? reader : 0))
+    if (log < 0 || acl_reader(log) == (reader > 0 ? reader : 0))
         return;
     /* Even an empty one cannot change hands, since its reader may hold it open. */
     if (lseek(log, 0, SEEK_END) == 0)
@@ -96,16 +66,7 @@ static void part_from_other_reader(const char *name, int64_t reader)
 
 void readers_admit(int log, int64_t reader)
 {
-    const struct log_acl acl = {
-        .header = {htole32(POSIX_ACL_XATTR_VERSION)},
-        .owner = acl_entry(ACL_USER_OBJ, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID),
-        .reader = acl_entry(ACL_USER, ACL_READ, reader),
-        .group = acl_entry(ACL_GROUP_OBJ, 0, ACL_UNDEFINED_ID),
-        .mask = acl_entry(ACL_MASK, ACL_READ, ACL_UNDEFINED_ID),
-        .others = acl_entry(ACL_OTHER, 0, ACL_UNDEFINED_ID),
-    };
-
-    if (reader > 0 && fsetxattr(log, ACL_ATTRIBUTE, &acl, sizeof(acl), 0) == 0)
+    if (acl_admit(log, reader))
         open_directory_to_readers();
 }
 

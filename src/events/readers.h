@@ -10,7 +10,5 @@ MUST_CHECK int readers_start_log(const char *name, int64_t reader, struct log_po
                                  struct error *error);
 /* Lets the user read an open log, if its file system has ACLs. Does nothing for root or nobody. */
 void readers_admit(int log, int64_t reader);
-/* The mode that an open log should have. With an ACL, the group's bits are the reader's. */
-mode_t readers_mode(int log);
 /* Whether we may read any generation of the log. */
 bool readers_include_us(const char *name);

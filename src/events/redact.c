@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "events/fleeting.h"
+#include "policy/core_settings.h"
 #include "sys/cached.h"
 
 #define MASK "…"
@@ -64,9 +65,20 @@ static bool has_word(const struct strlist *words, const char *word)
     return false;
 }
 
+static long shown_operands_of(const struct harmless *harmless, const char *program)
+{
+    long count = 0;
+
+    strlist_for_each(pair, VALUES(harmless->spec, shown_operands))
+        if (starts_with(pair, program) && pair[strlen(program)] == '=')
+            count = strtol(pair + strlen(program) + 1, NULL, 10);
+    return count;
+}
+
 static bool is_listed(const struct harmless *harmless, const char *word)
 {
-    return has_word(&harmless->spec->shown_words, word) ||
+    return has_word(VALUES(harmless->spec, shown_words), word) ||
+           shown_operands_of(harmless, word) ||
            (harmless->rule && has_word(&harmless->rule->words, word));
 }
 
@@ -85,7 +97,7 @@ static bool has_listed_ending(const struct harmless *harmless, const char *word)
 {
     AUTO_FREE char *glob = xasprintf("*%s", strrchr(word, '.') ?: "");
 
-    return glob[1] && is_name(word) && has_word(&harmless->spec->shown_words, glob);
+    return glob[1] && is_name(word) && has_word(VALUES(harmless->spec, shown_words), glob);
 }
 
 static bool is_in_event(const struct harmless *harmless, const char *word)
@@ -226,10 +238,7 @@ static void command_line_free(struct command_line *line)
 static void set_program(struct command_line *line, const char *word)
 {
     replace_string(&line->program, xstrdup(basename(word)));
-    line->operands = 0;
-    strlist_for_each(pair, &line->harmless->spec->shown_operands)
-        if (starts_with(pair, line->program) && pair[strlen(line->program)] == '=')
-            line->operands = strtol(pair + strlen(line->program) + 1, NULL, 10);
+    line->operands = shown_operands_of(line->harmless, line->program);
 }
 
 /* What follows such a word is masked even if it is known: a password may be "postgres". */
@@ -240,7 +249,7 @@ static bool announces_secret(const struct command_line *line, const char *word)
 
     AUTO_FREE char *phrase = xasprintf("%s %s", line->program ?: "", word);
 
-    strlist_for_each(glob, &line->harmless->spec->secret_signs)
+    strlist_for_each(glob, VALUES(line->harmless->spec, secret_signs))
         if (fnmatch(glob, strchr(glob, ' ') ? phrase : word, FNM_CASEFOLD) == 0)
             return true;
     return false;

@@ -1,4 +1,5 @@
 #include "events/summary.h"
+#include "base/error.h"
 
 #define LARGE_TEMP (10 << 20)
 

@@ -7,20 +7,18 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 
-#define WAITER_RINGS_MAX 8
 #define WAITER_OTHERS_MAX 2
 
 struct waiter {
-    int rings[WAITER_RINGS_MAX];
-    size_t ring_count;
+    int ring;
     int watch;
 };
 
-#define AUTO_WAITER(name) CLEANUP(waiter_free) struct waiter name = {.watch = -1}
+#define AUTO_WAITER(name) CLEANUP(waiter_free) struct waiter name = {.ring = -1, .watch = -1}
 
 void waiter_free(struct waiter *waiter);
 
-/* Takes the lock, drains, and from then on watches the rings that are loaded now. */
+/* Takes the lock, drains, and from then on watches the ring that is loaded now. */
 MUST_CHECK int waiter_drain(struct waiter *waiter, struct error *error);
 
 /* Also returns for one of `others`, or after `timeout` ms. True if it is time to drain. */

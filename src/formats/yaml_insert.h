@@ -1,6 +1,7 @@
 /* Adds items to a list in UTF-8 YAML as a person would: every byte that was there stays. */
 #pragma once
 
+#include "base/error.h"
 #include "base/strlist.h"
 #include "base/text.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/strlist.h"
+#include "policy/setting.h"
 #include "sys/user.h"
 
 struct amendment {
@@ -10,10 +11,7 @@ struct amendment {
     const struct user *caller;
     pid_t *pids;
     size_t pid_count;
-    struct strlist units;
-    struct strlist checkouts; /* this list and those after it hold absolute paths */
-    struct strlist paths;
-    struct strlist writable;
+    struct values values; /* of the settings that have `amend` */
 };
 
 #define AUTO_AMENDMENT CLEANUP(amendment_free)

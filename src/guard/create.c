@@ -6,7 +6,6 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "containers/redirect.h"
 #include "events/encode.h"
 #include "events/log.h"
 #include "events/readers.h"
@@ -17,10 +16,11 @@
 #include "kernel/record.h"
 #include "kernel/roster.h"
 #include "kernel/slot.h"
+#include "kernel/start.h"
 #include "spec/anchors.h"
-#include "spec/units.h"
 #include "sys/cgroup.h"
 #include "sys/memory.h"
+#include <fcntl.h>
 
 uint64_t guard_creation_rights(void)
 {
@@ -52,7 +52,7 @@ static int settle_name(struct spec *spec, struct error *error)
 }
 
 /* The guards on this cgroup and above it. */
-static int count_enclosing(const struct engines *engines, const char *cgroup)
+static int count_enclosing(const struct enforcer *enforcer, const char *cgroup)
 {
     AUTO_FREE char *current = xstrdup(cgroup);
     int count = 0;
@@ -61,8 +61,7 @@ static int count_enclosing(const struct engines *engines, const char *cgroup)
         AUTO_CLOSE int directory = cgroup_open(current, &(struct error){0});
         uint64_t id = directory < 0 ? 0 : cgroup_id(directory);
 
-        engines_for_each_guard(guard, engines)
-            count += guard.slot->cgroup == id;
+        enforcer_for_each_guard(guard, enforcer) count += guard.slot->cgroup == id;
     }
     return count;
 }
@@ -73,7 +72,7 @@ static int too_deep(struct error *error)
                      LG_NESTING_MAX);
 }
 
-static int open_target(const struct engines *engines, const char *cgroup, struct error *error)
+static int open_target(const struct enforcer *enforcer, const char *cgroup, struct error *error)
 {
     AUTO_CLOSE int directory = cgroup_open(cgroup, error);
 
@@ -91,12 +90,9 @@ static int open_target(const struct engines *engines, const char *cgroup, struct
 
     uint64_t id = cgroup_id(directory);
 
-    engines_for_each_guard(guard, engines)
-        if (guard.slot->cgroup == id)
-            return error_set(
-                error, EEXIST,
-                "%s already has the guard %s.\n  Detach that, or guard a cgroup below.", cgroup,
-                guard.slot->ledger.name);
+    enforcer_for_each_guard(guard, enforcer) if (guard.slot->cgroup == id) return error_set(
+        error, EEXIST, "%s already has the guard %s.\n  Detach that, or guard a cgroup below.",
+        cgroup, guard.slot->ledger.name);
     return take_fd(&directory);
 }
 
@@ -182,7 +178,7 @@ static int build(struct guard guard, struct spec *spec, struct new_guard *create
     return r < 0 ? r : activate(guard, spec, created, error);
 }
 
-static int validate(const struct engines *engines, struct spec *spec, struct new_guard *created,
+static int validate(const struct enforcer *enforcer, struct spec *spec, struct new_guard *created,
                     struct error *error)
 {
     int r = settle_name(spec, error);
@@ -190,32 +186,33 @@ static int validate(const struct engines *engines, struct spec *spec, struct new
     if (r < 0)
         return r;
     if (!spec->supervised) {
-        created->cgroup = open_target(engines, spec->cgroup, error);
+        created->cgroup = open_target(enforcer, spec->cgroup, error);
         if (created->cgroup < 0)
             return created->cgroup;
     }
-    return count_enclosing(engines, spec->cgroup) >= LG_NESTING_MAX ? too_deep(error)
-                                                                    : units_check(spec, error);
+    return count_enclosing(enforcer, spec->cgroup) >= LG_NESTING_MAX
+               ? too_deep(error)
+               : SUBJECTS_ASK(validate, spec, error);
 }
 
-/* The guards of a damaged engine keep what is left of it, and no new one joins them. */
-static int open_undamaged(struct engines *engines, struct error *error)
+/* The guards of a damaged enforcer keep what is left of it, and no new one joins them. */
+static int open_undamaged(struct enforcer *enforcer, struct error *error)
 {
-    int r = guards_open(engines, true, error);
+    int r = guards_open(enforcer, true, error);
 
-    if (r < 0 || !engines->items->loaded)
+    if (r < 0 || !enforcer->loaded)
         return r;
-    r = roster_check(engines->items->build, error);
+    r = roster_check(enforcer->build, error);
     if (r != -ENOENT && r != -ENODATA)
         return r;
-    r = pins_set_aside(engines->items->build, error);
-    engines_close(engines);
-    return r < 0 ? r : open_undamaged(engines, error);
+    r = pins_set_aside(enforcer->build, error);
+    enforcer_close(enforcer);
+    return r < 0 ? r : open_undamaged(enforcer, error);
 }
 
 int guard_create(struct spec *spec, struct new_guard *created, struct error *error)
 {
-    AUTO_ENGINES(engines);
+    AUTO_ENFORCER(enforcer);
     struct guard guard = {0};
     struct error second;
     int r = host_require(error);
@@ -224,19 +221,19 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     if (r == 0)
         r = anchors_resolve_rest(spec, error);
     if (r == 0)
-        r = open_undamaged(&engines, error);
+        r = open_undamaged(&enforcer, error);
     if (r == 0)
-        r = validate(&engines, spec, created, error);
+        r = validate(&enforcer, spec, created, error);
     if (r == 0)
-        r = engine_start(engines.items, fill_rules_on(spec), error);
+        r = enforcer_start(&enforcer, spec_rules_on(spec), error);
     if (r == 0)
-        r = roster_update(engines.items->build, error);
+        r = roster_update(enforcer.build, error);
     if (r == 0)
-        r = slot_claim(engines.items, spec->name, spec->supervised, &guard, error);
+        r = slot_claim(&enforcer, spec->name, spec->supervised, &guard, error);
     if (!guard.slot)
         return r;
     r = build(guard, spec, created, error);
-    if (r < 0 && guard_end(&engines, guard, NULL, &second) < 0)
+    if (r < 0 && guard_end(&enforcer, guard, NULL, &second) < 0)
         error_set(error, r, "%s\n  The next command clears up, since: %s", error->text,
                   second.text);
     if (r < 0)
@@ -245,8 +242,12 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     created->id = guard.slot->id;
     snprintf(created->name, sizeof(created->name), "%s", spec->name);
     if (!spec->supervised)
-        created->backend = engines_backend(&engines);
-    if (spec->relay)
-        redirect_start(&engines, guard, spec, created->cgroup);
+        created->backend = enforcer_backend(&enforcer);
+
+    AUTO_CLOSE int guards = fcntl(enforcer.maps[ENFORCER_GUARDS], F_DUPFD_CLOEXEC, 0);
+
+    /* What follows may look at paths of the user's. */
+    enforcer_close(&enforcer);
+    SUBJECTS_TELL(started, spec, guards, created->cgroup);
     return 0;
 }

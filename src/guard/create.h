@@ -1,7 +1,7 @@
 /* Makes a guard. It appears whole or not at all. */
 #pragma once
 
-#include "kernel/engine.h"
+#include "kernel/enforcer.h"
 #include "spec/spec.h"
 
 struct new_guard {

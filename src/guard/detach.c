@@ -1,9 +1,11 @@
 #include "guard/detach.h"
 
 #include "guard/guard.h"
-#include "kernel/foreign.h"
+#include "kernel/other_builds.h"
+#include "kernel/pins.h"
 #include "kernel/record.h"
 #include "sys/errand.h"
+#include <string.h>
 
 struct wish {
     const char *name;
@@ -19,29 +21,30 @@ static void offer(const struct wish *wish, const char *name, const char *cgroup,
         text_add_bytes(reply, guard, sizeof(*guard));
 }
 
-static void offer_foreign(const struct wish *wish, json_object *record, struct text *reply)
+static void offer_other(const struct wish *wish, json_object *record, struct text *reply)
 {
     struct chosen_guard guard = {
         .slot = json_get(record, "slot") ? json_get_number(record, "slot") : UINT32_MAX,
         .log = {json_get_number(record, "log_file"), json_get_number(record, "log_offset")},
     };
 
-    snprintf(guard.layout, sizeof(guard.layout), "%s", json_get_text(record, "layout"));
+    snprintf(guard.build, sizeof(guard.build), "%s", json_get_text(record, "build"));
     offer(wish, json_get_text(record, "name"), json_get_text(record, "cgroup"), &guard, reply);
 }
 
 /* Does not clear up first: a guard whose cgroup is gone still has a result to give. */
 static int choose(void *wish, struct text *reply, struct error *error)
 {
-    AUTO_ENGINES(engines);
-    AUTO_JSON json_object *foreign = json_object_new_array();
-    int r = engines_open(&engines, false, error);
+    AUTO_ENFORCER(enforcer);
+    AUTO_JSON json_object *others = json_object_new_array();
+    int r = enforcer_open(&enforcer, false, error);
 
     if (r == 0)
-        r = foreign_list(foreign, error);
-    json_for_each(record, foreign)
-        offer_foreign(wish, record, reply);
-    engines_for_each_guard(guard, &engines) {
+        r = other_builds_list(&enforcer, others, error);
+    json_for_each(record, others)
+        offer_other(wish, record, reply);
+    enforcer_for_each_guard(guard, &enforcer)
+    {
         const char *name = guard.slot->ledger.name;
         struct chosen_guard chosen = {.id = guard.slot->id};
         AUTO_SPEC struct spec spec = {0};
@@ -77,15 +80,17 @@ static int end(void *context, struct text *reply, struct error *error)
 {
     const struct chosen_guard *chosen = context;
     struct guard_ending ending = {0};
-    AUTO_ENGINES(engines);
-    int r = engines_open(&engines, false, error);
-    struct guard guard = guard_find(&engines, chosen->name, chosen->id);
+    AUTO_ENFORCER(enforcer);
+    int r = enforcer_open(&enforcer, false, error);
+    struct guard guard = guard_find(&enforcer, chosen->name, chosen->id);
 
-    ending.was_damaged = r == 0 && guard.slot && guard_check(&engines, guard, &ending.damage) < 0;
-    if (r == 0 && *chosen->layout)
-        r = foreign_detach(chosen->layout, chosen->name, chosen->slot, error);
+    ending.was_damaged = r == 0 && guard.slot && guard_check(guard, &ending.damage) < 0;
+    if (strstr(chosen->build, PINS_ASIDE))
+        ending = (struct guard_ending){.was_damaged = true, .damage = {PINS_LOST}};
+    if (r == 0 && *chosen->build)
+        r = other_builds_end(chosen->build, chosen->name, chosen->slot, error);
     else if (r == 0 && guard.slot)
-        r = guard_end(&engines, guard, &ending.counters, error);
+        r = guard_end(&enforcer, guard, &ending.counters, error);
     text_add_bytes(reply, &ending, sizeof(ending));
     return r < 0 ? r : guard.slot != NULL;
 }

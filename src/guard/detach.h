@@ -9,7 +9,7 @@
 
 struct chosen_guard {
     char name[NAME_MAX + 1];
-    char layout[NAME_MAX + 1]; /* empty unless it is another */
+    char build[NAME_MAX + 1]; /* empty unless it is another */
     __u32 id;
     __u32 slot;
     bool audit;
@@ -26,6 +26,6 @@ struct guard_ending {
     struct error damage;
 };
 
-/* Returns true with the ending; false if it had ended already, or has another layout. */
+/* Returns true with the ending; false if it had ended already, or is another build's. */
 MUST_CHECK int detach_guard(const struct chosen_guard *chosen, struct guard_ending *ending,
                             struct error *error);

@@ -4,16 +4,14 @@
 
 #include "events/drain.h"
 #include "events/log.h"
-#include "guard/containers.h"
 #include "guard/temp.h"
-#include "kernel/foreign.h"
 #include "kernel/host.h"
 #include "kernel/marks.h"
+#include "kernel/other_builds.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
 #include "kernel/roster.h"
 #include "kernel/slot.h"
-#include "kernel/strangers.h"
 #include "sys/cgroup.h"
 #include "sys/errand.h"
 
@@ -46,14 +44,11 @@ bool guard_is_live(struct guard guard)
     return guard.slot->ledger.phase == LG_LIVE && guard.slot->id;
 }
 
-int guard_check(const struct engines *engines, struct guard guard, struct error *error)
+int guard_check(struct guard guard, struct error *error)
 {
-    int r = roster_check(guard.engine->build, error);
+    int r = roster_check(guard.enforcer->build, error);
 
-    /* Only of this build is it certain that it keeps a roster. */
-    if (r == -ENODATA && guard.engine != engines->items)
-        r = 0;
-    return r < 0 ? r : record_check(guard.engine->build, guard.slot->ledger.name, error);
+    return r < 0 ? r : record_check(guard.enforcer->build, guard.slot->ledger.name, error);
 }
 
 /* A `run` that finds its guard gone has to take it that the job ran unguarded. */
@@ -69,7 +64,7 @@ static bool has_supervisor(struct guard guard, const struct census *census)
     return row && pids_protected(guard, row);
 }
 
-static int sweep(struct engines *engines, struct guard guard, struct error *error)
+static int sweep(struct enforcer *enforcer, struct guard guard, struct error *error)
 {
     AUTO_CENSUS struct census census = {0};
 
@@ -77,42 +72,58 @@ static int sweep(struct engines *engines, struct guard guard, struct error *erro
         if (!cgroup_is_done(guard.slot) || !host_sees_all_processes())
             return 0;
 
-        int r = census_take(guard.engine, &census, error);
+        int r = census_take(guard.enforcer, &census, error);
 
         /* If the census itself has lost its pin, the cgroup's word must do. */
         if (r < 0 && r != -ENOENT)
             return r;
         if (has_supervisor(guard, &census))
             return 0;
-        r = guard_settle_containers_later(engines, guard, error);
+        r = SUBJECTS_ASK(settle_later, enforcer, guard, error);
         if (r != 0 || census_next(&census, guard.slot->id, NULL))
             return r < 0 ? r : 0;
     }
-    return guard_end(engines, guard, NULL, error);
+    return guard_end(enforcer, guard, NULL, error);
 }
 
-int guards_open(struct engines *engines, bool create, struct error *error)
+/* Those that were set aside have no verb but `detach` to end them. */
+static int sweep_damaged(const struct enforcer *enforcer, struct error *error)
 {
-    int r = engines_open(engines, create, error);
+    AUTO_JSON json_object *records = json_object_new_array();
+    int r = other_builds_list(enforcer, records, error);
+
+    json_for_each(record, records) {
+        AUTO_FREE char *cgroup = cgroup_path(json_get_text(record, "cgroup"));
+
+        if (r == 0 && json_get_bool(record, "damaged") && access(cgroup, F_OK) < 0 &&
+            errno == ENOENT)
+            r = other_builds_end(json_get_text(record, "build"), json_get_text(record, "name"),
+                                 json_get_number(record, "slot"), error);
+    }
+    return r;
+}
+
+int guards_open(struct enforcer *enforcer, bool create, struct error *error)
+{
+    int r = enforcer_open(enforcer, create, error);
 
     if (r == 0)
-        r = drain_events(engines, error);
+        r = drain_events(enforcer, error);
     if (r == 0)
-        r = strangers_put_back(engines, error);
-    if (r == 0 && engines->lock >= 0)
-        r = foreign_sweep(error);
-    engines_for_each_guard(guard, engines)
-        r = r < 0 ? r : sweep(engines, guard, error);
+        r = SUBJECTS_ASK(tidy, enforcer, error);
+    if (r == 0)
+        r = sweep_damaged(enforcer, error);
+    enforcer_for_each_guard(guard, enforcer) r = r < 0 ? r : sweep(enforcer, guard, error);
     return r;
 }
 
 static int tidy(void *context, struct text *reply, struct error *error)
 {
-    AUTO_ENGINES(engines);
+    AUTO_ENFORCER(enforcer);
 
     (void)context;
     (void)reply;
-    return guards_open(&engines, false, error);
+    return guards_open(&enforcer, false, error);
 }
 
 int guards_tidy(struct error *error)
@@ -120,12 +131,11 @@ int guards_tidy(struct error *error)
     return errand_run((struct errand){tidy, .apart = true}, NULL, error);
 }
 
-struct guard guard_find(const struct engines *engines, const char *name, __u32 id)
+struct guard guard_find(const struct enforcer *enforcer, const char *name, __u32 id)
 {
-    engines_for_each_guard(guard, engines)
-        if (guard_is_live(guard) && same_string(guard.slot->ledger.name, name) &&
-            (!id || guard.slot->id == id))
-            return guard;
+    enforcer_for_each_guard(guard, enforcer) if (guard_is_live(guard) &&
+                                                 same_string(guard.slot->ledger.name, name) &&
+                                                 (!id || guard.slot->id == id)) return guard;
     return (struct guard){0};
 }
 
@@ -137,7 +147,7 @@ struct counters guard_counters(struct guard guard)
                              guard.slot->lost + guard.slot->ledger.tally.unwritten};
 }
 
-int guard_end(struct engines *engines, struct guard guard, struct counters *counters,
+int guard_end(struct enforcer *enforcer, struct guard guard, struct counters *counters,
               struct error *error)
 {
     const char *name = guard.slot->ledger.name;
@@ -147,25 +157,25 @@ int guard_end(struct engines *engines, struct guard guard, struct counters *coun
     int r;
 
     slot_set_phase(guard, LG_ENDING);
-    r = drain_events(engines, error);
+    r = drain_events(enforcer, error);
     if (r < 0)
         return r;
     slot_write_off(guard);
-    r = drain_events(engines, error);
+    r = drain_events(enforcer, error);
     if (r == 0)
-        r = strangers_put_back(engines, error);
+        r = SUBJECTS_ASK(tidy, enforcer, error);
     if (r == 0)
         r = marks_clear(guard, error);
     /* A helper that lives does that itself, and a job that lives still needs its files. */
     if (r == 0 && has_record && cgroup_is_done(guard.slot))
-        r = guard_remove_temp_later(engines, &spec, error);
+        r = guard_remove_temp_later(enforcer, &spec, error);
     if (r < 0)
         return r;
     if (counters)
         *counters = guard_counters(guard);
     if (has_record && spec.supervised)
         cgroup_remove(spec.cgroup);
-    record_remove(guard.engine->build, name);
+    record_remove(guard.enforcer->build, name);
     log_retire(name, spec.name_made_up);
     slot_set_phase(guard, LG_FREE);
     return 0;

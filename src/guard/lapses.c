@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "spec/anchors.h"
 #include "sys/errand.h"
+#include "sys/mounts.h"
 
 #define PATIENCE_MS 2000
 
@@ -16,23 +16,34 @@ struct search {
 static int look(void *context, struct text *reply, struct error *error)
 {
     const struct search *search = context;
-    const struct strlist *checkouts = &search->spec->checkouts, *paths = &search->spec->paths;
+    char *lapse = search->lapses;
     AUTO_MOUNTS struct mounts mounts = {0};
     int r = mounts_read(&mounts, error);
 
-    for (size_t i = 0; r == 0 && search->lapses[i]; i++) {
-        if (search->lapses[i] != LAPSE_UNKNOWN)
-            continue;
+    for_each_setting(setting) strlist_for_each(path, values_of(&search->spec->values, setting))
+    {
+        if (!setting->still_holds)
+            break;
 
-        bool is_checkout = i < checkouts->count;
-        const char *path = is_checkout ? checkouts->items[i] : paths->items[i - checkouts->count];
-        int holds = anchors_still_hold(search->spec, &mounts, path, is_checkout, error);
+        int holds = r == 0 && *lapse == LAPSE_UNKNOWN
+                        ? setting->still_holds(search->spec, &mounts, path, error)
+                        : -1;
 
         if (holds >= 0)
-            search->lapses[i] = holds ? LAPSE_NONE : LAPSE_FOUND;
+            *lapse = holds ? LAPSE_NONE : LAPSE_FOUND;
+        lapse++;
     }
     text_add(reply, search->lapses);
     return r;
+}
+
+static size_t count_paths(const struct spec *spec)
+{
+    size_t count = 0;
+
+    for_each_setting(setting) count +=
+        setting->still_holds ? values_of(&spec->values, setting)->count : 0;
+    return count;
 }
 
 static bool look_as(const struct user *user, struct search *search)
@@ -48,7 +59,7 @@ static bool look_as(const struct user *user, struct search *search)
 
 char *lapses_find(const struct spec *spec)
 {
-    size_t count = spec->checkouts.count + spec->paths.count;
+    size_t count = count_paths(spec);
     struct search search = {spec, memset(xcalloc(count + 1, 1), LAPSE_UNKNOWN, count)};
     AUTO_USER struct user owner = {0};
 

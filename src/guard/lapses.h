@@ -9,5 +9,6 @@ enum lapse {
     LAPSE_UNKNOWN = '?', /* the file system did not answer, or not to us */
 };
 
-/* An enum lapse for each checkout and then each path. Call it without the lock; it never hangs. */
+/* An enum lapse for each entry of each setting with `still_holds`. It needs no lock, and never
+ * hangs. */
 char *lapses_find(const struct spec *spec);

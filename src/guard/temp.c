@@ -33,7 +33,7 @@ int guard_remove_temp(const struct spec *spec, uint64_t *bytes, struct error *er
                : 0;
 }
 
-int guard_remove_temp_later(struct engines *engines, const struct spec *spec, struct error *error)
+int guard_remove_temp_later(struct enforcer *enforcer, const struct spec *spec, struct error *error)
 {
     struct errand errand = removal(spec);
 
@@ -43,6 +43,6 @@ int guard_remove_temp_later(struct engines *engines, const struct spec *spec, st
     int r = errand_start(&errand, error);
 
     if (r == 0)
-        *ARRAY_PUSH(engines->awaited, engines->awaited_count) = errand.answer;
+        *ARRAY_PUSH(enforcer->awaited, enforcer->awaited_count) = errand.answer;
     return r;
 }

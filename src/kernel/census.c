@@ -21,9 +21,9 @@ static void add_rows(struct census *census, const struct lg_census_row *rows, si
             *ARRAY_PUSH(census->rows, census->count) = rows[i];
 }
 
-int census_take(const struct engine *engine, struct census *census, struct error *error)
+int census_take(const struct enforcer *enforcer, struct census *census, struct error *error)
 {
-    AUTO_CLOSE int link = pins_open(engine->build, "links", "lg_census_0");
+    AUTO_CLOSE int link = pins_open(enforcer->build, "links", "lg_census_0");
     AUTO_CLOSE int reader = link < 0 ? -1 : bpf_iter_create(link);
     struct lg_census_row rows[256];
 

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "kernel/engine.h"
+#include "kernel/enforcer.h"
 
 /* Sorted by local PID. A process has one row for each set of guards among its threads. */
 struct census {
@@ -14,7 +14,8 @@ struct census {
 #define AUTO_CENSUS CLEANUP(census_free)
 
 /* Replaces what `census` holds. */
-MUST_CHECK int census_take(const struct engine *engine, struct census *census, struct error *error);
+MUST_CHECK int census_take(const struct enforcer *enforcer, struct census *census,
+                           struct error *error);
 void census_free(struct census *census);
 
 const struct lg_census_row *census_find(const struct census *census, pid_t pid);

@@ -17,7 +17,7 @@ struct head {
 static int install(struct guard guard, enum lg_table table, struct text *bytes, struct error *error)
 {
     text_add_bytes(bytes, &(__u32){0}, sizeof(__u32));
-    return marks_set_table(guard.engine, guard.slot, table, bytes->data,
+    return marks_set_table(guard.enforcer, guard.slot, table, bytes->data,
                            bytes->length / sizeof(__u32), error);
 }
 

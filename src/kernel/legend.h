@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "kernel/engine.h"
+#include "kernel/enforcer.h"
 #include "spec/spec.h"
 
 MUST_CHECK int legend_install_program(struct guard guard, struct error *error);

@@ -16,6 +16,7 @@
 #include "kernel/targets.h"
 #include "kernel/vocabulary.h"
 #include "liveguard.skel.h"
+#include "spec/hashes.h"
 
 /* Each has its own copy of the kernel's types, and attaching is serial, so more gain little. */
 #define WORKERS_MAX 4

@@ -8,25 +8,24 @@
 
 #define BATCH 1024
 #define ALLOCATION_ATTEMPTS 100
-#define TABLES_MAX 128
 
-static int store(const struct engine *engine, enum engine_map map, const void *key,
+static int store(const struct enforcer *enforcer, enum enforcer_map map, const void *key,
                  const void *value, struct error *error)
 {
     static const struct {
         const char *what;
         int limit;
-    } capacities[ENGINE_MAPS] = {
-        [ENGINE_PROTECTED_PIDS] = {"protected PIDs", LG_PROTECTED_PIDS_MAX},
-        [ENGINE_MARKS] = {"protected names", LG_MARKS_MAX},
-        [ENGINE_PAGES] = {"pages of compiled rules", LG_PAGES_MAX},
+    } capacities[ENFORCER_MAPS] = {
+        [ENFORCER_PROTECTED_PIDS] = {"protected PIDs", LG_PROTECTED_PIDS_MAX},
+        [ENFORCER_MARKS] = {"protected names", LG_MARKS_MAX},
+        [ENFORCER_PAGES] = {"pages of compiled rules", LG_PAGES_MAX},
     };
-    int r = bpf_map_update_elem(engine->maps[map], key, value, BPF_ANY);
+    int r = bpf_map_update_elem(enforcer->maps[map], key, value, BPF_ANY);
 
     /* The kernel refills the cache that these entries come from in the background. */
     for (int attempt = 0; r == -ENOMEM && attempt < ALLOCATION_ATTEMPTS; attempt++) {
         usleep(1000);
-        r = bpf_map_update_elem(engine->maps[map], key, value, BPF_ANY);
+        r = bpf_map_update_elem(enforcer->maps[map], key, value, BPF_ANY);
     }
     if (r == -E2BIG)
         return error_set(error, r, "all guards together can hold at most %d %s",
@@ -66,9 +65,9 @@ static int list_map(int map, size_t key_size, size_t value_size, struct listing 
     return 0;
 }
 
-static int list_marks(const struct engine *engine, struct listing *all, struct error *error)
+static int list_marks(const struct enforcer *enforcer, struct listing *all, struct error *error)
 {
-    return list_map(engine->maps[ENGINE_MARKS], sizeof(struct lg_mark_key), sizeof(__u64), all,
+    return list_map(enforcer->maps[ENFORCER_MARKS], sizeof(struct lg_mark_key), sizeof(__u64), all,
                     error);
 }
 
@@ -77,20 +76,20 @@ void marks_free(struct marks *marks)
     free(marks->items);
 }
 
-int marks_set(const struct engine *engine, struct mark mark, struct error *error)
+int marks_set(const struct enforcer *enforcer, struct mark mark, struct error *error)
 {
-    return store(engine, ENGINE_MARKS, &mark.key, &mark.value, error);
+    return store(enforcer, ENFORCER_MARKS, &mark.key, &mark.value, error);
 }
 
-static void marks_delete(const struct engine *engine, struct lg_mark_key key)
+static void marks_delete(const struct enforcer *enforcer, struct lg_mark_key key)
 {
-    bpf_map_delete_elem(engine->maps[ENGINE_MARKS], &key);
+    bpf_map_delete_elem(enforcer->maps[ENFORCER_MARKS], &key);
 }
 
 int marks_list(struct guard guard, struct marks *marks, struct error *error)
 {
     CLEANUP(listing_free) struct listing all = {0};
-    int r = list_marks(guard.engine, &all, error);
+    int r = list_marks(guard.enforcer, &all, error);
     const struct lg_mark_key *keys = all.keys;
 
     for (size_t i = 0; i < all.count; i++)
@@ -103,8 +102,7 @@ int marks_list(struct guard guard, struct marks *marks, struct error *error)
 static void filter_add(__u8 *filter, struct mark mark)
 {
     if (mark.key.kind == LG_MARK_ANCHOR)
-        filter[(mark.value >> LG_ANCHOR_SLOT_SHIFT) % LG_FILTER_SLOTS] |=
-            lg_filter_bits(mark.value);
+        filter[(mark.value >> LG_ANCHOR_SLOT_SHIFT) % LG_FILTER_SLOTS] = true;
 }
 
 static int compare_keys(const void *a, const void *b)
@@ -118,7 +116,7 @@ static int prune(struct guard guard, struct marks *kept, bool (*goes)(__u32 kind
 {
     CLEANUP(listing_free) struct listing all = {0};
     __u8 filter[LG_FILTER_SLOTS] = {0};
-    int r = list_marks(guard.engine, &all, error);
+    int r = list_marks(guard.enforcer, &all, error);
 
     if (r < 0)
         return r;
@@ -129,60 +127,59 @@ static int prune(struct guard guard, struct marks *kept, bool (*goes)(__u32 kind
 
         if (mark.key.guard == guard.slot->ledger.id && (!goes || goes(mark.key.kind)) &&
             !(kept->count && bsearch(&mark, kept->items, kept->count, sizeof(mark), compare_keys)))
-            marks_delete(guard.engine, mark.key);
+            marks_delete(guard.enforcer, mark.key);
         else
             filter_add(filter, mark);
     }
-    memcpy(guard.engine->shared->filter, filter, sizeof(filter));
+    memcpy(guard.enforcer->shared->filter, filter, sizeof(filter));
     return 0;
 }
 
 int marks_replace(struct guard guard, struct marks *wanted, bool (*goes)(__u32 kind),
                   struct error *error)
 {
-    struct lg_guard *slot = engine_slot(guard.engine, guard.slot->ledger.id);
+    struct lg_guard *slot = enforcer_slot(guard.enforcer, guard.slot->ledger.id);
     int r = 0;
 
     for (size_t i = 0; r == 0 && i < wanted->count; i++) {
-        r = marks_set(guard.engine, wanted->items[i], error);
-        filter_add(guard.engine->shared->filter, wanted->items[i]);
+        r = marks_set(guard.enforcer, wanted->items[i], error);
+        filter_add(guard.enforcer->shared->filter, wanted->items[i]);
     }
     if (r == 0 && slot->ledger.phase != LG_FILLING)
         r = prune(guard, wanted, goes, error);
     /* The hooks remember where each directory lies. */
-    if (guard.engine->guard_bytes > offsetof(struct lg_guard, place_generation))
-        __atomic_fetch_add(&slot->place_generation, 1, __ATOMIC_SEQ_CST);
+    __atomic_fetch_add(&slot->place_generation, 1, __ATOMIC_SEQ_CST);
     return r;
 }
 
-int marks_protect_pid(const struct engine *engine, struct lg_pid_key key, struct error *error)
+int marks_protect_pid(const struct enforcer *enforcer, struct lg_pid_key key, struct error *error)
 {
-    return store(engine, ENGINE_PROTECTED_PIDS, &key, &(__u32){1}, error);
+    return store(enforcer, ENFORCER_PROTECTED_PIDS, &key, &(__u32){1}, error);
 }
 
-void marks_unprotect_pid(const struct engine *engine, struct lg_pid_key key)
+void marks_unprotect_pid(const struct enforcer *enforcer, struct lg_pid_key key)
 {
-    bpf_map_delete_elem(engine->maps[ENGINE_PROTECTED_PIDS], &key);
+    bpf_map_delete_elem(enforcer->maps[ENFORCER_PROTECTED_PIDS], &key);
 }
 
-bool marks_pid_protected(const struct engine *engine, struct lg_pid_key key)
+bool marks_pid_protected(const struct enforcer *enforcer, struct lg_pid_key key)
 {
-    return bpf_map_lookup_elem(engine->maps[ENGINE_PROTECTED_PIDS], &key, &(__u32){0}) == 0;
+    return bpf_map_lookup_elem(enforcer->maps[ENFORCER_PROTECTED_PIDS], &key, &(__u32){0}) == 0;
 }
 
-int marks_protected_pids(const struct engine *engine, struct lg_pid_key **keys, size_t *count,
+int marks_protected_pids(const struct enforcer *enforcer, struct lg_pid_key **keys, size_t *count,
                          struct error *error)
 {
     CLEANUP(listing_free) struct listing all = {0};
-    int r =
-        list_map(engine->maps[ENGINE_PROTECTED_PIDS], sizeof(**keys), sizeof(__u32), &all, error);
+    int r = list_map(enforcer->maps[ENFORCER_PROTECTED_PIDS], sizeof(**keys), sizeof(__u32), &all,
+                     error);
 
     *count = all.count;
     *keys = TAKE(all.keys);
     return r;
 }
 
-int marks_set_table(const struct engine *engine, const struct lg_guard *guard, __u16 table,
+int marks_set_table(const struct enforcer *enforcer, const struct lg_guard *guard, __u16 table,
                     const void *words, size_t count, struct error *error)
 {
     int r = 0;
@@ -193,19 +190,19 @@ int marks_set_table(const struct engine *engine, const struct lg_guard *guard, _
         size_t used = count - at < LG_PAGE_WORDS ? count - at : LG_PAGE_WORDS;
 
         memcpy(page.words, (const __u32 *)words + at, used * sizeof(__u32));
-        r = store(engine, ENGINE_PAGES, &key, &page, error);
+        r = store(enforcer, ENFORCER_PAGES, &key, &page, error);
     }
     return r;
 }
 
-int marks_set_names(struct guard guard, __u16 table, const struct strlist *entries,
-                    struct error *error)
+int marks_set_names(struct guard guard, __u16 table, const struct setting *setting,
+                    const struct values *values, struct error *error)
 {
     struct policy_table names;
-    int r = names_compile(table, entries, &names, error);
+    int r = names_compile(setting, values_of(values, setting), &names, error);
 
     if (r == 0)
-        r = marks_set_table(guard.engine, guard.slot, table, names.words, names.count, error);
+        r = marks_set_table(guard.enforcer, guard.slot, table, names.words, names.count, error);
     free(names.words);
     return r;
 }
@@ -226,13 +223,13 @@ int marks_clear(struct guard guard, struct error *error)
     __u32 id = guard.slot->ledger.id;
     AUTO_FREE struct lg_pid_key *pids = NULL;
     size_t count;
-    int r = marks_protected_pids(guard.engine, &pids, &count, error);
+    int r = marks_protected_pids(guard.enforcer, &pids, &count, error);
 
-    marks_delete(guard.engine, (struct lg_mark_key){0, LG_MARK_CGROUP, guard.slot->cgroup});
+    marks_delete(guard.enforcer, (struct lg_mark_key){0, LG_MARK_CGROUP, guard.slot->cgroup});
     for (size_t i = 0; i < count; i++)
         if (pids[i].guard == id)
-            marks_unprotect_pid(guard.engine, pids[i]);
-    for (int table = 0; table < TABLES_MAX; table++)
-        clear_table(guard.engine->maps[ENGINE_PAGES], (struct lg_page_key){id, table, 0});
+            marks_unprotect_pid(guard.enforcer, pids[i]);
+    for (int table = 0; table < LG_TABLES_MAX; table++)
+        clear_table(guard.enforcer->maps[ENFORCER_PAGES], (struct lg_page_key){id, table, 0});
     return r < 0 ? r : prune(guard, &(struct marks){0}, NULL, error);
 }

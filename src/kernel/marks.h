@@ -4,23 +4,15 @@
 #include <stddef.h>
 
 #include "base/strlist.h"
-#include "kernel/engine.h"
+#include "kernel/enforcer.h"
+#include "kernel/mark.h"
+#include "policy/setting.h"
 #include "spec/hashes.h"
-
-struct mark {
-    struct lg_mark_key key;
-    __u64 value;
-};
-
-struct marks {
-    struct mark *items;
-    size_t count;
-};
 
 #define AUTO_MARKS CLEANUP(marks_free)
 
 void marks_free(struct marks *marks);
-MUST_CHECK int marks_set(const struct engine *engine, struct mark mark, struct error *error);
+MUST_CHECK int marks_set(const struct enforcer *enforcer, struct mark mark, struct error *error);
 /* Adds the guard's marks to `marks`. */
 MUST_CHECK int marks_list(struct guard guard, struct marks *marks, struct error *error);
 
@@ -31,18 +23,18 @@ MUST_CHECK int marks_list(struct guard guard, struct marks *marks, struct error 
 MUST_CHECK int marks_replace(struct guard guard, struct marks *wanted, bool (*goes)(__u32 kind),
                              struct error *error);
 
-MUST_CHECK int marks_set_table(const struct engine *engine, const struct lg_guard *guard,
+MUST_CHECK int marks_set_table(const struct enforcer *enforcer, const struct lg_guard *guard,
                                __u16 table, const void *words, size_t count, struct error *error);
 /* The same for the table that names_compile() makes of the entries. */
-MUST_CHECK int marks_set_names(struct guard guard, __u16 table, const struct strlist *entries,
-                               struct error *error);
+MUST_CHECK int marks_set_names(struct guard guard, __u16 table, const struct setting *setting,
+                               const struct values *values, struct error *error);
 
-MUST_CHECK int marks_protect_pid(const struct engine *engine, struct lg_pid_key key,
+MUST_CHECK int marks_protect_pid(const struct enforcer *enforcer, struct lg_pid_key key,
                                  struct error *error);
-void marks_unprotect_pid(const struct engine *engine, struct lg_pid_key key);
-bool marks_pid_protected(const struct engine *engine, struct lg_pid_key key);
+void marks_unprotect_pid(const struct enforcer *enforcer, struct lg_pid_key key);
+bool marks_pid_protected(const struct enforcer *enforcer, struct lg_pid_key key);
 /* Every guard's protected PIDs. The caller frees them. */
-MUST_CHECK int marks_protected_pids(const struct engine *engine, struct lg_pid_key **keys,
+MUST_CHECK int marks_protected_pids(const struct enforcer *enforcer, struct lg_pid_key **keys,
                                     size_t *count, struct error *error);
 
 /* Removes all of the guard's marks, PIDs and tables. */

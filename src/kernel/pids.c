@@ -24,7 +24,7 @@ const struct lg_census_row *pids_find(const struct census *census, pid_t pid, st
 int pids_protect(struct guard guard, const struct census *census, pid_t pid, struct error *error)
 {
     const struct lg_census_row *row = pids_find(census, pid, error);
-    struct lg_guard *slot = engine_slot(guard.engine, guard.slot->ledger.id);
+    struct lg_guard *slot = enforcer_slot(guard.enforcer, guard.slot->ledger.id);
 
     if (!row)
         return -ESRCH;
@@ -33,30 +33,31 @@ int pids_protect(struct guard guard, const struct census *census, pid_t pid, str
         slot->flags |= LG_GUARD_SHELTERS;
     if (row->start_time > slot->newest_protected)
         slot->newest_protected = row->start_time;
-    return marks_protect_pid(guard.engine, key_of(guard, row), error);
+    return marks_protect_pid(guard.enforcer, key_of(guard, row), error);
 }
 
 void pids_unprotect(struct guard guard, const struct lg_census_row *row)
 {
-    marks_unprotect_pid(guard.engine, key_of(guard, row));
+    marks_unprotect_pid(guard.enforcer, key_of(guard, row));
 }
 
 bool pids_protected(struct guard guard, const struct lg_census_row *row)
 {
-    return marks_pid_protected(guard.engine, key_of(guard, row));
+    return marks_pid_protected(guard.enforcer, key_of(guard, row));
 }
 
-int pids_forget_dead(const struct engine *engine, const struct census *census, struct error *error)
+int pids_forget_dead(const struct enforcer *enforcer, const struct census *census,
+                     struct error *error)
 {
     AUTO_FREE struct lg_pid_key *keys = NULL;
     size_t count = 0;
-    int r = host_sees_all_processes() ? marks_protected_pids(engine, &keys, &count, error) : 0;
+    int r = host_sees_all_processes() ? marks_protected_pids(enforcer, &keys, &count, error) : 0;
 
     for (size_t i = 0; i < count; i++) {
         const struct lg_census_row *row = census_find(census, (pid_t)keys[i].tgid);
 
         if (!row || row->start_time != keys[i].start_time)
-            marks_unprotect_pid(engine, keys[i]);
+            marks_unprotect_pid(enforcer, keys[i]);
     }
     return r;
 }

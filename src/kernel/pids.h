@@ -12,5 +12,5 @@ MUST_CHECK int pids_protect(struct guard guard, const struct census *census, pid
 void pids_unprotect(struct guard guard, const struct lg_census_row *row);
 bool pids_protected(struct guard guard, const struct lg_census_row *row);
 /* Frees the entries of protected processes that have ended. */
-MUST_CHECK int pids_forget_dead(const struct engine *engine, const struct census *census,
+MUST_CHECK int pids_forget_dead(const struct enforcer *enforcer, const struct census *census,
                                 struct error *error);

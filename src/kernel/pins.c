@@ -72,6 +72,24 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+int pins_hold_links(const char *build)
+{
+    AUTO_FREE char *directory = pins_path(build, "links", "");
+    AUTO_STRLIST struct strlist names = {0};
+    AUTO_FREE int *links = NULL;
+    size_t count = 0;
+
+    if (file_list(directory, &names) < 0)
+        return -1;
+    strlist_for_each(name, &names) {
+        int link = pins_open(build, "links", name);
+
+        if (link >= 0)
+            *ARRAY_PUSH(links, count) = link;
+    }
+    return release_hold(links, count);
+}
+
 void pins_remove(const char *build)
 {
     AUTO_FREE char *root = xasprintf("%s/%s", PINS_ROOT, build);
@@ -80,7 +98,7 @@ void pins_remove(const char *build)
     /* Without this directory the rest counts as debris, whenever we are interrupted. */
     rmdir(records);
 
-    AUTO_CLOSE int holder __attribute__((unused)) = release_hold_links(build);
+    AUTO_CLOSE int holder __attribute__((unused)) = pins_hold_links(build);
 
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
@@ -90,7 +108,7 @@ int pins_set_aside(const char *build, struct error *error)
     AUTO_FREE char *path = path_join(PINS_ROOT, build);
     struct stat status = {0};
     int r = stat(path, &status);
-    AUTO_FREE char *aside = xasprintf("%s-damaged-%ju", path, (uintmax_t)status.st_ino);
+    AUTO_FREE char *aside = xasprintf("%s" PINS_ASIDE "%ju", path, (uintmax_t)status.st_ino);
 
     return r < 0 || rename(path, aside) < 0 ? error_errno(error, "cannot set %s aside", path) : 0;
 }
@@ -144,10 +162,4 @@ int pins_list(const char *build, const char *kind, struct strlist *names, struct
     if (r < 0 && r != -ENOENT && r != -ENOTDIR)
         return error_set(error, r, "cannot list %s: %s", path, strerror(-r));
     return 0;
-}
-
-/* The first release had no hash. */
-bool pins_of_our_layout(const char *build)
-{
-    return same_string(build, LG_LAYOUT) || starts_with(build, LG_LAYOUT "-");
 }

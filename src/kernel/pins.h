@@ -1,9 +1,8 @@
 /*
  * The tree of pins, and the lock on it. Each build has a directory, LAYOUT-HASH, so no binary ever
- * runs on another's programs. Builds of one layout can drive each other's maps. Whatever the
- * layout, this much holds, so that any build can list and detach another's guards:
+ * runs on another's programs. This much holds for all, so that any can list and end their guards:
  *
- *     BUILD/guards/NAME   the guard's record, whose "slot" indexes
+ *     BUILD/guards/NAME   the guard's record, in JSON, whose "slot" indexes
  *     BUILD/maps/guards   an array whose values start with a 32-bit id; 0 switches the guard off
  */
 #pragma once
@@ -20,12 +19,15 @@ MUST_CHECK int pins_lock(bool create, struct error *error);
 /* Also removes the tree's root if it is empty. */
 void pins_unlock(int *lock);
 
-bool pins_of_our_layout(const char *build);
 /* Makes the directories for a build's maps and links. */
 MUST_CHECK int pins_create(const char *build, struct error *error);
+/* An io_uring, or -1. Until it is closed, the build's links stay attached without their pins. */
+int pins_hold_links(const char *build);
 /* Removes a build's directory. The kernel detaches its programs in the background. */
 void pins_remove(const char *build);
-/* Renames it, so that its guards go on as another build's, and the next one loads afresh. */
+#define PINS_ASIDE "-damaged-"
+#define PINS_LOST "some of its pins were removed"
+/* Renames it, so that its guards count as another build's, and the next one loads afresh. */
 MUST_CHECK int pins_set_aside(const char *build, struct error *error);
 
 /* BUILD/KIND/NAME. */

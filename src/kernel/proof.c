@@ -129,9 +129,9 @@ static _Noreturn void run_trials(int link, __u32 rules, int peer)
     _exit(FIRST_TRIAL + (int)index);
 }
 
-int proof_run(const struct engine *engine, struct error *error)
+int proof_run(const struct enforcer *enforcer, struct error *error)
 {
-    AUTO_CLOSE int link = pins_open(engine->build, "links", "lg_prove_0");
+    AUTO_CLOSE int link = pins_open(enforcer->build, "links", "lg_prove_0");
     int pair[2], status = 0;
 
     /* An ignored SIGCHLD, which we can inherit, would discard the answer. */
@@ -146,7 +146,7 @@ int proof_run(const struct engine *engine, struct error *error)
     if (child < 0)
         return error_errno(error, "cannot start a test process");
     if (child == 0)
-        run_trials(link, engine->shared->hooked_rules, theirs);
+        run_trials(link, enforcer->shared->hooked_rules, theirs);
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     if (status == PROVEN)

@@ -13,7 +13,7 @@ int record_write(struct guard guard, const struct spec *spec, struct error *erro
 
     spec_encode(spec, SPEC_PINNED, &bytes);
 
-    int r = pins_store(guard.engine->build, "guards", spec->name, &bytes);
+    int r = pins_store(guard.enforcer->build, "guards", spec->name, &bytes);
 
     if (r < 0)
         return error_set(error, r, "cannot store the record of guard %s: %s", spec->name,
@@ -33,7 +33,7 @@ int record_read_bytes(const char *build, const char *name, struct text *bytes, s
 int record_read(struct guard guard, struct spec *spec, struct error *error)
 {
     AUTO_TEXT struct text bytes = {0};
-    int r = record_read_bytes(guard.engine->build, guard.slot->ledger.name, &bytes, error);
+    int r = record_read_bytes(guard.enforcer->build, guard.slot->ledger.name, &bytes, error);
 
     return r < 0 ? r : spec_decode(&bytes, SPEC_PINNED, spec, error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "kernel/engine.h"
+#include "kernel/enforcer.h"
 #include "spec/spec.h"
 
 /* Replaces the record in one step. */

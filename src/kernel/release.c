@@ -5,11 +5,9 @@
 #include <sys/syscall.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
-#include "kernel/pins.h"
+#include "base/text.h"
 
-/* Closes the links. */
-static int hand_to_ring(int *links, size_t count)
+int release_hold(int *links, size_t count)
 {
     int ring = count ? (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){0}) : -1;
 
@@ -18,24 +16,6 @@ static int hand_to_ring(int *links, size_t count)
     for (size_t i = 0; i < count; i++)
         cleanup_close(&links[i]);
     return ring;
-}
-
-int release_hold_links(const char *build)
-{
-    AUTO_FREE char *directory = pins_path(build, "links", "");
-    AUTO_STRLIST struct strlist names = {0};
-    AUTO_FREE int *links = NULL;
-    size_t count = 0;
-
-    if (file_list(directory, &names) < 0)
-        return -1;
-    strlist_for_each(name, &names) {
-        int link = pins_open(build, "links", name);
-
-        if (link >= 0)
-            *ARRAY_PUSH(links, count) = link;
-    }
-    return hand_to_ring(links, count);
 }
 
 /* The id of the function that a link of ours hooks; else 0. */
@@ -72,5 +52,5 @@ int release_hold_leftovers(void)
             *ARRAY_PUSH(links, count) = take_fd(&link);
         }
     }
-    return hand_to_ring(links, count);
+    return release_hold(links, count);
 }

@@ -4,15 +4,17 @@
  */
 #pragma once
 
+#include <stddef.h>
+
 /*
  * Both return an io_uring that holds links, or -1. When it is closed, a kernel worker drops them,
  * so no process of ours has to linger.
  */
 
-/* The build's links, which then stay attached without their pins until it is closed. */
-int release_hold_links(const char *build);
+/* Closes these. */
+int release_hold(int *links, size_t count);
 /*
- * One link on each function that an earlier engine still has. A loader would queue behind the
+ * One link on each function that an earlier enforcer still has. A loader would queue behind the
  * removal of the last ones; while it holds these, there is none.
  */
 int release_hold_leftovers(void);

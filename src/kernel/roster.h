@@ -1,6 +1,7 @@
 /*
- * The list of the pins that an engine had when it was proven. A link goes with its pin, and a later
- * load would make a map anew that has lost its own, so an engine that lacks any of them is damaged.
+ * The list of the pins that an enforcer had when it was proven. A link goes with its pin, and a
+ * later load would make a map anew that has lost its own, so an enforcer that lacks any of them is
+ * damaged.
  */
 #pragma once
 

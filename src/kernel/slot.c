@@ -6,22 +6,22 @@
 
 static struct lg_guard *writable(struct guard guard)
 {
-    return engine_slot(guard.engine, guard.slot->ledger.id);
+    return enforcer_slot(guard.enforcer, guard.slot->ledger.id);
 }
 
 /* Slots are used in turn, so that a hook that is still under way never meets a new owner. */
-int slot_claim(const struct engine *engine, const char *name, bool supervised, struct guard *guard,
-               struct error *error)
+int slot_claim(const struct enforcer *enforcer, const char *name, bool supervised,
+               struct guard *guard, struct error *error)
 {
     for (int tries = 0; tries <= LG_GUARDS_MAX; tries++) {
-        __u32 id = ++engine->shared->guard_serial;
-        struct lg_guard *slot = engine_slot(engine, id);
+        __u32 id = ++enforcer->shared->guard_serial;
+        struct lg_guard *slot = enforcer_slot(enforcer, id);
 
         if (id == 0 || slot->ledger.phase != LG_FREE)
             continue;
         *slot = (struct lg_guard){.ledger = {.id = id, .supervised = supervised}};
         snprintf(slot->ledger.name, sizeof(slot->ledger.name), "%s", name);
-        *guard = (struct guard){engine, slot};
+        *guard = (struct guard){enforcer, slot};
         slot_set_phase(*guard, LG_FILLING);
         return 0;
     }
@@ -35,12 +35,12 @@ int slot_switch_on(struct guard guard, __u64 cgroup, struct census *census, stru
     int r;
 
     writable(guard)->cgroup = cgroup;
-    guard.engine->shared->attaching = true;
+    guard.enforcer->shared->attaching = true;
     __atomic_store_n(&writable(guard)->id, id, __ATOMIC_SEQ_CST);
-    r = marks_set(guard.engine, (struct mark){{0, LG_MARK_CGROUP, cgroup}, id}, error);
+    r = marks_set(guard.enforcer, (struct mark){{0, LG_MARK_CGROUP, cgroup}, id}, error);
     if (r == 0)
-        r = census_take(guard.engine, census, error);
-    guard.engine->shared->attaching = false;
+        r = census_take(guard.enforcer, census, error);
+    guard.enforcer->shared->attaching = false;
     return r;
 }
 

@@ -1,6 +1,7 @@
 /* Writes a trie of globs into a table as a deterministic automaton: see match/automaton.h. */
 #pragma once
 
+#include "match/words.h"
 #include "policy/policy.h"
 #include "policy/trie.h"
 

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "base/error.h"
 #include "base/text.h"
 
 /* Whether an absolute path names one of our own descriptors, as a shell's <(...) does. */

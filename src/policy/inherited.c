@@ -4,23 +4,14 @@
 
 #define NOTE "%s %s"
 
-char *inherited_key(const struct setting *setting)
+void inherited_note(struct strlist *inherited, const struct values *values)
 {
-    return setting->section ? xasprintf("%s.%s", setting->section, setting->key)
-                            : xstrdup(setting->key);
-}
-
-void inherited_note(struct strlist *inherited, const struct policy *policy)
-{
-    array_for_each(setting, policy_settings, SETTINGS) {
-        AUTO_FREE char *key = inherited_key(setting);
-
-        if (!setting->list)
-            continue;
-        strlist_for_each(entry, setting_list(setting, policy)) {
+    for_each_setting(setting)
+    {
+        strlist_for_each(entry, values_of(values, setting)) {
             /* In the form in which it will be asked for. */
             AUTO_JSON json_object *text = json_text(entry);
-            AUTO_FREE char *note = xasprintf(NOTE, key, json_object_get_string(text));
+            AUTO_FREE char *note = xasprintf(NOTE, setting->name, json_object_get_string(text));
 
             strlist_add_once(inherited, note);
         }

@@ -5,21 +5,20 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "policy/commands.h"
 #include "policy/file.h"
 #include "policy/inherited.h"
+#include "policy/layer.h"
 #include "policy/paths.h"
 #include "policy/profiles.h"
+#include "policy/reader.h"
 #include "policy/suggest.h"
 
-#define KEYS_MAX 24
+#define KEYS_MAX 32
 #define PAIRS_MAX 1000
 
 enum top_key {
     KEY_VERSION,
     KEY_EXTENDS,
-    KEY_COMMANDS,
-    KEY_INTERPRETERS,
     KEY_SCHEMA, /* for editors */
     OWN_KEYS,
 };
@@ -29,6 +28,7 @@ struct section {
     const char *keys[KEYS_MAX];
     struct field fields[KEYS_MAX];
     size_t count;
+    struct strlist names; /* that `keys` point at */
 };
 
 /* A file or a profile. Each but the last extends the next. */
@@ -55,6 +55,7 @@ static void chain_free(struct chain *chain)
         free((char *)chain->links[i].document.name);
         free(chain->links[i].dir);
         document_free(&chain->links[i].document);
+        strlist_free(&chain->links[i].top.names);
     }
 }
 
@@ -72,19 +73,34 @@ static size_t key_index(const struct section *section, const char *key)
     return i;
 }
 
+static char *top_key_of(const struct setting *setting)
+{
+    return xstrndup(setting->name, strcspn(setting->name, "."));
+}
+
+static const char *inner_key_of(const struct setting *setting)
+{
+    const char *dot = strchr(setting->name, '.');
+
+    return dot ? dot + 1 : setting->name;
+}
+
 /* Reads the section with that name, or the top of the file for NULL. */
 static int read_section(const struct reader *reader, const struct node *map, const char *name,
                         struct section *section)
 {
     AUTO_FREE char *what = name ? xasprintf("\"%s\"", name) : xstrdup("a policy");
 
-    array_for_each(setting, policy_settings, SETTINGS) {
-        const char *key = name || !setting->section ? setting->key : setting->section;
+    for_each_setting(setting)
+    {
+        AUTO_FREE char *top = top_key_of(setting);
+        const char *key = name ? inner_key_of(setting) : top;
 
-        if (name && (!setting->section || !same_string(setting->section, name)))
+        if (setting->form == SETTING_FACT || (name && !same_string(top, name)) ||
+            key_index(section, key) < section->count)
             continue;
-        if (key_index(section, key) == section->count)
-            section->keys[section->count++] = key;
+        strlist_add(&section->names, key);
+        section->keys[section->count++] = section->names.items[section->names.count - 1];
     }
     return reader_map(
         reader, map,
@@ -125,7 +141,7 @@ static int parse_link(struct chain *chain, struct link *link, const char *bytes,
     int result = document_parse(&link->document, bytes, count, false, chain->error);
 
     link->top = (struct section){
-        .keys = {"version", "extends", "commands", "interpreters", "$schema"},
+        .keys = {"version", "extends", "$schema"},
         .count = OWN_KEYS,
     };
     if (result == 0)
@@ -254,9 +270,9 @@ static int add_first(struct chain *chain)
 static int apply_value(const struct reader *reader, const struct policy_layer *layer,
                        const struct setting *setting, const struct node *at, const char *value)
 {
-    if (setting_apply(setting, layer, value, reader->error) == 0)
+    if (layer_apply(layer, setting, value, reader->error) == 0)
         return 0;
-    return reader_error(reader, at, "%s: %s", setting->key, reader->error->text);
+    return reader_error(reader, at, "%s: %s", inner_key_of(setting), reader->error->text);
 }
 
 /* Bindings may also be a map from names to values. */
@@ -272,7 +288,7 @@ static int apply_pairs(const struct reader *reader, const struct policy_layer *l
         AUTO_FREE char *pair = NULL;
 
         if (!name->text || !value->text || strchr(name->text, '='))
-            return reader_error(reader, name, "%s: expected NAME: VALUE", setting->key);
+            return reader_error(reader, name, "%s: expected NAME: VALUE", inner_key_of(setting));
         if (strlist_has(&names, name->text))
             return reader_error(reader, name, "the key \"%.100s\" is repeated", name->text);
         if (names.count == PAIRS_MAX)
@@ -293,7 +309,9 @@ static int apply_field(const struct reader *reader, const struct policy_layer *l
 
     if (!field->key)
         return 0;
-    if (setting->form == SETTING_ONE) {
+    if (setting->form == SETTING_NODE)
+        return setting->read(reader, layer, field);
+    if (setting_is_single(setting)) {
         result = reader_text(reader, *field, &text);
         return result < 0 ? result : apply_value(reader, layer, setting, field->value, text);
     }
@@ -313,17 +331,20 @@ static int apply_field(const struct reader *reader, const struct policy_layer *l
 static int apply_setting(const struct reader *reader, const struct policy_layer *layer,
                          const struct setting *setting, const struct section *top)
 {
-    const struct field *field = &top->fields[key_index(top, setting->section ?: setting->key)];
+    AUTO_FREE char *key = top_key_of(setting);
+    const struct field *field = &top->fields[key_index(top, key)];
     struct section section = {0};
 
-    if (!setting->section)
+    if (same_string(key, setting->name))
         return apply_field(reader, layer, setting, field);
 
-    int result = read_section(reader, field->value, setting->section, &section);
+    int result = read_section(reader, field->value, key, &section);
 
-    return result < 0 ? result
-                      : apply_field(reader, layer, setting,
-                                    &section.fields[key_index(&section, setting->key)]);
+    if (result == 0)
+        result = apply_field(reader, layer, setting,
+                             &section.fields[key_index(&section, inner_key_of(setting))]);
+    strlist_free(&section.names);
+    return result;
 }
 
 static int apply_link(struct chain *chain, size_t index, struct policy *policy)
@@ -332,17 +353,15 @@ static int apply_link(struct chain *chain, size_t index, struct policy *policy)
     struct reader reader = reader_of(chain, link);
     struct policy_layer layer = {policy, link->dir, &chain->source->owner, chain->count - index,
                                  link->profile};
-    int result = commands_read_rules(&reader, &layer, &link->top.fields[KEY_COMMANDS]);
+    int result = 0;
 
-    if (link->profile)
+    for_each_setting(setting) if (result == 0 && setting->form != SETTING_FACT) result =
+        apply_setting(&reader, &layer, setting, &link->top);
+    if (link->profile) {
         policy->profile = link->profile->name;
-    policy->extends_strict |= link->profile && link->profile == profile_find("strict");
-    if (result == 0)
-        result = commands_read_interpreters(&reader, &layer, &link->top.fields[KEY_INTERPRETERS]);
-    for (size_t i = 0; result == 0 && i < SETTINGS; i++)
-        result = apply_setting(&reader, &layer, &policy_settings[i], &link->top);
-    if (link->profile)
-        inherited_note(&policy->inherited, policy);
+        policy->extends_strict |= link->profile == profile_find("strict");
+        inherited_note(&policy->inherited, &policy->values);
+    }
     return result;
 }
 
@@ -357,10 +376,8 @@ int policy_load(const struct policy_source *source, struct policy *policy, struc
     for (size_t i = 0; result == 0 && i < chain.count; i++)
         result = extend(&chain, &chain.links[i]);
     array_for_each(link, chain.links, chain.count)
-        if (link->dir) {
+        if (link->dir)
             strlist_push(&policy->files, path_join(link->dir, basename(link->document.name)));
-            policy->rules[LG_RULE_PATH].state = RULE_ON;
-        }
     for (size_t i = chain.count; result == 0 && i-- > 0;)
         result = apply_link(&chain, i, policy);
     return result;
@@ -372,8 +389,9 @@ int policy_borrow_exceptions(const struct policy_owner *owner, struct policy *po
     CLEANUP(policy_free) struct policy strict = {0};
     bool is_needed = false;
 
-    for (size_t rule = LG_FIRST_RULES; rule < LG_BUILTIN_RULES; rule++)
-        is_needed |= policy->rules[rule].state == RULE_ON;
+    for (size_t rule = 0; rule < LG_BUILTIN_RULES; rule++)
+        is_needed |= policy->rules[rule].state == RULE_ON &&
+                     !policy_rule_is_original(builtin_rules[rule].id);
     if (!is_needed || policy->extends_strict)
         return 0;
 
@@ -381,13 +399,7 @@ int policy_borrow_exceptions(const struct policy_owner *owner, struct policy *po
         policy_load(&(struct policy_source){.profile = "strict", .owner = *owner}, &strict, error);
 
     strlist_add_all(&policy->inherited, &strict.inherited);
-    strlist_add_all(&policy->write_allow, &strict.write_allow);
-    strlist_add_all(&policy->connect_allow, &strict.connect_allow);
-    strlist_add_all(&policy->remote_ports, &strict.remote_ports);
-    strlist_add_all(&policy->shared_ports, &strict.shared_ports);
-    strlist_add_all(&policy->keyring_objects, &strict.keyring_objects);
-    strlist_add_all(&policy->keyring_requests, &strict.keyring_requests);
-    strlist_add_all(&policy->keyring_allow, &strict.keyring_allow);
-    strlist_add_all(&policy->databases_allow, &strict.databases_allow);
+    for_each_setting(setting) if (setting->is_exception)
+        strlist_add_all(values_of(&policy->values, setting), values_of(&strict.values, setting));
     return result;
 }

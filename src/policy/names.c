@@ -10,26 +10,7 @@
 struct names {
     struct strlist globs;
     const char *separators;
-    const char *key;
 };
-
-static void gather(enum lg_table kind, const struct strlist *entries, struct names *names)
-{
-    if (kind == LG_TABLE_SOCKETS) {
-        *names = (struct names){.separators = "/", .key = "connect.allow"};
-        strlist_for_each(entry, entries)
-            if (*entry == '/' || *entry == '@')
-                strlist_add(&names->globs, entry);
-    } else if (kind == LG_TABLE_DATABASES) {
-        *names = (struct names){.separators = "", .key = "databases.allow"};
-        strlist_add_all(&names->globs, entries);
-    } else {
-        *names = (struct names){.separators = "", .key = "protect.units"};
-        /* In a unit's name a backslash is itself, as in "a\x2db.mount". */
-        strlist_for_each(unit, entries)
-            strlist_push(&names->globs, with_backslashes(unit, "\\"));
-    }
-}
 
 static int add_glob(struct trie *trie, const void *context, size_t index, struct error *error)
 {
@@ -43,13 +24,18 @@ static int add_glob(struct trie *trie, const void *context, size_t index, struct
     return r < 0 ? r : trie_add(trie, &glob, LG_NAME_LISTED, 0, error);
 }
 
-int names_compile(enum lg_table kind, const struct strlist *entries, struct policy_table *table,
-                  struct error *error)
+int names_compile(const struct setting *setting, const struct strlist *entries,
+                  struct policy_table *table, struct error *error)
 {
     struct table_writer writer = {.table = table};
-    struct names names;
+    struct names names = {.separators = setting->separators ?: ""};
 
-    gather(kind, entries, &names);
+    strlist_for_each(entry, entries) {
+        char *glob = setting->glob_of ? setting->glob_of(entry) : xstrdup(entry);
+
+        if (glob)
+            strlist_push(&names.globs, glob);
+    }
 
     struct automata automata = {
         .glob_count = names.globs.count, .add_glob = add_glob, .globs = &names};
@@ -63,9 +49,27 @@ int names_compile(enum lg_table kind, const struct strlist *entries, struct poli
     for (size_t i = 0; i < automata.count; i++)
         table->words[i] = automata.starts[i];
     if (r < 0 && names.globs.items)
-        error_prefix(error, r, "%s: \"%.200s\": ", names.key,
+        error_prefix(error, r, "%s: \"%.200s\": ", setting->name,
                      names.globs.items[automata.last_tried]);
     free(automata.starts);
     strlist_free(&names.globs);
     return r;
+}
+
+int names_check(const struct setting *setting, const struct values *values, struct error *error)
+{
+    struct policy_table table;
+    int result = names_compile(setting, values_of(values, setting), &table, error);
+
+    free(table.words);
+    return result;
+}
+
+int policy_check(const struct policy *policy, struct error *error)
+{
+    int result = SUBJECTS_ASK(check_policy, policy, error);
+
+    for_each_setting(setting) if (result == 0 && setting->table) result =
+        names_check(setting, &policy->values, error);
+    return result;
 }

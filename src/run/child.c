@@ -2,28 +2,11 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
-#include "front/front.h"
-#include "run/command.h"
-
-static bool policy_strips_variable(const void *tables, const char *variable)
-{
-    return policy_strips(tables, variable);
-}
-
-/* As the job's user: a value that root sets is one that the job could not lower again. */
-static int volunteer_for_oom(struct error *error)
-{
-    prctl(PR_SET_DUMPABLE, 1);
-
-    int r = file_write_at(AT_FDCWD, "/proc/self/oom_score_adj", "1000");
-
-    return r < 0 ? error_set(error, r, "cannot set the job's oom_score_adj: %s", strerror(-r)) : 0;
-}
+#include "sys/command.h"
 
 static int become_command(int gate, const struct job *job, const struct inherited *inherited)
 {
@@ -36,18 +19,9 @@ static int become_command(int gate, const struct job *job, const struct inherite
 
     bool under_sudo = geteuid() == 0 && getenv("SUDO_UID");
 
-    if (user_become(job->user, &error) < 0)
+    if (user_become(job->user, &error) < 0 || SUBJECTS_ASK(launch, job->spec, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
-    if (job->spec->oom_victim && volunteer_for_oom(&error) < 0)
-        return error_print(&error, EXIT_NOT_STARTED);
-    if (!job->spec->audit)
-        command_strip_environment(policy_strips_variable, &job->spec->tables);
-    if (job->spec->temp)
-        setenv("TMPDIR", job->spec->temp, true);
-    if (job->spec->temp && spec_rule_on(job->spec, LG_RULE_IRREVERSIBLE) &&
-        front_install(job->spec->temp, &error) < 0)
-        notice("warning: %s", error.text);
-    command_bind_environment(&job->spec->bindings);
+    command_bind_environment(&job->spec->variables);
     signal(SIGCHLD, inherited->child_handler);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
     return command_exec(job->argv, under_sudo);

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "run/supervisor.h"
+#include "run/job.h"
 
 /* What the supervisor changes for itself, and the command must get as it was. */
 struct inherited {

@@ -38,9 +38,9 @@ struct helper {
     bool guard_gone;
 };
 
-static struct guard own_guard(const struct helper *helper, const struct engines *engines)
+static struct guard own_guard(const struct helper *helper, const struct enforcer *enforcer)
 {
-    struct guard guard = guard_find(engines, helper->spec.name, helper->spec.id);
+    struct guard guard = guard_find(enforcer, helper->spec.name, helper->spec.id);
 
     return guard.slot && guard.slot->cgroup == (__u64)helper->spec.cgroup_id ? guard
                                                                              : (struct guard){0};
@@ -80,21 +80,21 @@ static int attach(struct helper *helper, struct error *error)
 
 static int take_post(struct helper *helper, bool is_replacement, struct error *error)
 {
-    AUTO_ENGINES(engines);
+    AUTO_ENFORCER(enforcer);
     AUTO_CENSUS struct census census = {0};
 
     if (is_replacement && (helper->cgroup = cgroup_open_id(helper->spec.cgroup_id)) >= 0)
         flock(helper->cgroup, LOCK_EX | LOCK_NB);
 
-    int r = engines_open(&engines, false, error);
-    struct guard guard = own_guard(helper, &engines);
+    int r = enforcer_open(&enforcer, false, error);
+    struct guard guard = own_guard(helper, &enforcer);
 
     if (r < 0 || !guard.slot)
         return r;
     r = lookout_start(&helper->lookout, guard, error);
-    if (r < 0 || !is_replacement || guard_check(&engines, guard, error) < 0)
+    if (r < 0 || !is_replacement || guard_check(guard, error) < 0)
         return r;
-    r = census_take(guard.engine, &census, error);
+    r = census_take(guard.enforcer, &census, error);
     return r < 0 ? r : pids_protect(guard, &census, getpid(), error);
 }
 
@@ -181,10 +181,10 @@ static void follow_job(struct helper *helper)
 /* The guard stays for as long as any of its processes does. */
 static int release_guard(struct helper *helper, struct helper_result *result, struct error *error)
 {
-    AUTO_ENGINES(engines);
+    AUTO_ENFORCER(enforcer);
     AUTO_CENSUS struct census census = {0};
-    int r = guards_open(&engines, false, error);
-    struct guard guard = own_guard(helper, &engines);
+    int r = guards_open(&enforcer, false, error);
+    struct guard guard = own_guard(helper, &enforcer);
 
     if (!guard.slot)
         cgroup_remove(helper->spec.cgroup);
@@ -192,9 +192,9 @@ static int release_guard(struct helper *helper, struct helper_result *result, st
         return r;
     result->has_counters = true;
     result->counters = guard_counters(guard);
-    r = census_take(guard.engine, &census, error);
+    r = census_take(guard.enforcer, &census, error);
     result->guard_stays = r < 0 || census_next(&census, guard.slot->id, NULL);
-    return result->guard_stays ? r : guard_end(&engines, guard, &result->counters, error);
+    return result->guard_stays ? r : guard_end(&enforcer, guard, &result->counters, error);
 }
 
 static void finish(struct helper *helper)

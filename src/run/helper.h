@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "events/summary.h"
 
 /* The body of MESSAGE_DONE. */

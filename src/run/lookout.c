@@ -7,21 +7,19 @@
 #include "base/alloc.h"
 #include "kernel/pins.h"
 #include "kernel/record.h"
-#include "kernel/release.h"
 #include "kernel/roster.h"
 
 int lookout_start(struct lookout *lookout, struct guard guard, struct error *error)
 {
-    snprintf(lookout->build, sizeof(lookout->build), "%s", guard.engine->build);
+    snprintf(lookout->build, sizeof(lookout->build), "%s", guard.enforcer->build);
     snprintf(lookout->name, sizeof(lookout->name), "%.*s", LG_NAME_MAX, guard.slot->ledger.name);
     lookout->id = guard.slot->id;
-    lookout->slot_bytes = guard.engine->guard_bytes;
-    lookout->slots = fcntl(guard.engine->maps[ENGINE_GUARDS], F_DUPFD_CLOEXEC, 0);
+    lookout->slots = fcntl(guard.enforcer->maps[ENFORCER_GUARDS], F_DUPFD_CLOEXEC, 0);
     /* No watch reports a file system that is covered, or still mounted in another namespace. */
     lookout->mounts = (struct pollfd){open("/proc/self/mounts", O_RDONLY | O_CLOEXEC), POLLPRI, 0};
     if (lookout->slots < 0 || lookout->mounts.fd < 0)
         return error_errno(error, "the helper cannot watch the guard");
-    lookout->links = release_hold_links(lookout->build);
+    lookout->links = pins_hold_links(lookout->build);
     return 0;
 }
 
@@ -49,11 +47,11 @@ void lookout_watch(struct lookout *lookout, int inotify)
 
 static bool is_switched_on(const struct lookout *lookout)
 {
-    AUTO_FREE __u32 *slot = xcalloc(1, lookout->slot_bytes + sizeof(*slot));
+    struct lg_guard slot;
 
     return lookout->slots >= 0 &&
-           bpf_map_lookup_elem(lookout->slots, &(__u32){lg_slot_of(lookout->id)}, slot) == 0 &&
-           *slot == lookout->id;
+           bpf_map_lookup_elem(lookout->slots, &(__u32){lg_slot_of(lookout->id)}, &slot) == 0 &&
+           slot.id == lookout->id;
 }
 
 enum guard_state lookout_check(const struct lookout *lookout, struct error *cause)

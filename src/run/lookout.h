@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "kernel/engine.h"
+#include "kernel/enforcer.h"
 
 enum guard_state {
     GUARD_WHOLE,
@@ -16,8 +16,7 @@ struct lookout {
     char build[NAME_MAX + 1];
     char name[LG_NAME_MAX + 1];
     __u32 id;
-    int slots; /* the map of guards, which answers without its pin */
-    size_t slot_bytes;
+    int slots;            /* the map of guards, which answers without its pin */
     int links;            /* an io_uring that holds them, or -1 */
     struct pollfd mounts; /* wakes a poll() when something is mounted or unmounted */
     bool is_watching;

@@ -7,13 +7,10 @@
 #include "base/clock.h"
 #include "events/drain.h"
 #include "events/encode.h"
-#include "guard/containers.h"
 #include "guard/guard.h"
 #include "kernel/pids.h"
 #include "kernel/record.h"
 #include "kernel/slot.h"
-#include "kernel/strangers.h"
-#include "spec/units.h"
 #include "sys/cgroup.h"
 #include "sys/process.h"
 
@@ -49,19 +46,17 @@ static bool is_among(const struct census *rows, const struct lg_census_row *row)
 
 static bool is_spared(const struct hunt *hunt, struct guard guard, const struct lg_census_row *row)
 {
-    AUTO_FREE char *cgroup = hunt->spec.units.count ? cgroup_of((pid_t)row->local_pid) : NULL;
-
     return row->is_contained || is_among(&hunt->ancestors, row) || pids_protected(guard, row) ||
-           units_around(&hunt->spec.units, cgroup);
+           SUBJECTS_ASK(spares, &hunt->spec, (int)row->local_pid);
 }
 
 /* Returns false if the guard has ended. */
-static int open_guard(const struct hunt *hunt, struct engines *engines, struct guard *guard,
+static int open_guard(const struct hunt *hunt, struct enforcer *enforcer, struct guard *guard,
                       struct error *error)
 {
-    int r = engines_open(engines, false, error);
+    int r = enforcer_open(enforcer, false, error);
 
-    *guard = guard_find(engines, hunt->orphans->guard, hunt->orphans->id);
+    *guard = guard_find(enforcer, hunt->orphans->guard, hunt->orphans->id);
     return r < 0 ? r : guard->slot != NULL;
 }
 
@@ -77,18 +72,18 @@ static void bar_forks(const struct hunt *hunt, struct guard guard, const struct 
 
 static int find(struct hunt *hunt, bool bars_forks, struct error *error)
 {
-    AUTO_ENGINES(engines);
+    AUTO_ENFORCER(enforcer);
     AUTO_CENSUS struct census census = {0};
     struct guard guard;
-    int r = open_guard(hunt, &engines, &guard, error);
+    int r = open_guard(hunt, &enforcer, &guard, error);
 
     census_free(&hunt->found);
     if (r <= 0)
         return r;
     /* A process of a protected unit is spared only where its cgroup names the unit. */
-    r = strangers_put_back(&engines, error);
+    r = SUBJECTS_ASK(tidy, &enforcer, error);
     if (r == 0)
-        r = census_take(guard.engine, &census, error);
+        r = census_take(guard.enforcer, &census, error);
     if (r == 0 && (bars_forks || !hunt->spec.name || census_next(&census, guard.slot->id, NULL)))
         r = record_read(guard, &hunt->spec, error);
     if (r < 0)
@@ -129,7 +124,7 @@ static int signal_some(struct guard guard, const struct lg_census_row *rows, siz
             errno != EINVAL && errno != ENOENT)
             r = error_errno(error, "cannot get hold of orphan %u", rows[i].local_pid);
 
-    int counted = census_take(guard.engine, &after, error);
+    int counted = census_take(guard.enforcer, &after, error);
 
     for (size_t i = 0; i < count; i++) {
         const struct lg_census_row *now = census_find(&after, (pid_t)rows[i].local_pid);
@@ -148,13 +143,13 @@ static int signal_some(struct guard guard, const struct lg_census_row *rows, siz
 static int log_and_signal(struct hunt *hunt, int signal, struct error *error)
 {
     AUTO_JSON json_object *events = describe_new(hunt);
-    AUTO_ENGINES(engines);
+    AUTO_ENFORCER(enforcer);
     struct guard guard;
-    int r = open_guard(hunt, &engines, &guard, error);
+    int r = open_guard(hunt, &enforcer, &guard, error);
 
     if (r <= 0)
         return r;
-    r = drain_events(&engines, error);
+    r = drain_events(&enforcer, error);
     json_for_each(event, events)
         drain_add_event(guard, event);
     for (size_t at = 0; r == 0 && signal && at < hunt->found.count; at += PIDFDS_AT_ONCE)
@@ -196,7 +191,7 @@ int orphans_settle(struct orphans *orphans, struct error *error)
     struct leftover_count count = {hunt.logged.count, hunt.found.count};
 
     if (r == 0)
-        r = guard_settle_containers(&hunt.spec, &count, error);
+        r = SUBJECTS_ASK(settle, &hunt.spec, &count, error);
     orphans->found = count.found;
     orphans->left = count.left;
     return r;

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 
 #include "base/alloc.h"
-#include "containers/relay.h"
 #include "events/fold.h"
+#include "guard/companions.h"
 #include "run/channel.h"
 #include "run/child.h"
 #include "run/forward.h"
@@ -33,7 +33,7 @@ struct supervisor {
     struct spare spare;
     int signals;
     int channel;
-    int relay; /* its gate */
+    struct companions companions;
     int restarts;
     bool job_ended;
     bool helper_done;
@@ -51,7 +51,7 @@ static void supervisor_free(struct supervisor *supervisor)
     spare_stop(&supervisor->spare);
     cleanup_close(&supervisor->signals);
     cleanup_close(&supervisor->channel);
-    cleanup_close(&supervisor->relay);
+    companions_free(&supervisor->companions);
     spec_free(&supervisor->guard);
     fold_free(&supervisor->fold);
     json_cleanup(&supervisor->read_only);
@@ -239,7 +239,7 @@ static int request_guard(struct supervisor *supervisor, struct error *error)
     spec_protect_pid(spec, supervisor->witness.pid);
     if (supervisor->spare.pid)
         spec_protect_pid(spec, supervisor->spare.pid);
-    strlist_free(&spec->bindings);
+    strlist_free(&spec->variables);
 
     int r = ask_helper(supervisor, MESSAGE_ATTACH, spec, error);
 
@@ -263,10 +263,10 @@ static int start(struct supervisor *supervisor, struct error *error)
     supervisor->channel = launcher_start(true, error);
     if (supervisor->channel < 0)
         return supervisor->channel;
-    r = relay_start(supervisor->job->spec, supervisor->job->user, &supervisor->relay, error);
+    r = companions_start(&supervisor->companions, supervisor->job->spec, supervisor->job->user,
+                         &supervisor->job->spec->variables, error);
     if (r < 0)
         return r;
-    relay_variables(supervisor->job->spec, &supervisor->job->spec->bindings);
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &inherited.mask);
     supervisor->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -292,7 +292,6 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
         .spare.channel = -1,
         .signals = -1,
         .channel = -1,
-        .relay = -1,
         .fold.out = stderr,
         .read_only = json_object_new_array(),
     };
@@ -301,7 +300,7 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
     if (r < 0)
         return r;
     outcome->summary.guard = xstrdup(supervisor.guard.name);
-    relay_release(supervisor.relay, supervisor.guard.id);
+    companions_release(&supervisor.companions, supervisor.guard.id);
     report_start(job->report);
     /* A job that was cancelled while the guard loaded ends before its command starts. */
     take_signals(&supervisor);

@@ -1,16 +1,7 @@
 /* The side of `run` that the caller started: the job's parent and subreaper. */
 #pragma once
 
-#include "events/report.h"
-#include "spec/spec.h"
-#include "sys/user.h"
-
-struct job {
-    char **argv;
-    const struct user *user;
-    struct spec *spec;
-    struct report *report;
-};
+#include "run/job.h"
 
 struct job_outcome {
     int status;     /* as a shell would give it */

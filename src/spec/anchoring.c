@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "spec/anchors.h"
 #include "spec/hashes.h"
 
 #define SYMLINKS_MAX 40
@@ -101,4 +100,40 @@ char *anchoring_resolve(struct anchoring *anchors, const char *path, unsigned fl
         rest = todo;
     }
     return TAKE(done);
+}
+
+struct anchor *anchors_find(const struct spec *spec, int64_t hash)
+{
+    for (size_t i = 0; i < spec->anchor_count; i++)
+        if (spec->anchors[i].hash == hash)
+            return &spec->anchors[i];
+    return NULL;
+}
+
+void anchoring_add_mounts_below(struct anchoring *anchors, const char *path, unsigned flags,
+                                const struct strlist *spared)
+{
+    array_for_each(mount, anchors->mounts->items, anchors->mounts->count) {
+        const char *point = mount->point;
+        bool covered = path_within(point, path) && !same_string(point, path);
+
+        strlist_for_each(root, spared)
+            covered &= !path_within(point, root) || path_within(path, root);
+        if (covered)
+            anchoring_add(anchors, point, flags);
+    }
+}
+
+int anchoring_still_holds(const struct anchoring *now, const struct spec *spec, unsigned ignored)
+{
+    if (now->result < 0)
+        return now->result == -ELOOP ? false : now->result;
+    array_for_each(wanted, now->spec->anchors, now->spec->anchor_count) {
+        const struct anchor *held = anchors_find(spec, wanted->hash);
+        int64_t flags = wanted->flags & ~(int64_t)ignored;
+
+        if (flags && (!held || (held->flags & flags) != flags))
+            return false;
+    }
+    return true;
 }

@@ -4,6 +4,9 @@
 #include "spec/spec.h"
 #include "sys/mounts.h"
 
+/* NULL if there is none. */
+struct anchor *anchors_find(const struct spec *spec, int64_t hash);
+
 struct anchoring {
     struct spec *spec;
     const struct mounts *mounts;
@@ -21,3 +24,11 @@ void anchoring_add_way(struct anchoring *anchors, const char *path, unsigned fla
  * symlinks on the way get them too.
  */
 char *anchoring_resolve(struct anchoring *anchors, const char *path, unsigned flags);
+
+/* Gives `flags` to the mounts below a path, but for those in a spared tree below it. */
+void anchoring_add_mounts_below(struct anchoring *anchors, const char *path, unsigned flags,
+                                const struct strlist *spared);
+
+/* Whether `spec` has each anchor that a path gives now, with its flags but for `ignored`. */
+MUST_CHECK int anchoring_still_holds(const struct anchoring *now, const struct spec *spec,
+                                     unsigned ignored);

@@ -5,23 +5,29 @@
  */
 #pragma once
 
+#include "spec/anchoring.h"
 #include "spec/spec.h"
 #include "sys/mounts.h"
 #include "sys/user.h"
 
-/* NULL if there is none. */
-struct anchor *anchors_find(const struct spec *spec, int64_t hash);
+/* A kind of item, which its subject lists. */
+struct place_kind {
+    const char *name;
+    void (*add)(struct anchoring *anchors, const char *path);
+    const char *purpose; /* as in "cannot protect PATH", which is the default */
+    bool needs_root;     /* it waits for the last pass */
+};
 
-/* Drops the anchors, and makes every item wait. */
+/* Both leave out what is no absolute path. */
+void anchors_queue(struct spec *spec, const struct place_kind *kind, const char *path);
+void anchors_queue_each(struct spec *spec, const struct place_kind *kind,
+                        const struct strlist *paths);
+/* Has each subject queue its items. */
+void anchors_queue_all(struct spec *spec);
+/* Drops the anchors, and makes every item wait again. */
 void anchors_reset(struct spec *spec);
-/* Adds the item for the directory that `run` starts in: its checkout is the job's own. */
-void anchors_start_in(struct spec *spec, const char *directory, bool protects_checkout);
 
 /* A pass with the user's rights. Items that those do not reach go on waiting. */
 MUST_CHECK int anchors_resolve_as(const struct user *user, struct spec *spec, struct error *error);
 /* The last pass, after which no item is left or the guard must not start. */
 MUST_CHECK int anchors_resolve_rest(struct spec *spec, struct error *error);
-
-/* Whether a protected path, or a checkout's root, still leads to its anchors. 1, 0 or a failure. */
-MUST_CHECK int anchors_still_hold(const struct spec *spec, const struct mounts *mounts,
-                                  const char *path, bool is_checkout, struct error *error);

@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/json.h"
-#include "spec/migrate.h"
 #include "sys/errand.h"
 
 enum type {
@@ -16,7 +15,8 @@ enum type {
     TEXT_OR_NULL,
     TEXTS,
     STRUCTS,
-    RAW, /* an array that follows the JSON */
+    SETTINGS, /* a struct values */
+    RAW,      /* an array that follows the JSON */
 };
 
 struct field {
@@ -24,16 +24,16 @@ struct field {
     enum type type;
     size_t offset;
     bool transient;
-    bool optional;              /* nothing is enforced by it */
     int64_t min, max;           /* of a NUMBER */
     size_t count, size;         /* of an array: the offset of its count, and an item's size */
     const struct field *fields; /* of STRUCTS */
 };
 
 #define AT(owner, member, kind) .type = (kind), .offset = offsetof(struct owner, member)
-#define ITEMS(member, counter, kind)                                                               \
-    AT(spec, member, kind), .count = offsetof(struct spec, counter),                               \
-                            .size = sizeof(*((struct spec *)0)->member)
+#define ITEMS(member, counter, kind) ITEMS_OF(spec, member, counter, kind)
+#define ITEMS_OF(owner, member, counter, kind)                                                     \
+    AT(owner, member, kind), .count = offsetof(struct owner, counter),                             \
+                             .size = sizeof(*((struct owner *)0)->member)
 #define ANY_NUMBER .min = INT64_MIN, .max = INT64_MAX
 #define AN_ID .min = SPEC_NOBODY, .max = UINT32_MAX - 1
 #define MEMBER(type, object, offset) (*(type *)(void *)((char *)(object) + (offset)))
@@ -43,7 +43,7 @@ static const struct field rule_fields[] = {
     {"because", AT(spec_rule, because, TEXT)},
     {"waivable", AT(spec_rule, waivable, FLAG)},
     {"state", AT(spec_rule, state, NUMBER), .max = RULE_OFF},
-    {"words", AT(spec_rule, words, TEXTS), .optional = true},
+    {"words", AT(spec_rule, words, TEXTS)},
     {0},
 };
 
@@ -55,47 +55,33 @@ static const struct field anchor_fields[] = {
     {0},
 };
 
+static const struct field table_fields[] = {
+    {"number", AT(spec_table, number, NUMBER), .max = LG_TABLES_MAX - 1},
+    {"words", ITEMS_OF(spec_table, table.words, table.count, RAW)},
+    {0},
+};
+
 /* Every build reads name, cgroup, policy, audit, slot, since and the log's place by these keys. */
 static const struct field spec_fields[] = {
     {"name", AT(spec, name, TEXT_OR_NULL)},
     {"name_made_up", AT(spec, name_made_up, FLAG)},
     {"policy", AT(spec, policy_file, TEXT_OR_NULL)},
     {"profile", AT(spec, profile, TEXT_OR_NULL)},
-    {"inherited", AT(spec, inherited, TEXTS), .optional = true},
+    {"inherited", AT(spec, inherited, TEXTS)},
     {"cgroup", AT(spec, cgroup, TEXT_OR_NULL)},
     {"caller", AT(spec, caller, NUMBER), AN_ID},
     {"home", AT(spec, home, TEXT_OR_NULL)},
     {"audit", AT(spec, audit, FLAG)},
-    {"engages_env", AT(spec, engages_env, FLAG)},
     {"pids_max", AT(spec, pids_max, NUMBER), .max = INT_MAX},
     {"rules", ITEMS(rules, rule_count, STRUCTS), .fields = rule_fields},
-    {"builtin_rules", AT(spec, builtin_rules, NUMBER), .min = LG_FIRST_RULES, .max = 32},
-    {"units", AT(spec, units, TEXTS)},
-    {"paths", AT(spec, paths, TEXTS)},
-    {"policy_files", AT(spec, policy_files, TEXTS)},
-    {"checkouts", AT(spec, checkouts, TEXTS)},
+    {"settings", AT(spec, values, SETTINGS)},
     {"own_checkouts", AT(spec, own_checkouts, TEXTS)},
-    {"git_writable", AT(spec, git_writable, TEXTS)},
-    {"deputy_sockets", AT(spec, deputy_sockets, TEXTS)},
-    {"write_allow", AT(spec, write_allow, TEXTS)},
-    {"connect_allow", AT(spec, connect_allow, TEXTS)},
-    {"databases_allow", AT(spec, databases_allow, TEXTS)},
-    {"containers_allow", AT(spec, containers_allow, TEXTS)},
-    {"engine", AT(spec, engine, TEXT_OR_NULL)},
-    {"relay", AT(spec, relay, TEXT_OR_NULL)},
-    {"offline", AT(spec, offline, FLAG)},
-    {"ground", AT(spec, ground, TEXTS)},
-    {"surveyed", AT(spec, surveyed, TEXTS)},
-    {"shown_words", AT(spec, shown_words, TEXTS), .optional = true},
-    {"shown_operands", AT(spec, shown_operands, TEXTS), .optional = true},
-    {"secret_signs", AT(spec, secret_signs, TEXTS), .optional = true},
     {"places", ITEMS(anchors, anchor_count, STRUCTS), .fields = anchor_fields},
     {"supervised", AT(spec, supervised, FLAG)},
     {"keep_orphans", AT(spec, keep_orphans, FLAG)},
     {"directory", AT(spec, directory, TEXT_OR_NULL)},
     {"temp", AT(spec, temp, TEXT_OR_NULL)},
     {"keep_temp", AT(spec, keep_temp, FLAG)},
-    {"oom_victim", AT(spec, oom_victim, FLAG)},
     {"memory_max", AT(spec, memory_max, NUMBER), .max = INT64_MAX},
     {"orphan_grace_ms", AT(spec, orphan_grace_ms, NUMBER), .max = INT_MAX},
     {"uid", AT(spec, uid, NUMBER), AN_ID},
@@ -108,12 +94,10 @@ static const struct field spec_fields[] = {
     {"since", AT(spec, since, TEXT_OR_NULL)},
     {"log_file", AT(spec, log_file, NUMBER), ANY_NUMBER},
     {"log_offset", AT(spec, log_offset, NUMBER), .max = INT64_MAX},
-    {"commands", ITEMS(tables.commands.words, tables.commands.count, RAW), .transient = true},
-    {"env", ITEMS(tables.env.words, tables.env.count, RAW), .transient = true},
+    {"tables", ITEMS(tables, table_count, STRUCTS), .fields = table_fields, .transient = true},
     {"marks", ITEMS(marks, mark_count, RAW), .transient = true},
-    {"uncommitted", ITEMS(uncommitted, uncommitted_count, RAW), .transient = true},
     {"pids", ITEMS(pids, pid_count, RAW), .transient = true},
-    {"bindings", AT(spec, bindings, TEXTS), .transient = true},
+    {"variables", AT(spec, variables, TEXTS), .transient = true},
     {"unresolved", AT(spec, unresolved, TEXTS), .transient = true},
     {0},
 };
@@ -135,6 +119,8 @@ static void free_fields(const struct field *field, void *object)
             free_fields(field->fields, item_of(field, object, i));
         if (field->type == TEXTS)
             strlist_free(&MEMBER(struct strlist, object, field->offset));
+        else if (field->type == SETTINGS)
+            values_free(&MEMBER(struct values, object, field->offset));
         else if (field->type != FLAG && field->type != NUMBER)
             free(MEMBER(void *, object, field->offset));
     }
@@ -148,6 +134,25 @@ void spec_free(struct spec *spec)
 
 static json_object *encode_fields(const struct field *field, const void *object, struct text *raw);
 
+/* Unlike json_texts(), it keeps bytes that are no UTF-8. */
+static json_object *encode_texts(const struct strlist *list)
+{
+    json_object *array = json_object_new_array();
+
+    strlist_for_each(text, list)
+        json_push(array, json_object_new_string(text));
+    return array;
+}
+
+static json_object *encode_settings(const struct values *values)
+{
+    json_object *json = json_object_new_object();
+
+    for_each_setting(setting)
+        json_set(json, setting->name, encode_texts(values_of(values, setting)));
+    return json;
+}
+
 static json_object *encode_field(const struct field *field, const void *object, struct text *raw)
 {
     const void *member = (const char *)object + field->offset;
@@ -159,10 +164,9 @@ static json_object *encode_field(const struct field *field, const void *object, 
     case NUMBER:
         return json_object_new_int64(*(const int64_t *)member);
     case TEXTS:
-        array = json_object_new_array();
-        strlist_for_each(text, (const struct strlist *)member)
-            json_push(array, json_object_new_string(text));
-        return array;
+        return encode_texts(member);
+    case SETTINGS:
+        return encode_settings(member);
     case STRUCTS:
         array = json_object_new_array();
         for (size_t i = 0; i < count_of(field, object); i++)
@@ -234,6 +238,16 @@ static const char *decode_items(struct decoder *decoder, const struct field *fie
     return wrong;
 }
 
+static bool decode_texts(json_object *array, struct strlist *list)
+{
+    for (size_t i = 0; i < json_count(array); i++) {
+        if (!json_object_is_type(json_item(array, i), json_type_string))
+            return false;
+        strlist_add(list, json_object_get_string(json_item(array, i)));
+    }
+    return json_object_is_type(array, json_type_array);
+}
+
 static const char *decode_field(struct decoder *decoder, const struct field *field,
                                 json_object *value, void *object)
 {
@@ -241,12 +255,12 @@ static const char *decode_field(struct decoder *decoder, const struct field *fie
         [FLAG] = json_type_boolean, [NUMBER] = json_type_int,
         [TEXT] = json_type_string,  [TEXT_OR_NULL] = json_type_string,
         [TEXTS] = json_type_array,  [STRUCTS] = json_type_array,
-        [RAW] = json_type_int,
+        [RAW] = json_type_int,      [SETTINGS] = json_type_object,
     };
     void *member = (char *)object + field->offset;
 
     if (!json_object_is_type(value, json_types[field->type]))
-        return (field->type == TEXT_OR_NULL || field->optional) && !value ? NULL : field->key;
+        return field->type == TEXT_OR_NULL && !value ? NULL : field->key;
     switch (field->type) {
     case FLAG:
         *(bool *)member = json_object_get_boolean(value);
@@ -256,11 +270,10 @@ static const char *decode_field(struct decoder *decoder, const struct field *fie
         return *(int64_t *)member < field->min || *(int64_t *)member > field->max ? field->key
                                                                                   : NULL;
     case TEXTS:
-        for (size_t i = 0; i < json_count(value); i++) {
-            if (!json_object_is_type(json_item(value, i), json_type_string))
-                return field->key;
-            strlist_add(member, json_object_get_string(json_item(value, i)));
-        }
+        return decode_texts(value, member) ? NULL : field->key;
+    case SETTINGS:
+        for_each_setting(setting) if (!decode_texts(json_get(value, setting->name),
+                                                    values_of(member, setting))) return field->key;
         return NULL;
     case STRUCTS:
     case RAW:
@@ -284,7 +297,7 @@ static const char *decode_fields(struct decoder *decoder, const struct field *fi
 
 static const char *find_contradiction(const struct spec *spec, enum spec_form form)
 {
-    if (spec->rule_count < (size_t)spec->builtin_rules || spec->rule_count > LG_RULES_MAX)
+    if (spec->rule_count < LG_BUILTIN_RULES || spec->rule_count > LG_RULES_MAX)
         return "rules";
     if (spec->name ? spec_check_name(spec->name, &(struct error){0}) < 0 : form == SPEC_PINNED)
         return "name";
@@ -307,8 +320,6 @@ int spec_decode(const struct text *bytes, enum spec_form form, struct spec *spec
     spec_free(spec);
     if (!json_object_is_type(json, json_type_object))
         return error_set(error, EPROTO, "a guard's description is not a JSON object");
-    if (!json_get(json, "version") && form == SPEC_PINNED)
-        migrate_version_1(json);
     if (json_get_number(json, "version") != SPEC_VERSION)
         return error_set(error, EPROTO,
                          "a guard's description has version %.20s, and this build reads %d",

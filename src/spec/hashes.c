@@ -49,3 +49,8 @@ __u64 hash_place(const struct mounts *mounts, const char *path)
 
     return inner ? hash_inner_path(mount->device, inner, &(__u32){0}) : 0;
 }
+
+__u64 hash_whole_name(const char *name)
+{
+    return hash_name(name, strlen(name));
+}

@@ -13,3 +13,5 @@ __u64 hash_name(const char *name, size_t length);
 __u64 hash_inner_path(__u32 device, const char *inner, __u32 *slot);
 /* The same for a path with no symlink in it. 0 if no mount holds it. */
 __u64 hash_place(const struct mounts *mounts, const char *path);
+
+__u64 hash_whole_name(const char *name);

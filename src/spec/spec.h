@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layout.h"
+#include "match/words.h"
 #include "policy/policy.h"
 
 #define SPEC_NOBODY (-1)
@@ -18,7 +19,7 @@ struct spec_rule {
 struct anchor {
     int64_t hash;
     int64_t slot;  /* in the name filter */
-    int64_t flags; /* enum lg_anchor; 0 in a record of version 1 */
+    int64_t flags; /* enum lg_anchor */
     char *path;    /* for events to name */
 };
 
@@ -28,9 +29,9 @@ struct spec_mark {
     __u64 value;
 };
 
-struct spec_uncommitted {
-    __u64 table;
-    __u64 place;
+struct spec_table {
+    int64_t number; /* enum lg_table */
+    struct policy_table table;
 };
 
 struct spec {
@@ -44,31 +45,12 @@ struct spec {
     int64_t caller; /* the uid that resolved its paths, or SPEC_NOBODY */
     char *home;     /* the caller's, with no symlink in it, as events name it; or NULL */
     bool audit;
-    bool engages_env;
     int64_t pids_max;
     struct spec_rule *rules; /* by number */
     size_t rule_count;
-    int64_t builtin_rules; /* how many of them the build that made it had built in */
 
-    struct strlist units;
-    struct strlist paths;
-    struct strlist policy_files;
-    struct strlist checkouts;     /* their roots */
+    struct values values;
     struct strlist own_checkouts; /* a protected path above one does not cover it */
-    struct strlist git_writable;
-    struct strlist deputy_sockets;
-    struct strlist write_allow;
-    struct strlist connect_allow;
-    struct strlist databases_allow;
-    struct strlist containers_allow;
-    char *engine; /* the socket of the container engine, or NULL */
-    char *relay;  /* the directory of the relay to it, or NULL */
-    bool offline;
-    struct strlist ground;      /* see ground.h */
-    struct strlist surveyed;    /* see uncommitted.h */
-    struct strlist shown_words; /* these three as in the policy */
-    struct strlist shown_operands;
-    struct strlist secret_signs;
     struct anchor *anchors;
     size_t anchor_count;
 
@@ -77,7 +59,6 @@ struct spec {
     bool keep_orphans;
     char *temp; /* the job's own TMPDIR, or NULL */
     bool keep_temp;
-    bool oom_victim;
     int64_t memory_max;
     int64_t orphan_grace_ms;
     int64_t uid; /* of the job, or SPEC_NOBODY */
@@ -94,31 +75,34 @@ struct spec {
     int64_t log_offset;
 
     /* Needed only on the way to the kernel, and so not pinned. */
-    struct policy_tables tables;
+    struct spec_table *tables;
+    size_t table_count;
     struct spec_mark *marks;
     size_t mark_count;
-    struct spec_uncommitted *uncommitted;
-    size_t uncommitted_count;
     pid_t *pids;
     size_t pid_count;
-    struct strlist bindings;   /* NAME=VALUE, for the launch; they never go to the helper */
+    struct strlist variables;  /* NAME=VALUE, for the launch; they never go to the helper */
     struct strlist unresolved; /* see anchors.h */
 };
 
 #define AUTO_SPEC CLEANUP(spec_free)
 
-/* The job's own checkout is the one around the current directory, unless `attach` names some. */
-MUST_CHECK int spec_from_policy(const struct policy *policy, bool supervised, struct spec *spec,
-                                struct error *error);
-/* Takes from the policy which arguments an event may show. */
-void spec_add_shown(struct spec *spec, const struct policy *policy);
-void spec_add_mark(struct spec *spec, enum lg_mark_kind kind, __u64 hash, __u64 value);
+void spec_add_mark(struct spec *spec, __u32 kind, __u64 hash, __u64 value);
+/* The spec then owns the words. */
+void spec_add_table(struct spec *spec, int number, struct policy_table table);
+/* An empty one if there is none. */
+struct policy_table spec_table(const struct spec *spec, int number);
 void spec_protect_pid(struct spec *spec, pid_t pid);
-/* Makes a checkout the job's own, to write in. */
-void spec_adopt_checkout(struct spec *spec, const char *root);
 void spec_free(struct spec *spec);
 
 /* A name is [A-Za-z0-9][A-Za-z0-9_-]{0,63}. */
 MUST_CHECK int spec_check_name(const char *name, struct error *error);
 
 bool spec_rule_on(const struct spec *spec, enum lg_rule rule);
+/* A bit for each built-in rule. */
+__u32 spec_rules_on(const struct spec *spec);
+
+/* For an amendment: naming something to protect turns its rule on, but cannot undo an --allow. */
+MUST_CHECK int spec_turn_on(struct spec *spec, enum lg_rule rule, struct error *error);
+/* Its failure, if the item is not there to take away. */
+MUST_CHECK int spec_lacks(const struct spec *spec, const char *item, struct error *error);

@@ -13,7 +13,8 @@ import pytest
 import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
-SCHEMA = json.loads((ROOT / "src/profiles/liveguard.schema.json").read_text())
+BUILD = Path(os.environ.get("LIVEGUARD_BPF", ROOT / "build/liveguard-bpf")).parent
+SCHEMA = json.loads((BUILD / "generated/liveguard-bpf.json").read_text())
 MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("reference.md", "commands.md"))
 # A block that starts with a dash is a workflow's steps.
 POLICIES = [text for page in sorted(ROOT.glob("docs/*.md"))
@@ -279,8 +280,7 @@ def test_the_schema_refuses_a_bad_shape(text):
 
 @pytest.mark.parametrize("text, section", [
     ("%s", SCHEMA),
-    *((f"{key}: %s", SCHEMA["properties"][key])
-      for key in ("protect", "deputy", "env", "write", "connect", "databases", "containers")),
+    *((f"{key}: %s", each) for key, each in SCHEMA["properties"].items() if "properties" in each),
     ("commands: %s", SCHEMA["definitions"]["rule"]),
     ("commands: {id: a, match: %s}", SCHEMA["definitions"]["pattern"]),
     ("interpreters: %s", SCHEMA["definitions"]["interpreter"]),

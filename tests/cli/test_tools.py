@@ -41,7 +41,8 @@ def test_harmful_suite_refuses_the_host(suite):
 def test_other_systems_test_every_rule_with_tests_that_exist():
     lines = (ROOT / "tests/guest/ports/tests.tsv").read_text().splitlines()
     rows = [line.split("\t") for line in lines if line and not line.startswith("#")]
-    rules = set(re.findall(r'RULE\(\w+, "([\w-]+)"', (ROOT / "include/rules.h").read_text()))
+    rules = {rule for table in ROOT.glob("include/subjects/*/rules.h")
+             for rule in re.findall(r'RULE\(\w+, "([\w-]+)"', table.read_text())}
 
     assert "signal-outside" in rules
     assert rules <= {subject for group, subject, _ in rows
@@ -67,7 +68,15 @@ def test_guest_names_a_kernel_that_it_cannot_find():
     ("src/run/a.c", '"initlint/b.h"', "src/initlint/b.h", False),
     ("src/initlint/a.c", '"policy/b.h"', "src/policy/b.h", False),
     ("include/match/a.h", '"base/b.h"', "src/base/b.h", False),
-    ("bpf/lib/a.h", '"state/b.h"', "bpf/state/b.h", False),
+    ("bpf/lib/a.h", '"core/b.h"', "bpf/core/b.h", False),
+    ("src/guard/a.c", '"subjects/subject.h"', "src/subjects/subject.h", True),
+    ("src/guard/a.c", '"subjects/git/git.h"', "src/subjects/git/git.h", False),
+    ("bpf/core/a.h", '"subjects/git/abi.h"', "include/subjects/git/abi.h", False),
+    ("include/a.h", '"subjects/git/abi.h"', "include/subjects/git/abi.h", False),
+    ("bpf/subjects/git/a.h", '"subjects/git/abi.h"', "include/subjects/git/abi.h", True),
+    ("src/subjects/git/a.c", '"subjects/files/files.h"', "src/subjects/files/files.h", True),
+    ("src/subjects/git/a.c", '"subjects/files/b.h"', "src/subjects/files/b.h", False),
+    ("bpf/hooks/a.h", '"subjects/files/b.h"', "bpf/subjects/files/b.h", False),
     ("src/new/a.c", '"base/b.h"', "src/base/b.h", False),
 ])
 def test_an_include_may_not_point_up(tmp_path, includer, line, included, passes):
@@ -78,6 +87,24 @@ def test_an_include_may_not_point_up(tmp_path, includer, line, included, passes)
                             capture_output=True, text=True)
     assert result.returncode == (not passes)
     assert result.stderr.split(":")[0] == ("" if passes else includer)
+
+
+@pytest.mark.parametrize("includes", [
+    {"src/sys/a.c": "sys/b.h", "src/sys/b.c": "sys/a.h"},
+    {"src/subjects/a/x.c": "subjects/b/b.h", "src/subjects/b/y.c": "subjects/a/a.h"},
+], ids=["files", "subjects"])
+def test_no_two_may_need_each_other(tmp_path, includes):
+    for name, header in includes.items():
+        for path, text in [(name, f'#include "{header}"\n'), (f"src/{header}", "")]:
+            (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / path).write_text(text)
+
+    def faults(*files):
+        return subprocess.run([sys.executable, ROOT / "tests/tools/layers", *files], cwd=tmp_path,
+                              capture_output=True, text=True).stderr
+
+    assert faults(next(iter(includes))) == ""
+    assert "need each other" in faults(*includes)
 
 
 @pytest.mark.parametrize("declaration, status", [

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "match/env.h"
 #include "policy/automaton.h"
+#include "subjects/commands/commands.h"
+#include "subjects/commands/match/env.h"
 
 #define STATES_MAX 2000
 

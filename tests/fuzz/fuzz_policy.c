@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "policy/examples.h"
+#include "policy/layer.h"
 #include "policy/load.h"
-#include "policy/settings.h"
+#include "subjects/commands/commands.h"
+#include "subjects/commands/examples.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
  * The relay takes any bytes from a client and, after a NUL, from an engine. With the mock's own
  * answers, nothing gets through that would remove or kill another's object.
  */
-#include "containers/url.h"
+#include "subjects/containers/url.h"
 #include "unit/relay_harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

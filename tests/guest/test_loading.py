@@ -12,7 +12,7 @@ ON_DEMAND = {"lg_socket_connect", "lg_socket_recvmsg", "lg_sb_alloc_security"}
 
 
 def attached():
-    return {link.name.rpartition("_")[0] for link in PINS.glob("v1-*/links/*")}
+    return {link.name.rpartition("_")[0] for link in PINS.glob("v2-*/links/*")}
 
 
 def assert_only_one_guards_the_network(strict, default):
@@ -39,7 +39,7 @@ def test_a_later_guard_adds_its_hooks():
 
 def test_hooks_that_were_added_by_half_make_no_guard_and_the_next_adds_the_rest():
     decoy, first = Decoy(), attach()
-    obstacle = next(PINS.glob("v1-*/links")) / "lg_socket_recvmsg_0"
+    obstacle = next(PINS.glob("v2-*/links")) / "lg_socket_recvmsg_0"
     obstacle.symlink_to("nowhere")
 
     refusal = liveguard("attach", "--cgroup", Cgroup(), "--profile", "strict").expect(1)

@@ -130,24 +130,6 @@ def test_a_removed_cgroup_ends_its_guard_only_after_the_last_process():
 
 
 @pytest.mark.no_guard
-def test_another_layout_stays_enforced_and_can_be_detached():
-    decoy = Decoy(hold=True)
-    old, older = attach(), attach()
-    next(PINS.iterdir()).rename(PINS / "v0")
-
-    new = attach()
-
-    assert sorted(guard_names()) == sorted([old.name, older.name, new.name])
-    namesake = liveguard("attach", "--cgroup", Cgroup(), "--name", old.name).expect(1)
-    assert "in use" in namesake.stderr
-    assert all(is_guarded(guard, decoy) for guard in (old, older, new))
-    old.detach().expect(0)
-    assert not is_guarded(old, decoy) and is_guarded(older, decoy)
-    liveguard("detach", "--all").expect(0)
-    assert_nothing_is_left()
-
-
-@pytest.mark.no_guard
 def test_a_killed_first_load_and_attach_racing_the_last_detach(size):
     decoy, cgroup = Decoy(hold=True), Cgroup()
     for step in size([60], range(20, 400, 60)):

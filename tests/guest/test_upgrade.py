@@ -1,64 +1,43 @@
-"""Guards of the released build beside this one's, and those of a layout that it does not know."""
+"""Guards that another build has attached. tests/cli/test_stored.py has what a release stored."""
 
-import json
-import os
 from pathlib import Path
 
 import pytest
-from harness import (PINS, RELEASED, Cgroup, Decoy, Guard, attach, execute, guard_names, liveguard,
-                     unique_name)
-from harness.jobs import send
+from harness import PINS, Cgroup, Decoy, attach, guard_names, liveguard
 from stress import assert_nothing_is_left, flood, is_guarded
 
 pytestmark = pytest.mark.no_guard
 
-
-def attach_released(*flags):
-    guard = Guard(unique_name(), Cgroup())
-    execute(RELEASED, "attach", "--cgroup", guard.cgroup, "--name", guard.name, *flags).expect(0)
-    return guard
+NEWS = "another build of liveguard-bpf attached it"
 
 
-@pytest.mark.both_backends
-def test_released_guards_stay_in_force_and_are_driven_exactly(scratch):
-    decoy, later = Decoy(hold=True), Decoy()
-    Path("policy.yaml").write_text("commands: [{id: mine, program: uname}]\n")
-    old = attach_released("--protect-path", "kept", "--policy", "policy.yaml", "--allow", "deputy")
-    other = attach_released("--signals", "protected-only")
-    released_view = json.loads(execute(RELEASED, "status", "--json").stdout)["guards"][0]
-    assert old.status().items() >= released_view.items() and old.status()["other_build"]
+def become_another_build():
+    next(PINS.iterdir()).rename(PINS / "v1-0123456789abcdef")
 
+
+def test_another_builds_guard_gets_one_message_and_can_be_detached():
+    decoy, old, older = Decoy(hold=True), attach(), attach()
+    become_another_build()
     new = attach()
-    assert len(os.listdir(PINS)) == 2 and not new.status()["other_build"]
-    assert "already has" in liveguard("attach", "--cgroup", old.cgroup).expect(1).stderr
-    assert flood(old, decoy, 1, 3) == (3, 0, 0)
-    old.execute("sh", "-c", "mkdir kept; /bin/uname").expect(126)
-    assert [(event["rule"], event["target"].get("path")) for event in old.events()] == [
-        *[("signal-outside", None)] * 3, ("path", f"{scratch}/kept"), ("mine", None)]
 
-    liveguard("protect", other.name, "--pid", later.pid, "--path", "added").expect(0)
-    assert send(other, later.pid) == "refused" and other.execute("mkdir", "added").returncode
-    assert "glob" in liveguard("protect", other.name, "--unit", "a@*").expect(1).stderr
+    assert sorted(guard_names()) == sorted([old.name, older.name, new.name])
+    assert old.status()["other_build"] and not new.status()["other_build"]
+    assert liveguard("status").expect(0).stdout.count(NEWS) == 2
+    assert NEWS in liveguard("protect", old.name, "--path", "/x").expect(1).stderr
+    namesake = liveguard("attach", "--cgroup", Cgroup(), "--name", old.name).expect(1)
+    assert "in use" in namesake.stderr
+    assert all(is_guarded(guard, decoy) for guard in (old, older, new))
 
-    member = Decoy(cgroup=old.cgroup)
-    assert is_guarded(old, decoy)
-    result = old.detach("--kill", "--fail-on-denial", "--report", "r.xml")
-    assert "6 denied" in result.expect(122).stderr
-    assert 'failures="6"' in Path("r.xml").read_text() and not member.alive()
-    assert not is_guarded(old, decoy) and is_guarded(new, decoy)
-    execute("mkdir", "kept", "added").expect(0)
-
-    execute(RELEASED, "detach", new.name).expect(0)
-    assert not is_guarded(new, decoy)
-    assert guard_names() == [other.name]
-    other.detach().expect(0)
+    old.detach().expect(0)
+    assert not is_guarded(old, decoy) and is_guarded(older, decoy)
+    liveguard("detach", "--all").expect(0)
     assert_nothing_is_left()
 
 
-def test_another_layouts_unknown_count_is_not_zero():
+def test_another_builds_unknown_count_is_not_zero():
     guard = attach()
     assert flood(guard, Decoy(hold=True), 1, 3) == (3, 0, 0)
-    next(PINS.iterdir()).rename(PINS / "v0")
+    become_another_build()
 
     result = guard.detach("--fail-on-denial", "--report", "r.xml").expect(122)
 

@@ -5,8 +5,9 @@
 
 #include "base/alloc.h"
 #include "model/reference.h"
-#include "policy/judge.h"
 #include "policy/load.h"
+#include "subjects/commands/commands.h"
+#include "subjects/commands/judge.h"
 
 struct tally {
     size_t allowed;

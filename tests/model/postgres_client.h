@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "postgres_reader.h"
+#include "subjects/databases/postgres_reader.h"
 
 static inline void add_number(struct text *wire, uint32_t number)
 {

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "file/place.h"
 #include "hash.h"
+#include "subjects/files/change.h"
+#include "subjects/files/origin_news.h"
 
 /* A name is a number: the root is 0, and the children of N are 3N+1 to 3N+3. */
 enum {
@@ -46,28 +47,22 @@ static inline struct note *note_at(__u32 guard, __u64 place)
     return note;
 }
 
-static inline void origin_set(__u32 guard, __u64 place, __u32 origin, __u32 is_new_directory)
-{
-    (void)is_new_directory;
-    note_at(guard, place)->origin = origin;
-}
-
-static inline void origin_forget(__u32 guard, __u64 place)
-{
-    note_at(guard, place)->origin = ORIGIN_UNKNOWN;
-}
-
-static inline void vacate(__u32 guard, __u64 place)
-{
-    note_at(guard, place)->vacated = 1;
-}
-
 static inline int was_vacated(__u32 guard, __u64 place)
 {
     return (int)note_at(guard, place)->vacated;
 }
 
-#include "file/origin.h"
+static inline enum origin origin_note(__u32 guard, const struct file_change *change,
+                                      const struct place *place, bool repeats)
+{
+    struct origin_news news = origin_news(change, place, was_vacated(guard, place->hash), repeats);
+
+    if (news.is_news)
+        note_at(guard, place->hash)->origin = news.given;
+    if (news.vacated)
+        note_at(guard, news.vacated)->vacated = 1;
+    return origin_passed_on(place);
+}
 
 static inline int parent_of(int name)
 {

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "kernel/vocabulary.h"
 #include "policy/names.h"
+#include "spec/hashes.h"
+#include "subjects/services/abi.h"
 
 static inline __u64 lg_bus_role(__u64 hash)
 {
@@ -20,7 +22,7 @@ static inline __u64 lg_bus_role(__u64 hash)
     return 0;
 }
 
-static inline bool lg_has_mark(const struct policy_table *table, enum lg_mark_kind kind, __u64 hash)
+static inline bool lg_has_mark(const struct policy_table *table, __u32 kind, __u64 hash)
 {
     const char *word = kind == LG_MARK_KEYRING_OBJECT ? "/org/freedesktop/secrets" : "GetSecret";
 
@@ -28,7 +30,7 @@ static inline bool lg_has_mark(const struct policy_table *table, enum lg_mark_ki
     return hash == hash_text(word, strlen(word));
 }
 
-#include "bus_reader.h"
+#include "subjects/services/bus_reader.h"
 
 #define BUS_PROTECTED_UNITS "api.service", "db@*.service", "a-b.service"
 
@@ -49,7 +51,7 @@ static inline struct bus_outcome bus_read_stream(const uint8_t *bytes, size_t co
     struct bus_outcome outcome = {0};
     struct error error;
 
-    if (!units.count && names_compile(LG_TABLE_UNITS, &globs, &units, &error) < 0)
+    if (!units.count && names_compile(setting_find("protect.units"), &globs, &units, &error) < 0)
         abort();
     for (size_t at = 0; at < count && !outcome.foreign; at++) {
         if (reader.skip) {

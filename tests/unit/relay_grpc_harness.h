@@ -5,7 +5,8 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 
-#include "containers/buildkit.h"
+#include "subjects/containers/buildkit.h"
+#include "subjects/containers/settings.h"
 
 #define GRPC_PREFACE "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 
@@ -25,11 +26,12 @@ static void tunnel_open(struct tunnel *tunnel)
         http_send(ends[0], "HTTP/1.1 200 OK", "", containers, strlen(containers)))
         abort();
 
+    static char *relay[] = {"/liveguard-test", NULL};
     AUTO_HTTP struct http_reader engine = {.socket = ends[1]};
 
-    *tunnel = (struct tunnel){.spec.relay = "/liveguard-test",
-                              .owner.spec = &tunnel->spec,
+    *tunnel = (struct tunnel){.owner.spec = &tunnel->spec,
                               .call = {&tunnel->owner, -1, .engine = &engine}};
+    *VALUES(&tunnel->spec, relay) = (struct strlist){relay, 1};
     buildkit_connect(&tunnel->call);
     tunnel->call.engine = NULL;
     close(ends[0]);

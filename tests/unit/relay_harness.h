@@ -10,8 +10,9 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "containers/http.h"
-#include "containers/session.h"
+#include "subjects/containers/http.h"
+#include "subjects/containers/session.h"
+#include "subjects/containers/settings.h"
 
 struct play {
     struct text request; /* all that the client sends */
@@ -101,12 +102,13 @@ static void *mock_receiver(void *context)
 static void play_run(struct play *play)
 {
     static void *(*const roles[])(void *) = {mock_engine, mock_sender, mock_receiver};
-    const struct spec spec = {
-        .engine = "/dev/null", .relay = "/missing/liveguard-test", .anchors = &(struct anchor){0}};
+    struct spec spec = {.anchors = &(struct anchor){0}};
     AUTO_CLOSE int record = memfd_create("record", MFD_CLOEXEC);
     pthread_t threads[ARRAY_SIZE(roles)];
     int client[2], engine[2];
 
+    *VALUES(&spec, engine) = (struct strlist){(char *[]){"/dev/null", NULL}, 1};
+    *VALUES(&spec, relay) = (struct strlist){(char *[]){"/missing/liveguard-test", NULL}, 1};
     signal(SIGPIPE, SIG_IGN);
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, client) || socketpair(AF_UNIX, SOCK_STREAM, 0, engine))
         abort();

@@ -7,9 +7,9 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "agent_reader.h"
 #include "base/text.h"
 #include "spec/hashes.h"
+#include "subjects/services/agent_reader.h"
 
 #define LIST_KEYS "\0\0\0\1\13"
 #define ONE_STRING(type) "\0\0\0\7" type "\0\0\0\2pw"

@@ -10,9 +10,9 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "spec/checkout.h"
-#include "spec/git_config.h"
-#include "spec/git_words.h"
+#include "subjects/git/checkout.h"
+#include "subjects/git/git_config.h"
+#include "subjects/git/git_words.h"
 
 static int make_folder(void **state)
 {

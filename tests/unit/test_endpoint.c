@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "policy/endpoint.h"
-#include "policy/hosts.h"
 #include "policy/names.h"
+#include "subjects/network/endpoint.h"
+#include "subjects/network/hosts.h"
 
 static struct endpoint parsed(const char *entry)
 {
@@ -136,7 +136,7 @@ static void socket_globs_make_a_small_table(void **state)
     (void)state;
     for (int i = 0; i < 20; i++)
         strlist_push(&globs, xasprintf("/run/user/*/%c-socket-*", 'a' + i));
-    assert_int_equal(names_compile(LG_TABLE_SOCKETS, &globs, &table, &error), 0);
+    assert_int_equal(names_compile(setting_find("connect.allow"), &globs, &table, &error), 0);
     free(table.words);
     assert_in_range(table.count, 1, 2000);
 }

@@ -12,8 +12,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "front/alias.h"
-#include "front/losses.h"
+#include "subjects/git/front/alias.h"
+#include "subjects/git/front/losses.h"
 #include "sys/temp.h"
 
 static char scratch[] = "/tmp/git-losses-XXXXXX";

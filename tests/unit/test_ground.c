@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "events/fleeting.h"
-#include "events/ground.h"
+#include "subjects/files/entries.h"
 
 #define PID 445
 

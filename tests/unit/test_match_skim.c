@@ -9,8 +9,9 @@
 
 #include "base/alloc.h"
 #include "layout.h"
-#include "policy/judge.h"
 #include "policy/load.h"
+#include "subjects/commands/commands.h"
+#include "subjects/commands/judge.h"
 
 #define FILLER "nenneneednexxneedlhayhayxstxxstacnnxxneeedlexxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
 #define OFFSETS 70

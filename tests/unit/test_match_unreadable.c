@@ -7,8 +7,9 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "match/layout.h"
 #include "policy/load.h"
+#include "subjects/commands/commands.h"
+#include "subjects/commands/match/layout.h"
 
 /* Each string has a page to itself, and fits one block. The file is no script. */
 #define PAGE 4096
@@ -41,7 +42,7 @@ static bool lg_source_read(const struct lg_source *source, __u64 address, __u64 
 #define lg_source_component(source, first) 0
 #define lg_source_waived(source, rule) false
 
-#include "match/command.h"
+#include "subjects/commands/match/command.h"
 
 static bool is_denied(const char *filename, const char *const argv[3])
 {

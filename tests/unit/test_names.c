@@ -12,7 +12,7 @@
 #include "match/names.h"
 #include "policy/names.h"
 
-static const enum lg_table kinds[] = {LG_TABLE_UNITS, LG_TABLE_SOCKETS, LG_TABLE_DATABASES};
+static const char *const kinds[] = {"protect.units", "connect.allow", "databases.allow"};
 
 static bool any_matches(const struct strlist *globs, const char *name)
 {
@@ -34,11 +34,12 @@ static void a_hundred_globs_with_two_stars_match_as_fnmatch_does(void **state)
         struct policy_table table;
         size_t listed = 0;
 
-        assert_int_equal(names_compile(*kind, &globs, &table, &error), 0);
+        assert_int_equal(names_compile(setting_find(*kind), &globs, &table, &error), 0);
         assert_in_range(table.count, 1, 100 * LG_PAGE_WORDS);
         for (int i = 0; i < 110 * 7; i++) {
             AUTO_FREE char *name = xasprintf("@a_shop%d_shop200_b_ci%d", i / 7, i % 7);
-            bool is_listed = lg_name_is_listed(&table, *kind, lg_address_of(name), strlen(name));
+            bool is_listed = lg_name_is_listed(&table, setting_find(*kind)->table,
+                                               lg_address_of(name), strlen(name));
 
             assert_int_equal(is_listed, any_matches(&globs, name));
             listed += is_listed;
@@ -51,15 +52,13 @@ static void a_hundred_globs_with_two_stars_match_as_fnmatch_does(void **state)
 static void a_policy_does_not_compile_if_one_of_its_tables_would_not(void **state)
 {
     struct policy policy;
-    struct strlist *lists[] = {&policy.units, &policy.connect_allow, &policy.databases_allow};
-    struct policy_tables tables;
     struct error error;
 
     (void)state;
-    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+    for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
         policy_init(&policy);
-        strlist_add(lists[i], "@*a??????????????????????");
-        assert_true(policy_compile(&policy, &tables, &error) < 0);
+        strlist_add(values_of(&policy.values, setting_find(kinds[i])), "@*a??????????????????????");
+        assert_true(policy_check(&policy, &error) < 0);
         assert_non_null(strstr(error.text, "@*a???"));
         policy_free(&policy);
     }

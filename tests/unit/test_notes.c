@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "file/notes.h"
-#include "file/place.h"
+#include "subjects/files/change.h"
+#include "subjects/files/notes.h"
 
 #define KEYS 20
 #define STEPS 20000

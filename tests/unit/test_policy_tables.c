@@ -8,11 +8,12 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "match/env.h"
-#include "match/layout.h"
-#include "policy/judge.h"
+#include "policy/layer.h"
 #include "policy/load.h"
-#include "policy/settings.h"
+#include "subjects/commands/commands.h"
+#include "subjects/commands/judge.h"
+#include "subjects/commands/match/env.h"
+#include "subjects/commands/match/layout.h"
 
 #define AUTO_TABLES CLEANUP(policy_tables_free)
 #define AUTO_POLICY CLEANUP(policy_free)
@@ -133,9 +134,9 @@ static void the_last_binding_of_a_name_wins(void **state)
 
     (void)state;
     load("env: {bind: [A=1, AB=2=3, A=]}", &policy);
-    assert_int_equal(policy.bindings.count, 2);
-    assert_string_equal(policy.bindings.items[0], "AB=2=3");
-    assert_string_equal(policy.bindings.items[1], "A=");
+    assert_int_equal(VALUES(&policy, bindings)->count, 2);
+    assert_string_equal(VALUES(&policy, bindings)->items[0], "AB=2=3");
+    assert_string_equal(VALUES(&policy, bindings)->items[1], "A=");
 }
 
 int main(void)

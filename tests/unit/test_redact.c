@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "events/redact.h"
 #include "policy/load.h"
-#include "policy/words.h"
+#include "subjects/commands/words.h"
 
 struct fixture {
     struct spec spec;
@@ -29,7 +29,8 @@ static int set_up(void **state)
     assert_int_equal(chdir(fixture->directory), 0);
     assert_int_equal(symlink("nowhere", "ledger.py"), 0);
     assert_int_equal(policy_load(&(struct policy_source){.profile = "none"}, &policy, &error), 0);
-    spec_add_shown(&fixture->spec, &policy);
+    for_each_setting(setting) strlist_add_all(values_of(&fixture->spec.values, setting),
+                                              values_of(&policy.values, setting));
     fixture->harmless = harmless_for(&fixture->spec, NULL, getpid());
     strlist_add(&fixture->harmless.texts, "a.py::test_restart (call)");
     return 0;

@@ -4,20 +4,19 @@ PREFIX ?= /usr/local
 ZSH_FOLDER ?= $(if $(and $(filter /usr,$(PREFIX)),$(wildcard /etc/debian_version)),vendor-completions,site-functions)
 
 PACKAGING := src/integrations/packaging
-GENERATED := $(addprefix $(BUILD)/generated/liveguard-bpf.,man bash zsh)
+GENERATED := $(addprefix $(BUILD)/generated/liveguard-bpf.,man bash zsh json)
 STATIC := $(BUILD)/static/liveguard-bpf
 DIST := $(BUILD)/dist
 DEB := $(DIST)/liveguard-bpf_$(VERSION)_$(TARGET).deb
-# The man page and the completions are printed by a program that runs on this machine.
+# The man page, the completions and the schema are printed by a program that runs on this machine.
 GENERATOR := $(if $(CROSS),$(BUILD)/native/liveguard-bpf,$(BINARY))
 WHEEL_STAMP := $(BUILD)/wheel/built
 
 files_under = $(sort $(shell find $(1) -type f -not -path '*/__pycache__/*' 2>/dev/null))
 DOCS := $(wildcard README.md CHANGELOG.md docs/*.md)
-SCHEMA := $(wildcard src/profiles/*.schema.json)
 RECIPES := $(call files_under,src/integrations/recipes)
 HEADER := $(wildcard include/liveguard.h)
-INSTALLED := $(BINARY) $(GENERATED) $(HEADER) $(SCHEMA) $(DOCS) $(RECIPES)
+INSTALLED := $(BINARY) $(GENERATED) $(HEADER) $(DOCS) $(RECIPES)
 PLUGIN := src/integrations/pytest
 
 .PHONY: install uninstall deb static wheel
@@ -41,7 +40,7 @@ $(call $(1),$(BUILD)/generated/liveguard-bpf.man,share/man/man1/liveguard-bpf.1)
 $(call $(1),$(BUILD)/generated/liveguard-bpf.bash,share/bash-completion/completions/liveguard-bpf)
 $(call $(1),$(BUILD)/generated/liveguard-bpf.zsh,share/zsh/$(ZSH_FOLDER)/_liveguard-bpf)
 $(foreach file,$(HEADER),$(call $(1),$(file),$(file)))
-$(foreach file,$(SCHEMA),$(call $(1),$(file),share/liveguard-bpf/$(notdir $(file))))
+$(call $(1),$(BUILD)/generated/liveguard-bpf.json,share/liveguard-bpf/liveguard.schema.json)
 $(foreach file,$(RECIPES),$(call $(1),$(file),$(file:src/integrations/%=share/liveguard-bpf/%)))
 $(foreach file,$(DOCS),$(call $(1),$(file),share/doc/liveguard-bpf/$(file)))
 endef

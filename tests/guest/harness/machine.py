@@ -22,7 +22,6 @@ DIST = Path(os.environ.get("GUEST_DIST", BUILD / "dist"))
 ARCH = {"x86_64": "amd64", "aarch64": "arm64"}[os.uname().machine]
 BACKEND = os.environ.get("GUEST_BACKEND", "lsm")
 BINARY = Path("/usr/local/bin/liveguard-bpf")
-RELEASED = BUILD / "released/build/liveguard-bpf"
 NODE_MODULES = BUILD / "npm/node_modules"
 PYTHON = sys.executable
 LOGS = Path("/var/log/liveguard")

@@ -1,4 +1,4 @@
-/* call_engine METHOD PATH: asks the engine that DOCKER_HOST names, and prints its answer's start.
+/* call_engine METHOD PATH: asks the enforcer that DOCKER_HOST names, and prints its answer's start.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,14 +10,14 @@ int main(int argc, char **argv)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const char *host = getenv("DOCKER_HOST");
-    int engine = socket(AF_UNIX, SOCK_STREAM, 0);
+    int enforcer = socket(AF_UNIX, SOCK_STREAM, 0);
     char answer[32] = "";
 
     if (argc != 3 || !host || sscanf(host, "unix://%107s", address.sun_path) != 1)
         return 2;
-    if (connect(engine, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-        dprintf(engine, "%s %s HTTP/1.0\r\n\r\n", argv[1], argv[2]) < 0 ||
-        read(engine, answer, sizeof(answer) - 1) < 0) {
+    if (connect(enforcer, (struct sockaddr *)&address, sizeof(address)) < 0 ||
+        dprintf(enforcer, "%s %s HTTP/1.0\r\n\r\n", argv[1], argv[2]) < 0 ||
+        read(enforcer, answer, sizeof(answer) - 1) < 0) {
         perror(host);
         return 1;
     }

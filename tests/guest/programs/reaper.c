@@ -14,17 +14,17 @@ static char answer[1 << 20];
 static void call(const char *method, const char *path, const char *label)
 {
     struct sockaddr_un address = {AF_UNIX, "/var/run/docker.sock"};
-    int engine = socket(AF_UNIX, SOCK_STREAM, 0);
+    int enforcer = socket(AF_UNIX, SOCK_STREAM, 0);
     size_t length = 0;
 
-    if (connect(engine, (struct sockaddr *)&address, sizeof(address)) < 0)
+    if (connect(enforcer, (struct sockaddr *)&address, sizeof(address)) < 0)
         _exit(1);
-    dprintf(engine, "%s %s&filters=%%7B%%22label%%22:[%%22%s%%22]%%7D HTTP/1.0\r\n\r\n", method,
+    dprintf(enforcer, "%s %s&filters=%%7B%%22label%%22:[%%22%s%%22]%%7D HTTP/1.0\r\n\r\n", method,
             path, label);
-    for (ssize_t got; (got = read(engine, answer + length, sizeof(answer) - 1 - length)) > 0;)
+    for (ssize_t got; (got = read(enforcer, answer + length, sizeof(answer) - 1 - length)) > 0;)
         length += got;
     answer[length] = '\0';
-    close(engine);
+    close(enforcer);
     dprintf(STDOUT_FILENO, "%s %.*s\n", method, (int)strcspn(answer, "\r"), answer);
 }
 

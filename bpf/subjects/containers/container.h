@@ -1,0 +1,28 @@
+/* The container rule. The relay judges requests to an engine; here the way around it is closed. */
+#pragma once
+
+#include "core/listener.h"
+#include "core/protected.h"
+#include "core/verdict.h"
+#include "subjects/containers/abi.h"
+#include "subjects/files/files.h"
+
+/* Returns an enum lg_engine_socket for the address of a listener or of an accepted socket, or 0. */
+GLOBAL int engine_socket_role(u32 guard, u64 sock)
+{
+    u64 dentry = FOLLOW(unix_sock, sock, path.dentry);
+
+    return dentry ? (int)mark_get(guard, LG_MARK_ENGINE_SOCKET, heritage_of(guard, dentry).hash)
+                  : 0;
+}
+
+/* Under `attach`, the relay may be in the job's cgroup. It is protected there. */
+GLOBAL int container_judge(u32 id, u64 listener, struct act *act)
+{
+    if (!act || !guard_has_rule(id, LG_RULE_CONTAINER) ||
+        engine_socket_role(id, listener) != LG_SOCKET_OF_ENGINE ||
+        pid_protected(bpf_get_current_task(), id))
+        return 0;
+    act_on_server(act, listener, listener);
+    return verdict(id, LG_RULE_CONTAINER, act, LG_KIND_CONNECT);
+}

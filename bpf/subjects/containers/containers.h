@@ -1,0 +1,4 @@
+/* The way around a job's relay, and the relay's own requests. */
+#pragma once
+
+#include "subjects/containers/relay_requests.h"

@@ -1,0 +1,128 @@
+/* The database rule: on a PostgreSQL server outside the job, only test databases are the job's. */
+#pragma once
+
+#include "core/maps.h"
+#include "lib/send.h"
+
+#include "endpoint.h"
+#include "match/names.h"
+#include "subjects/databases/abi.h"
+#include "subjects/databases/postgres_reader.h"
+
+#define POSTGRES_PORT 5432
+
+struct database_session {
+    struct pg_reader reader;
+};
+
+struct database_finding {
+    struct lg_name_search search; /* for the database that the reader has just named */
+    u32 news;                     /* of that one, or PG_NOTHING */
+    u32 objection;                /* 0, or an enum lg_database_objection */
+    char name[68];
+};
+
+enum {
+    DATABASE_FOREIGN,
+    DATABASE_UNDECIDED, /* too few bytes yet */
+    DATABASE_SESSION,
+};
+
+_Static_assert((int)PG_OPENS == LG_DATABASE_OPEN && (int)PG_DROPS == LG_DATABASE_DROP &&
+                   (int)PG_RENAMES == LG_DATABASE_RENAME &&
+                   (int)PG_UNREADABLE == LG_DATABASE_UNREADABLE,
+               "news becomes an objection as it is");
+
+/*
+ * Other protocols start with a length too. So a first send that is too short to tell may go only
+ * to what is known for PostgreSQL: by its port, or by the first word of its program's name.
+ */
+INLINE bool is_known_for_postgres(u32 port, u64 program)
+{
+    return port == POSTGRES_PORT || program == WORD('p', 'o', 's', 't', 'g', 'r', 'e', 's') ||
+           program == WORD('p', 'g', 'b', 'o', 'u', 'n', 'c', 'e');
+}
+
+struct database_walk {
+    struct pg_reader *reader;
+    struct send_cursor *cursor;
+    struct database_finding *finding;
+    u32 guard;
+    u32 outcome; /* PG_NOTHING while it goes on, and PG_HARMLESS at the send's end */
+};
+
+GLOBAL int database_object(struct database_finding *finding, u32 news, const struct pg_name *name)
+{
+    if (!finding || !name || finding->objection)
+        return 0;
+
+    u64 length = news == PG_UNREADABLE ? 0 : name->length % sizeof(name->text);
+
+    finding->objection = news;
+    __builtin_memcpy(finding->name, name->text, sizeof(name->text));
+    barrier_var(length);
+    if (length < sizeof(finding->name))
+        finding->name[length] = '\0';
+    return 0;
+}
+
+static long database_walk_step(u32 index __attribute__((unused)), struct database_walk *walk)
+{
+    struct pg_reader *reader = walk->reader;
+    struct database_finding *finding = walk->finding;
+
+    if (finding->news != PG_NOTHING) {
+        if (!lg_name_search_advance(&finding->search))
+            return LOOP_GO_ON;
+        if (!finding->search.is_listed)
+            database_object(finding, finding->news, &reader->name);
+        finding->news = PG_NOTHING;
+        return LOOP_GO_ON;
+    }
+    pg_skip(reader, send_skip(walk->cursor, pg_skippable(reader)));
+
+    int byte = send_byte(walk->cursor);
+
+    if (byte == SEND_AGAIN)
+        return LOOP_GO_ON;
+
+    int news = byte >= 0 ? pg_read(reader, byte) : byte == SEND_END ? PG_HARMLESS : PG_UNREADABLE;
+
+    if (news >= PG_UNREADABLE) {
+        walk->outcome = news;
+        return LOOP_STOP;
+    }
+    finding->news = news;
+    if (news != PG_NOTHING)
+        finding->search = (struct lg_name_search){.name = address_of(reader->name.text),
+                                                  .table = walk->guard,
+                                                  .kind = LG_TABLE_DATABASES,
+                                                  .length = reader->name.length};
+    return LOOP_GO_ON;
+}
+
+/* Reads the whole send, and notes the first objection to it. */
+GLOBAL int database_read_send(u32 guard, struct database_session *session,
+                              struct send_cursor *cursor, struct database_finding *finding)
+{
+    if (!session || !cursor || !finding)
+        return DATABASE_FOREIGN;
+
+    struct pg_reader *reader = &session->reader;
+    struct database_walk walk = {reader, cursor, finding, guard, PG_NOTHING + unknown_zero()};
+
+    finding->news = PG_NOTHING;
+    pg_send_begins(reader, send_peek(cursor));
+    bpf_loop(LOOP_MAX, database_walk_step, &walk, 0);
+    if (walk.outcome == PG_HARMLESS)
+        return reader->recognized ? DATABASE_SESSION : DATABASE_UNDECIDED;
+    if (!reader->recognized)
+        return DATABASE_FOREIGN;
+    database_object(finding, PG_UNREADABLE, &reader->name);
+    return DATABASE_SESSION;
+}
+
+INLINE bool goes_to_postgres(const struct lg_endpoint *endpoint)
+{
+    return is_known_for_postgres(endpoint->port, kernel_word(address_of(endpoint->listener.comm)));
+}

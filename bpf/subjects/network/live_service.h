@@ -1,0 +1,50 @@
+/* The live-service rule: on this machine, a job sends only to its own servers. */
+#pragma once
+
+#include "lib/tcp_listener.h"
+#include "subjects/network/connect_allow.h"
+#include "subjects/network/connection.h"
+#include "subjects/network/holder.h"
+
+/*
+ * Whether the listener was made in the job's cgroup, or else a process of the job has it: one that
+ * sudo's session has moved away, or one that was moved in. Notes the holder of another's.
+ */
+INLINE bool is_own_listener(u32 id, const struct lg_guard *guard, u64 listener, u64 *holder)
+{
+    if (cgroup_within(sock_cgroup(listener), guard->cgroup))
+        return true;
+    *holder = socket_holder(listener);
+    return task_in_guard(*holder, id);
+}
+
+/* For a listener on this machine that is not the job's. Returns a set of enum concern. */
+GLOBAL int live_service_concerns(u32 id, struct connection *connection, u64 holder)
+{
+    struct lg_guard *guard = guard_get(id);
+
+    if (!guard || !connection || program_allowed(id, holder))
+        return 0;
+    connection->holder = holder;
+    connection->endpoint.is_local = true;
+    process_describe(holder, &connection->endpoint.listener);
+
+    int concerns = rule_on(guard, LG_RULE_DATABASE) ? CONCERN_DATABASE : 0;
+
+    if (!rule_on(guard, LG_RULE_LIVE_SERVICE))
+        return concerns;
+    return CONCERN_LIVE_SERVICE |
+           (mark_get(id, LG_MARK_ANY_DATABASE, 0) ? CONCERN_DATABASE : concerns);
+}
+
+GLOBAL int unix_concerns(u32 id, struct draft *draft, u64 listener)
+{
+    struct lg_guard *guard = network_guard(id);
+    u64 holder = 0;
+
+    if (!draft || !guard || socket_allowed(id, address_of(draft->connection.endpoint.path)) ||
+        socket_allowed(id, address_of(draft->asked)) ||
+        is_own_listener(id, guard, listener, &holder))
+        return 0;
+    return live_service_concerns(id, &draft->connection, holder);
+}

@@ -1,0 +1,5 @@
+/* Connections to servers outside the job. */
+#pragma once
+
+#include "subjects/network/live_port.h"
+#include "subjects/network/stream.h"

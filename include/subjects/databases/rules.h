@@ -1,0 +1,6 @@
+/* See subjects/table.h. */
+#pragma once
+
+#define LG_RULES_OF_DATABASES(RULE)                                                                \
+    RULE(DATABASE, "database", true, RULE_UNUSED,                                                  \
+         "this is no test database. Use one with \"test\" in its name")

@@ -1,0 +1,46 @@
+/* What the kernel and the loader share about live-service and remote. */
+#pragma once
+
+#include "endpoint.h"
+#include "hash.h"
+#include "subjects/table.h"
+
+/* Open connections, of all jobs together, on which a send may break a rule. */
+#define LG_CONNECTIONS_MAX 32768
+
+enum lg_network_mark_kind {
+    LG_MARK_CONNECT_SETTING = LG_MARKS_OF_NETWORK, /* enum lg_connect_setting -> its value */
+    LG_MARK_CONNECT_PORT,                          /* an allowed port of this machine */
+    LG_MARK_CONNECT_OPEN_PORT,                     /* an allowed port of every other */
+    LG_MARK_CONNECT_RANGE,                         /* lg_range_hash() */
+    LG_MARK_CONNECT_PREFIX,  /* 0, 1, ... -> 1 + a length that some range has */
+    LG_MARK_CONNECT_PROGRAM, /* name */
+    LG_MARK_SHARED_PORT,     /* a UDP port that the job may bind beside an outsider */
+};
+
+/* The event's `detail` is one of these, an enum lg_database_objection, or 0. */
+#define LG_CONNECTIONS_FULL 0x100
+#define LG_PORT_BOUND 0x101
+
+/* The keys of LG_MARK_CONNECT_SETTING. */
+enum lg_connect_setting {
+    LG_CONNECT_HOME_NET, /* the inode number of the loader's network namespace */
+};
+
+static inline __u64 lg_address_half(const struct lg_address *address, int half, __u32 prefix)
+{
+    __u64 bits = (__u64)__builtin_bswap32(address->words[half ? 2 : 0]) << 32 |
+                 __builtin_bswap32(address->words[half ? 3 : 1]);
+    __s32 kept = (__s32)prefix - 64 * half;
+
+    return kept >= 64 ? bits : kept <= 0 ? 0 : bits >> (64 - kept);
+}
+
+/* The same for each address of a range. Port 0 stands for all. */
+static inline __u64 lg_range_hash(const struct lg_address *address, __u32 prefix, __u16 port)
+{
+    __u64 hash = lg_name_step(LG_TEXT_SEED, prefix << 16 | port);
+
+    hash = lg_name_step(hash, lg_address_half(address, 0, prefix));
+    return lg_name_step(hash, lg_address_half(address, 1, prefix));
+}

@@ -1,7 +1,0 @@
-/* Processes that a job has pulled into one of its cgroups: see bpf/state/stranger.h. */
-#pragma once
-
-#include "kernel/engine.h"
-
-/* Moves each to the cgroup that it came from, but for those that our own guards forbid us. */
-MUST_CHECK int strangers_put_back(const struct engines *engines, struct error *error);

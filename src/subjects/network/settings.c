@@ -1,0 +1,86 @@
+#include "subjects/network/settings.h"
+
+#include "layout.h"
+#include "policy/layer.h"
+#include "subjects/network/abi.h"
+#include "subjects/network/endpoint.h"
+
+static int add_endpoint(const struct policy_layer *layer, const char *text, struct strlist *list,
+                        struct error *error)
+{
+    if (!endpoint_is_path(text))
+        return endpoint_add(text, list, error);
+
+    AUTO_STRLIST struct strlist paths = {0};
+    int result = layer_add_path(layer, text, true, &paths, error);
+
+    for (size_t i = 0; result == 0 && i < paths.count; i++)
+        result = endpoint_add(paths.items[i], list, error);
+    return result;
+}
+
+static int check_port(const char *text, struct error *error)
+{
+    uint64_t port;
+
+    if (parse_number(text, UINT16_MAX, &port) < 0 || port == 0)
+        return error_set(error, EINVAL, "\"%.100s\" is not a port", text);
+    return 0;
+}
+
+static char *glob_of_socket(const char *entry)
+{
+    return *entry == '/' || *entry == '@' ? xstrdup(entry) : NULL;
+}
+
+static __u64 port_number(const char *port)
+{
+    return strtoull(port, NULL, 10);
+}
+
+const struct setting connect_allow_setting = {
+    .name = "connect.allow",
+    .help =
+        "Local ports, socket paths, @NAME, program:NAME, or HOST[:PORT] with a name, an address "
+        "or a CIDR range.",
+    .flag = {"allow-connect", "ENDPOINT",
+             "let the job talk to this port, socket, program:NAME or HOST[:PORT]"},
+    .add = add_endpoint,
+    .is_exception = true,
+    .table = LG_TABLE_SOCKETS,
+    .separators = "/",
+    .glob_of = glob_of_socket,
+    .status = "allowed.connect",
+    .title = "may also talk to",
+    .opens = "whatever answers at this address, for any request",
+};
+
+const struct setting remote_ports_setting = {
+    .name = "connect.remote-ports",
+    .help = "Ports that are open on every other machine.",
+    .check = check_port,
+    .keeps_repeats = true,
+    .is_exception = true,
+};
+
+const struct setting offline_setting = {
+    .name = "connect.offline",
+    .form = SETTING_BOOL,
+    .help = "Close the remote-ports too.",
+    .fallback = "false",
+    .flag = {"offline", NULL,
+             "let the job talk to no other machine, but for those that are allowed"},
+    .turns_on = RULE_BIT(REMOTE),
+    .status = "offline",
+};
+
+const struct setting shared_ports_setting = {
+    .name = "connect.shared-ports",
+    .help = "UDP ports that the job may bind beside a process outside it.",
+    .check = check_port,
+    .is_exception = true,
+    .mark = LG_MARK_SHARED_PORT,
+    .hash = port_number,
+    .opens = "this port, whoever else receives on it",
+    .doubt = "it takes clients from a server outside the job",
+};

@@ -1,0 +1,19 @@
+#include "subjects/subject.h"
+
+#include "subjects/cgroups/cgroups.h"
+#include "subjects/commands/commands.h"
+#include "subjects/containers/containers.h"
+#include "subjects/databases/databases.h"
+#include "subjects/files/files.h"
+#include "subjects/git/git.h"
+#include "subjects/network/network.h"
+#include "subjects/services/services.h"
+#include "subjects/signals/signals.h"
+
+/* Each is asked in this order. Git comes before files, whose paths spare the job's checkout. */
+const struct subject *const subjects[] = {
+    &signals_subject, &commands_subject, &git_subject,       &files_subject,      &services_subject,
+    &cgroups_subject, &network_subject,  &databases_subject, &containers_subject, NULL,
+};
+
+_Static_assert(sizeof(subjects) / sizeof(*subjects) <= SUBJECTS_MAX, "raise SUBJECTS_MAX");
