@@ -12,7 +12,7 @@ struct cgroup_guards {
 
 static long cgroup_guards_step(u32 index __attribute__((unused)), struct cgroup_guards *walk)
 {
-    u32 id = mark_get(0, LG_MARK_CGROUP, cgroup_id(walk->cgroup));
+    u32 id = mark_lookup(0, LG_MARK_CGROUP, cgroup_id(walk->cgroup));
 
     for (int i = 0; id && i < LG_NESTING_MAX; i++)
         if (!walk->job->guards[i]) {

@@ -91,12 +91,18 @@ GLOBAL int guard_audits(u32 id)
 }
 
 /* 0 if there is no such mark. */
-GLOBAL u64 mark_get(u32 guard, u32 kind, u64 hash)
+INLINE u64 mark_lookup(u32 guard, u32 kind, u64 hash)
 {
     struct lg_mark_key key = {guard, kind, hash};
     u64 *value = bpf_map_lookup_elem(&marks, &key);
 
     return value ? *value : 0;
+}
+
+/* The same in a frame of its own, which is verified once. */
+GLOBAL u64 mark_get(u32 guard, u32 kind, u64 hash)
+{
+    return mark_lookup(guard, kind, hash);
 }
 
 GLOBAL u32 made_get(u32 guard, u32 kind, u64 hash)

@@ -161,12 +161,10 @@ GLOBAL u32 scope_ask_guard(u32 id, u32 scope, const struct lg_scope_request *req
     return search.found;
 }
 
-GLOBAL u32 scope_ask_guards(const struct lg_task *job, const struct lg_scope_request *request)
+INLINE u32 scope_ask_guards(const struct lg_task *job, const struct lg_scope_request *request)
 {
     u32 highest = 0;
 
-    if (!job)
-        return 0;
     for_each_guard(id, job) {
         u32 part = scope_ask_guard(id, job->scope, request);
 

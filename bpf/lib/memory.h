@@ -58,11 +58,8 @@ struct user_reader {
 };
 
 /* The next byte, or -EFAULT. */
-GLOBAL int user_byte(struct user_reader *reader)
+INLINE int user_byte(struct user_reader *reader)
 {
-    if (!reader)
-        return -EFAULT;
-
     u64 aligned = reader->address & ~7ULL;
 
     if (aligned != reader->word_address || !aligned) {

@@ -52,5 +52,5 @@ def test_hooks_that_were_added_by_half_make_no_guard_and_the_next_adds_the_rest(
     assert_only_one_guards_the_network(attach("--profile", "strict"), first)
 
 
-def test_the_file_hooks_keep_their_headroom():
+def test_the_hooks_keep_their_headroom():
     assert "lg_file_open" in execute(BUILD / "tests/tools/headroom").expect(0).stdout

@@ -1,6 +1,6 @@
 /*
  * Loads the programs, attaches none, and prints how near each comes to the verifier's limits. Fails
- * if a file hook has less than two frames and a quarter of the stack to spare.
+ * if one has less than two frames to spare, or a file hook less than a quarter of the stack.
  */
 #include <bpf/bpf.h>
 #include <stdio.h>
@@ -88,11 +88,12 @@ static int print_program(const struct bpf_program *program, int granule)
     struct need need = need_of(&code, 0);
     int r = bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &(__u32){sizeof(info)});
     const char *name = bpf_program__name(program);
-    bool is_tight = (starts_with(name, "lg_inode_") || starts_with(name, "lg_file_")) &&
-                    (need.frames > FRAMES_MAX - 2 || need.stack > STACK_MAX / 4 * 3);
+    bool is_file_hook = starts_with(name, "lg_inode_") || starts_with(name, "lg_file_");
+    bool is_tight =
+        need.frames > FRAMES_MAX - 2 || (is_file_hook && need.stack > STACK_MAX / 4 * 3);
 
     printf("%-28s %9u %6d %7d%s\n", name, info.verified_insns, need.stack, need.frames,
-           is_tight ? "  too near for a file hook" : "");
+           is_tight ? "  too near" : "");
     return r | is_tight;
 }
 

@@ -85,11 +85,11 @@ static long env_scan_step(u32 index, struct env_scan *scan)
 }
 
 /* Whether the exec carries another session's variable. If so, `act` points at its name. */
-GLOBAL int env_leaks(const struct exec_call *call, u32 id, struct act *act)
+INLINE int env_leaks(const struct exec_call *call, u32 id, struct act *act)
 {
     struct lg_guard *guard = guard_get(id);
 
-    if (!call || !act || !guard || !rule_on(guard, LG_RULE_SESSION_ENV))
+    if (!guard || !rule_on(guard, LG_RULE_SESSION_ENV))
         return false;
 
     struct scope *scope = act->scope ? scope_get(act->scope) : NULL;

@@ -8,7 +8,7 @@
 #include "subjects/files/files.h"
 
 /* Returns an enum lg_engine_socket for the address of a listener or of an accepted socket, or 0. */
-GLOBAL int engine_socket_role(u32 guard, u64 sock)
+INLINE int engine_socket_role(u32 guard, u64 sock)
 {
     u64 dentry = FOLLOW(unix_sock, sock, path.dentry);
 

@@ -101,12 +101,12 @@ INLINE u32 rule_of_concerns(u32 concerns)
 }
 
 /* What cannot be watched is not made. Returns the hook's result. */
-GLOBAL int connection_overflow(const struct connection *connection, u32 scope)
+INLINE int connection_overflow(const struct connection *connection, u32 scope)
 {
     struct act act = {.scope = scope, .detail = LG_CONNECTIONS_FULL};
 
 #pragma nounroll
-    for (u64 i = 0; connection && i < LG_NESTING_MAX; i++)
+    for (u64 i = 0; i < LG_NESTING_MAX; i++)
         if (connection->concerns[i])
             connection_verdict(connection->guards[i], rule_of_concerns(connection->concerns[i]),
                                connection, &act);

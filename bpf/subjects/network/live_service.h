@@ -37,12 +37,12 @@ GLOBAL int live_service_concerns(u32 id, struct connection *connection, u64 hold
            (mark_get(id, LG_MARK_ANY_DATABASE, 0) ? CONCERN_DATABASE : concerns);
 }
 
-GLOBAL int unix_concerns(u32 id, struct draft *draft, u64 listener)
+INLINE int unix_concerns(u32 id, struct draft *draft, u64 listener)
 {
     struct lg_guard *guard = network_guard(id);
     u64 holder = 0;
 
-    if (!draft || !guard || socket_allowed(id, address_of(draft->connection.endpoint.path)) ||
+    if (!guard || socket_allowed(id, address_of(draft->connection.endpoint.path)) ||
         socket_allowed(id, address_of(draft->asked)) ||
         is_own_listener(id, guard, listener, &holder))
         return 0;

@@ -20,7 +20,7 @@ GLOBAL int is_deputy_address(u32 guard, u64 address)
     return mark_get(guard, LG_MARK_DEPUTY_ADDRESS, name_hash(address_of(name))) != 0;
 }
 
-GLOBAL int is_deputy_path(u32 guard, u64 dentry)
+INLINE int is_deputy_path(u32 guard, u64 dentry)
 {
     return heritage_of(guard, dentry).flags & LG_ANCHOR_DEPUTY;
 }

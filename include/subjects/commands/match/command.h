@@ -64,16 +64,6 @@ static long lg_advance(__u32 step, void *data)
     return match->phase == LG_MATCH_DONE;
 }
 
-/* A plain loop over the rounds would have the verifier check each of them. */
-static long lg_round(__u32 round, void *data)
-{
-    struct lg_match *match = data;
-
-    (void)round;
-    lg_loop(LG_STEPS_PER_ROUND, lg_advance, match);
-    return match->phase == LG_MATCH_DONE;
-}
-
 LG_DEFINE_PHASE(lg_begin_command)
 {
     match->verdict = LG_NO_VERDICT;
@@ -89,8 +79,8 @@ LG_DEFINE_PHASE(lg_begin_command)
 LG_INLINE int lg_match_command(struct lg_match *match)
 {
     lg_begin_command(match);
-    if (match->phase != LG_MATCH_DONE)
-        lg_loop(LG_ROUNDS, lg_round, match);
+    for (int round = 0; round < LG_ROUNDS && match->phase != LG_MATCH_DONE; round++)
+        lg_loop(LG_STEPS_PER_ROUND, lg_advance, match);
     if (match->phase != LG_MATCH_DONE)
         lg_weigh_match(match);
     return match->verdict == LG_NO_VERDICT ? -1 : match->verdict & (LG_VERDICT_WAIVED - 1);
