@@ -83,7 +83,7 @@ def test_a_leaked_git_dir_does_not_choose_the_checkout(scratch):
 
 def test_attach_protects_a_checkout_only_while_it_is_named(scratch):
     tree = checkout(scratch / "c")
-    guard = attach(cwd=tree)
+    guard = attach()
     shell(guard.execute, "git branch before", tree).expect(0)
 
     liveguard("protect", guard.name, "--checkout", "src", cwd=tree).expect(0)
