@@ -32,7 +32,7 @@ ifneq ($(and $(filter-out $(HOST_ARCH),$(call debian_name,$(ARCH))),$(filter-out
 $(error ARCH is $(ARCH), but $(CC) compiles for $(TARGET))
 endif
 
-LIBRARIES := libbpf libelf zlib yaml-0.1 json-c
+LIBRARIES := libbpf libelf zlib yaml-0.1 json-c libxxhash
 WERROR ?= -Werror
 WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wformat=2 -Wstrict-prototypes
 CFLAGS ?= -O2 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
@@ -42,7 +42,7 @@ LG_CPPFLAGS = -D_GNU_SOURCE -DLG_VERSION='"$(VERSION)"' -Iinclude -iquote src -i
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) libarchive 2>/dev/null)
 # As in BPF, which compiles some of the same code. On arm64 a char is unsigned.
 LG_CFLAGS = -std=gnu17 -fsigned-char $(WARNINGS) -Wmissing-prototypes
-LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf zlib yaml-0.1 json-c libarchive 2>/dev/null) -lhttp_parser
+LG_LDLIBS = $(shell $(PKG_CONFIG) --libs libbpf zlib yaml-0.1 json-c libxxhash libarchive 2>/dev/null) -lhttp_parser
 BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu17 -O2 -g $(WARNINGS) -Ibpf -Iinclude -Ivmlinux \
 	-D__TARGET_ARCH_$(TARGET:amd64=x86) -fdebug-prefix-map=$(CURDIR)=. \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null))

@@ -33,6 +33,7 @@ enum lg_action {
     LG_DENIED,
     LG_AUDITED,
     LG_WAIVED,
+    LG_NOTED, /* no rule objects, but someone will want to know who did it */
     LG_ACTIONS,
 };
 
@@ -105,10 +106,10 @@ struct lg_shared {
     __u32 hooked_rules; /* those whose own hooks are attached */
 };
 
-/* Bits 1 to 15 are for what git is about. */
+/* Bits 1 to 23 are for what git is about. */
 enum lg_task_flag {
     LG_TASK_PROOF = 1 << 0,
-    LG_TASK_CONTAINED = 1 << 16, /* it runs in a container of the job */
+    LG_TASK_CONTAINED = 1 << 24, /* it runs in a container of the job */
 };
 
 struct lg_task {

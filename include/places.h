@@ -42,7 +42,14 @@ enum lg_anchor {
     LG_ANCHOR_OURS = 1 << 18,        /* pins and logs, which our own verbs may change */
     LG_ANCHOR_POLICY = 1 << 19,      /* a policy file that is in force */
     LG_ANCHOR_POLICY_NAME = 1 << 20, /* where a later run would look for one */
+    LG_ANCHOR_KEPT = 1 << 21,        /* a keeper watches this tree */
+    LG_ANCHOR_COPIED = 1 << 22,      /* and copies what git does not have */
+    LG_ANCHOR_REMOTE = 1 << 23,      /* a remote of a checkout, on this machine */
 };
+
+/* A file event's detail is the operation, and above it what its rule adds. */
+#define LG_OP_MASK 0xff
+#define LG_REASON_SHIFT 8
 
 #define LG_ANCHORS_OF_PATH (LG_ANCHOR_PATH | LG_ANCHOR_OWN)
 #define LG_ANCHORS_OF_CHECKOUT (LG_ANCHOR_GIT_DATA | LG_ANCHOR_GIT_OPEN | LG_ANCHOR_WORK_TREE)

@@ -14,16 +14,15 @@ enum lg_scope_op {
     LG_SCOPE_PING = 1,
     LG_SCOPE_ENTER,
     LG_SCOPE_LEAVE,
-    LG_SCOPE_DENIALS,     /* the argument picks ten bits of the count */
-    LG_SCOPE_LAST_RULE,   /* the argument picks a byte of the id; byte 0 starts a reading */
-    LG_SCOPE_KEEPS,       /* the argument points to NAME=VALUE */
-    LG_SCOPE_RULE,        /* the argument is the hash of an id */
-    LG_SCOPE_NESTING,     /* how many scopes the thread is in */
-    LG_SCOPE_LAST_EVENT,  /* the argument picks a byte of the last denial's record (event.h) */
-    LG_SCOPE_ALLOW,       /* only by a link, as docs/reference.md describes */
-    LG_SCOPE_GIT_FINDING, /* the same; the flags are an enum lg_git_finding (undo.h) */
-    LG_SCOPE_PROGRAM,     /* the argument picks a byte of the path of what words that record */
-    LG_SCOPE_RECORD,      /* not by a link; the flags are a guard's id (kernel/legend.h) */
+    LG_SCOPE_DENIALS,      /* the argument picks ten bits of the count */
+    LG_SCOPE_LAST_RULE,    /* the argument picks a byte of the id; byte 0 starts a reading */
+    LG_SCOPE_KEEPS,        /* the argument points to NAME=VALUE */
+    LG_SCOPE_RULE,         /* the argument is the hash of an id */
+    LG_SCOPE_NESTING,      /* how many scopes the thread is in */
+    LG_SCOPE_LAST_EVENT,   /* the argument picks a byte of the last denial's record (event.h) */
+    LG_SCOPE_ALLOW,        /* only by a link, as docs/reference.md describes */
+    LG_SCOPE_PROGRAM = 12, /* the argument picks a byte of the path of what words that record */
+    LG_SCOPE_RECORD,       /* not by a link; the flags are a guard's id (kernel/legend.h) */
 };
 
 enum lg_scope_flag {

@@ -94,6 +94,9 @@ struct inode {
     unsigned long i_ino;
     __u32 i_generation;
     unsigned int i_nlink;
+    struct {
+        int counter;
+    } i_writecount;
     long long i_size;
     struct timespec64 i_ctime;   /* until 6.5 */
     struct timespec64 __i_ctime; /* from 6.6 to 6.10 */

@@ -7,6 +7,7 @@ enum act_weight {
     ACT_FIRM,
     ACT_TENTATIVE, /* see tentative.h */
     ACT_QUIET,     /* it is refused, but that is no denial */
+    ACT_REMARK,    /* it passes, and is only reported */
 };
 
 struct act {

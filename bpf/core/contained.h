@@ -21,8 +21,8 @@ MAP(containers, BPF_MAP_TYPE_HASH, u64, struct container, CONTAINERS_MAX, BPF_F_
 
 /* What holds inside a container. Its files, commands and connections are its own affair. */
 #define CONTAINER_RULES                                                                            \
-    (1U << LG_RULE_CHECKOUT | 1U << LG_RULE_UNCOMMITTED | 1U << LG_RULE_PATH |                     \
-     1U << LG_RULE_SIGNAL_OUTSIDE | 1U << LG_RULE_SIGNAL_PROTECTED |                               \
+    (1U << LG_RULE_CHECKOUT | 1U << LG_RULE_UNCOMMITTED | 1U << LG_RULE_PRECIOUS |                 \
+     1U << LG_RULE_PATH | 1U << LG_RULE_SIGNAL_OUTSIDE | 1U << LG_RULE_SIGNAL_PROTECTED |          \
      1U << LG_RULE_SIGNAL_BROADCAST | 1U << LG_RULE_PIDS_MAX | 1U << LG_RULE_CONTAINER)
 
 INLINE const struct lg_task *contained_entry(u64 task)

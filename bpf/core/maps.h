@@ -105,6 +105,14 @@ GLOBAL u64 mark_get(u32 guard, u32 kind, u64 hash)
     return mark_lookup(guard, kind, hash);
 }
 
+/* It stays until the guard ends. */
+GLOBAL int mark_set(u32 guard, u32 kind, u64 hash, u64 value)
+{
+    struct lg_mark_key key = {guard, kind, hash};
+
+    return (int)bpf_map_update_elem(&marks, &key, &value, BPF_ANY);
+}
+
 GLOBAL u32 made_get(u32 guard, u32 kind, u64 hash)
 {
     struct lg_mark_key key = {guard, kind, hash};

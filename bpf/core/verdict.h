@@ -14,6 +14,8 @@ GLOBAL int verdict_decide(u32 id, u32 rule, struct act *act, u32 waived)
 
     if (!guard || !act)
         return ALREADY_REPORTED;
+    if (act->weight == ACT_REMARK)
+        return LG_NOTED;
 
     int action = waived ? LG_WAIVED : guard->flags & LG_GUARD_AUDIT ? LG_AUDITED : LG_DENIED;
     bool repeats = is_repeat(id, act, action == LG_DENIED) ||

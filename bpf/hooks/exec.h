@@ -24,11 +24,7 @@ HOOK(bprm_check_security, struct linux_binprm *bprm)
     if (refused)
         return -EPERM;
 
-    bool is_short = bprm->file->f_path.dentry->d_name.len == sizeof("git") - 1;
-
-    if (is_short)
+    if (bprm->file->f_path.dentry->d_name.len == sizeof("git") - 1)
         git_note_exec(&call);
-    if (is_short || job.flags & LG_GIT_UNDO_FLAGS)
-        git_note_undo(&call, job.flags);
     return 0;
 }

@@ -3,11 +3,13 @@
 
 #include "subjects/files/files.h"
 #include "subjects/git/git.h"
+#include "subjects/work/work.h"
 
 INLINE bool ask_write_outside(u32 guard, struct file_change *change, struct place *place,
                               u32 traits)
 {
-    if (!write_outside_objects(guard, change, place, traits) || current_is_protected(guard))
+    if (!write_outside_objects(guard, change, place, traits) || current_is_protected(guard) ||
+        is_keeper() || agent_may_write(guard, change, place))
         return false;
     if (!(traits & CAN_BE_GITS) || !is_index_refresh(change))
         return file_decide(guard, LG_RULE_WRITE_OUTSIDE, LG_ANCHOR_LANDMARK, change, place);
@@ -32,22 +34,26 @@ INLINE int judge_change(u32 id, struct file_change *change, u32 traits)
     u32 rules_on =
         guard->rules_on & (change->task_flags & LG_TASK_CONTAINED ? CONTAINER_RULES : ~0U);
 
-    if (change->by_git && place.git_flags && git_is_trusted(id))
-        rules_on &= 1U << LG_RULE_PATH | 1U << LG_RULE_LIVE_SOCKET;
+    if (agent_git_is_free(id, change, &place))
+        rules_on &= 1U << LG_RULE_PATH | 1U << LG_RULE_PRECIOUS | 1U << LG_RULE_LIVE_SOCKET;
     if (place.flags & LG_ANCHOR_OURS && is_own_verb())
         rules_on = 0;
 
     bool decided =
-        ASK(path, PATH) || ASK(checkout, CHECKOUT, traits) ||
+        ASK(path, PATH) || ASK(checkout, CHECKOUT, traits) || ASK(precious, PRECIOUS) ||
         (traits & CAN_REMOVE && (ASK(uncommitted, UNCOMMITTED) || ASK(live_socket, LIVE_SOCKET))) ||
         ASK(write_outside, WRITE_OUTSIDE, traits);
     int origin = ORIGIN_UNKNOWN;
 
     if (!(traits & CAN_REMOVE) && traits & (CAN_MAKE_FILE | CAN_CHANGE_ORIGIN))
         note_copy(id, change);
-    if (traits & CAN_CHANGE_ORIGIN && !change->refused && place.git_flags == LG_ANCHOR_WORK_TREE &&
+    if (traits & CAN_CHANGE_ORIGIN && !change->refused && place_has_origins(&place) &&
         origin_matters(change))
         origin = origin_note(id, change, &place);
+    if (traits & CAN_REMOVE)
+        note_refused_removal(change);
+    if (traits & (CAN_WRITE | CAN_CHANGE_ORIGIN) && !change->refused)
+        note_change(id, change, &place);
     return decided ? DECIDED : origin;
 }
 

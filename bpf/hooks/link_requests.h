@@ -5,7 +5,6 @@
 #pragma once
 
 #include "core/scope_requests.h"
-#include "subjects/git/git.h"
 
 struct link_request {
     u64 text; /* what is left to read */
@@ -240,8 +239,6 @@ GLOBAL int link_control(u64 target)
         return answer(scope_depth(request.scope));
     case LG_SCOPE_RULE:
         return answer(link_ask_guards(&job, link_rule_hash(request.text)));
-    case LG_SCOPE_GIT_FINDING:
-        return answer(git_note_finding(&job, request.flags));
     default:
         return -EINVAL;
     }

@@ -4,11 +4,13 @@
 #include "core/scope_requests.h"
 #include "subjects/containers/containers.h"
 #include "subjects/signals/signals.h"
+#include "subjects/work/work.h"
 
 HOOK(task_kill, struct task_struct *target, struct kernel_siginfo *info, int signal,
      const struct cred *credentials)
 {
-    int answer = signal == 0 ? relay_control(address_of(info)) : 0;
+    int answer =
+        signal == 0 ? relay_control(address_of(info)) ?: keeper_control(address_of(info)) : 0;
     struct task_struct *current = bpf_get_current_task_btf();
     u64 sender = address_of(current);
     struct lg_task job;

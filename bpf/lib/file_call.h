@@ -67,3 +67,13 @@ GLOBAL int opens_temporary_file(void)
 
     return (call_open_flags() & (temporary | O_ACCMODE)) == temporary;
 }
+
+/* The current process's file of this number, or 0. */
+INLINE u64 file_of_descriptor(u32 number)
+{
+    u64 table = FOLLOW(task_struct, bpf_get_current_task(), files, fdt);
+
+    return number < READ_AT(fdtable, table, max_fds)
+               ? kernel_word(FOLLOW(fdtable, table, fd) + number * sizeof(u64))
+               : 0;
+}

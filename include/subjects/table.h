@@ -10,6 +10,7 @@
 #include "subjects/network/rules.h"
 #include "subjects/services/rules.h"
 #include "subjects/signals/rules.h"
+#include "subjects/work/rules.h"
 
 /* A rule is its name, its id, whether it is waivable, its state before any profile, and its advice.
  */
@@ -17,6 +18,7 @@
     LG_RULES_OF_SIGNALS(RULE)                                                                      \
     LG_RULES_OF_COMMANDS(RULE)                                                                     \
     LG_RULES_OF_GIT(RULE)                                                                          \
+    LG_RULES_OF_WORK(RULE)                                                                         \
     LG_RULES_OF_FILES(RULE)                                                                        \
     LG_RULES_OF_SERVICES(RULE)                                                                     \
     LG_RULES_OF_CGROUPS(RULE)                                                                      \
@@ -35,6 +37,7 @@ enum {
     LG_MARKS_OF_NETWORK = 0x700,
     LG_MARKS_OF_DATABASES = 0x800,
     LG_MARKS_OF_CONTAINERS = 0x900,
+    LG_MARKS_OF_WORK = 0xa00,
 };
 
 static inline int lg_mark_follows_paths(unsigned kind)

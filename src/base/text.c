@@ -221,3 +221,25 @@ void text_add_size(struct text *text, int64_t bytes)
         number /= 1024;
     text_addf(text, "%.4g %ciB", number, *unit);
 }
+
+/* Bytes that are no plain text are spelt as bash and zsh read them, so that printing keeps them. */
+char *shell_word(const char *string)
+{
+    AUTO_FREE char *printable = printablef("%s", string);
+    AUTO_TEXT struct text word = {0};
+    bool is_plain = same_string(printable, string);
+
+    if (*string && !string[strspn(string, ALNUM "%+,-./:@_")])
+        return xstrdup(string);
+    text_add(&word, is_plain ? "'" : "$'");
+    for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
+        if (!is_plain && (*at < ' ' || *at > '~' || strchr("'\\#:", *at)))
+            text_addf(&word, "\\x%02x", *at);
+        else if (*at == '\'')
+            text_add(&word, "'\\''");
+        else
+            text_add_bytes(&word, at, 1);
+    }
+    text_add(&word, "'");
+    return text_take(&word);
+}

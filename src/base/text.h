@@ -55,6 +55,8 @@ char *printablef(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A copy with a backslash before each of the `special` bytes. */
 char *with_backslashes(const char *string, const char *special);
 
+/* A copy that a shell reads as one word. */
+char *shell_word(const char *string);
 /* Adds bytes as valid UTF-8: a byte that is not part of a character becomes \xNN. */
 void text_add_utf8(struct text *text, const char *bytes, size_t count);
 

@@ -71,6 +71,12 @@ static int attach_spec(const struct attach_flags *flags, const struct user *call
 
     scribe_assign(scribe, caller->uid, created.name);
     companions_release(&companions, created.id);
+    spec->id = created.id;
+    replace_string(&spec->name, xstrdup(created.name));
+    r = SUBJECTS_ASK(begin, spec, error);
+    if (r < 0)
+        return error_set(error, r, "%s\n  The rest of guard %s stands until it is detached.",
+                         error->text, created.name);
     strlist_for_each(variable, &variables)
         puts(variable);
     SUBJECTS_TELL(warn, spec);

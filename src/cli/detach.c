@@ -60,6 +60,28 @@ static void read_log(const struct chosen_guard *guard, struct report *report, st
     }
 }
 
+/* The companions are asked while the kernel still answers them, and again so that they end. */
+static int sum_up_and_detach(const struct chosen_guard *guard, struct summary *own,
+                             struct guard_ending *ending, struct error *error)
+{
+    AUTO_JSON json_object *again = json_object_new_array();
+    AUTO_SPEC struct spec spec = {0};
+    struct error lapse;
+    /* Those of a `run` are its own to ask, and a guard with no record must still be able to end. */
+    bool asks = !own->is_partial && detach_read_spec(guard, &spec, &lapse) == 0 && !spec.supervised;
+
+    own->changes = json_object_new_array();
+
+    bool has_lapsed = asks && SUBJECTS_ASK(sum_up, &spec, own->changes, &lapse) < 0;
+    int r = detach_guard(guard, ending, error);
+
+    if (has_lapsed && !ending->was_damaged)
+        *ending = (struct guard_ending){ending->counters, true, lapse};
+    if (asks)
+        SUBJECTS_ASK(sum_up, &spec, again, &lapse);
+    return r;
+}
+
 static int detach_one(const struct detach_flags *flags, struct chosen_guard *guard,
                       struct report *report, struct summary *total, struct error *error)
 {
@@ -73,7 +95,7 @@ static int detach_one(const struct detach_flags *flags, struct chosen_guard *gua
         r = errand_fetch((struct errand){kill_job, .context = guard}, &survivors, sizeof(survivors),
                          error);
     if (r == 0)
-        r = detach_guard(guard, &ending, error);
+        r = sum_up_and_detach(guard, &own, &ending, error);
     total->is_partial |= own.is_partial || r < 0;
     if (r < 0)
         return r;

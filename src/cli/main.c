@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/help.h"
-#include "subjects/git/git.h"
 
 static int run_verb(const char *name, char **words)
 {
@@ -43,8 +42,6 @@ static int dispatch(char **words)
 
 int main(int argc, char **argv)
 {
-    if (argc > 0 && same_string(basename(argv[0]), "git"))
-        return front_run(argv + 1);
     /* By this the kernel knows who may change pins and logs. */
     prctl(PR_SET_NAME, "liveguard-bpf");
     /* The default hash takes a seed from getrandom(), which stalls on a freshly booted machine. */

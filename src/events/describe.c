@@ -65,6 +65,8 @@ void describe_details(struct text *text, json_object *event)
                   *json_get_text(event, "because") ? "  rule {rule}: {because}\n"
                                                    : "  rule {rule}\n",
                   event);
+    else if (json_get(event, "because"))
+        json_fill(text, "  {because}\n", event);
 }
 
 void describe_print(FILE *out, const char *prefix, json_object *event)

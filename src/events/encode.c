@@ -68,7 +68,7 @@ static const struct event_kind *kind_of(const struct lg_event *raw)
 
 json_object *encode_kernel_event(const struct spec *spec, const struct lg_event *raw, size_t size)
 {
-    static const char *const actions[LG_ACTIONS] = {"denied", "audited", "waived"};
+    static const char *const actions[LG_ACTIONS] = {"denied", "audited", "waived", "noted"};
     const char *label = (const char *)(raw + 1);
     const struct event_kind *kind = kind_of(raw);
     const struct spec_rule *rule = raw->rule < spec->rule_count ? &spec->rules[raw->rule] : NULL;

@@ -21,6 +21,8 @@ struct summary {
     int64_t oom_kills;
     int64_t temp_bytes;   /* that the job left in its TMPDIR */
     json_object *by_rule; /* the logged denied and audited events, counted by rule id */
+    json_object *noted;   /* the last such event for each path */
+    json_object *changes; /* to others' files: each has a `path`, `how` and the `way_back` */
 };
 
 #define AUTO_SUMMARY CLEANUP(summary_free)

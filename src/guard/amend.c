@@ -151,6 +151,6 @@ int amendment_apply(const struct amendment *amendment, struct error *error)
             return r;
         r = errand_run((struct errand){store, &change, .apart = true}, NULL, error);
         if (r != -ESTALE)
-            return r;
+            return r < 0 ? r : SUBJECTS_ASK(amended, &change.spec, error);
     }
 }

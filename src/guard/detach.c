@@ -4,6 +4,7 @@
 #include "kernel/other_builds.h"
 #include "kernel/pins.h"
 #include "kernel/record.h"
+#include "spec/codec.h"
 #include "sys/errand.h"
 #include <string.h>
 
@@ -74,6 +75,24 @@ int detach_choose(const char *name, const char *cgroup, struct chosen_guard **ch
         return r;
     return error_set(error, ENOENT, "no guard is %s %s.\n  `liveguard-bpf status` lists them.",
                      cgroup ? "on the cgroup" : "named", cgroup ? cgroup : name);
+}
+
+static int fetch_record(void *context, struct text *reply, struct error *error)
+{
+    const struct chosen_guard *chosen = context;
+    AUTO_ENFORCER(enforcer);
+    int r = enforcer_open(&enforcer, false, error);
+
+    return r < 0 ? r : record_read_bytes(enforcer.build, chosen->name, reply, error);
+}
+
+int detach_read_spec(const struct chosen_guard *chosen, struct spec *spec, struct error *error)
+{
+    AUTO_TEXT struct text record = {0};
+    int r =
+        errand_run((struct errand){fetch_record, (void *)chosen, .apart = true}, &record, error);
+
+    return r < 0 ? r : spec_decode(&record, SPEC_PINNED, spec, error);
 }
 
 static int end(void *context, struct text *reply, struct error *error)

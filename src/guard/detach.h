@@ -5,7 +5,7 @@
 
 #include "events/log.h"
 #include "events/summary.h"
-#include "layout.h"
+#include "spec/spec.h"
 
 struct chosen_guard {
     char name[NAME_MAX + 1];
@@ -19,6 +19,8 @@ struct chosen_guard {
 /* By name, by cgroup, or all if both are NULL. The caller frees them. */
 MUST_CHECK int detach_choose(const char *name, const char *cgroup, struct chosen_guard **chosen,
                              size_t *count, struct error *error);
+MUST_CHECK int detach_read_spec(const struct chosen_guard *chosen, struct spec *spec,
+                                struct error *error);
 
 struct guard_ending {
     struct counters counters;

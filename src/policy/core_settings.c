@@ -33,7 +33,8 @@ static int set_allow(const struct policy_layer *layer, const char *id, struct st
         return number;
     if (!layer->policy->rules[number].waivable)
         return error_set(error, EPERM, "the rule %s is not waivable", id);
-    layer->policy->rules[number].state = RULE_OFF;
+    /* Only what the user has switched off is announced. */
+    layer->policy->rules[number].state = layer->is_profile ? RULE_UNUSED : RULE_OFF;
     return 0;
 }
 

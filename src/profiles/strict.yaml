@@ -1,10 +1,11 @@
 # A job may change what it made, and nothing else.
 version: 1
 extends: basic
-enforce: [write-outside, uncommitted, live-socket, live-service, remote, database, container,
-          keyring]
+enforce: [write-outside, uncommitted, precious, live-socket, live-service, remote, database,
+          container, keyring]
 temp: private
 oom-victim: true
+copies: {keep: others}
 write:
   # Nothing here may hold credentials, settings or installed programs, so a tool's own folder is
   # named only in part. protect.paths takes out what a tool keeps in a cache all the same.
@@ -160,6 +161,30 @@ protect:
     - ${XDG_CACHE_HOME}/huggingface/stored_tokens
     - ${XDG_CACHE_HOME}/huggingface/token
     - ~/.ccache/ccache.conf
+
+  # What a tool makes anew. Neither list covers a tracked file, or a directory that holds one.
+  rebuilt: ["*.log", "*.pid", "*.tmp", .DS_Store, .cache/, tmp/cache/,
+            # Output and reports.
+            build/, _build/, dist/, target/, coverage/, htmlcov/, test-results/, playwright-report/,
+            .coverage, ".coverage.*", coverage.xml, coverage.out, lcov.info, junit.xml,
+            # Python.
+            __pycache__/, "*.pyc", .venv/, venv/, site-packages/, .tox/, .nox/, .eggs/, "*.egg-info/",
+            .pytest_cache/, .mypy_cache/, .ruff_cache/, .hypothesis/,
+            # JavaScript.
+            node_modules/, .next/, .nuxt/, .svelte-kit/, .angular/, .turbo/, .parcel-cache/, .vite/,
+            .nyc_output/, .yarn/cache/, .yarn/unplugged/, .pnpm-store/, .eslintcache, "*.tsbuildinfo",
+            # Java, .NET, Ruby, PHP, Go, Elixir, Haskell, Dart, Swift and Zig.
+            "*.class", .gradle/, obj/, vendor/, .phpunit.cache/, .phpunit.result.cache, .stack-work/,
+            dist-newstyle/, .dart_tool/, .build/, .zig-cache/, zig-out/,
+            # C and its kin.
+            "*.o", "*.a", "*.lo", "*.la", "*.gcda", "*.gcno", "*.profraw", "*.trs", .deps/, .libs/,
+            autom4te.cache/, CMakeFiles/, "cmake-build-*/"]
+  precious: [.env, ".env.*", "*.env", .envrc, .dev.vars, .npmrc, .pypirc, .netrc,
+             "*.db", "*.sqlite", "*.sqlite3", "*.duckdb", "*.db-wal", "*.sqlite-wal", "*.sqlite3-wal",
+             "*.tfstate", "*.tfstate.backup", "*.tfvars",
+             "*.key", "*.pem", "*.p12", "*.pfx", "*.jks", "*.keystore", id_rsa, id_ecdsa, id_ed25519,
+             credentials.json, "secrets.*.json", secrets.json, secrets.toml, secrets.yaml, secrets.yml,
+             "!*.example", "!*.sample", "!*.template", "!*.dist"]
 connect:
   # SSH, DNS and the web.
   remote-ports: [22, 53, 80, 443]
@@ -181,6 +206,9 @@ connect:
     - program:ssh-agent
     - ${SSH_AUTH_SOCK}
 
+    # Our own processes, which `restore`, `tail` and `detach` ask.
+    - "@liveguard-keeper/*"
+    - "@liveguard-scribe/*"
     # Logging, D-Bus and systemd.
     - /dev/log
     - /run/dbus/system_bus_socket

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "base/clock.h"
@@ -231,21 +230,6 @@ static void finish(struct helper *helper)
     channel_send(helper->channel, MESSAGE_DONE, &result, sizeof(result));
 }
 
-static void detach_from_caller(void)
-{
-    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ};
-    sigset_t none;
-
-    setsid();
-    prctl(PR_SET_NAME, "liveguard-help");
-    for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
-        signal(ignored[i], SIG_IGN);
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    if (chdir("/") < 0)
-        errno = 0;
-}
-
 static void announce(struct helper *helper)
 {
     AUTO_TEXT struct text bytes = {0};
@@ -261,7 +245,7 @@ _Noreturn void helper_main(int channel)
     pid_t self = getpid();
     struct error error;
 
-    detach_from_caller();
+    process_detach("liveguard-help");
     channel_send(helper.channel, MESSAGE_HELLO, &self, sizeof(self));
     if (keep_rights(guard_creation_rights() | RIGHT(SETPCAP), &error) < 0 ||
         take_request(&helper, &error) < 0 || helper_keep_upkeep_rights(&error) < 0) {

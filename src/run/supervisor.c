@@ -100,7 +100,7 @@ static void take_event(struct supervisor *supervisor, const char *line)
             json_push(supervisor->read_only, TAKE(event));
         return;
     }
-    if (!same_string(json_get_text(event, "action"), "waived"))
+    if (!word_in(json_get_text(event, "action"), "waived noted") || json_get_bool(event, "at_once"))
         fold_print(&supervisor->fold, "liveguard: ", event);
     summary_add_event(&supervisor->outcome->summary, event);
     report_add(supervisor->job->report, event);
@@ -219,6 +219,9 @@ static int finish_setup(const struct supervisor *supervisor, struct error *error
     /* Only now, when the guard's record stands for it, so that no crash can leave it behind. */
     int r = job->spec->temp ? temp_create(job->spec->temp, job->user, error) : 0;
 
+    if (r == 0)
+        r = SUBJECTS_ASK(begin, &supervisor->guard, error);
+
     /* Without a spare we are not root, and need sudo, a setuid program, for the next helper. */
     return r < 0 || !supervisor->spare.pid ? r : rights_give_up(job->user, error);
 }
@@ -306,6 +309,11 @@ int supervisor_run(const struct job *job, struct job_outcome *outcome, struct er
     take_signals(&supervisor);
     child_release(&supervisor.child);
     supervise(&supervisor);
+    outcome->summary.changes = json_object_new_array();
+    if (SUBJECTS_ASK(sum_up, &supervisor.guard, outcome->summary.changes, error) < 0) {
+        notice("%s", error->text);
+        outcome->unguarded = true;
+    }
     outcome->summary.is_partial |= outcome->unguarded;
     return 0;
 }

@@ -62,6 +62,10 @@ struct subject {
 
     /* As root, after the lock: `guards` is that map, and `cgroup` the guard's. */
     void (*started)(const struct spec *spec, int guards, int cgroup);
+    /* In the caller's process, once the guard stands and before the job may start. */
+    int (*begin)(const struct spec *spec, struct error *error);
+    /* The same after an amendment. */
+    int (*amended)(const struct spec *spec, struct error *error);
     /* Tells the caller of `run` or `attach` what they would not expect. */
     void (*warn)(const struct spec *spec);
     /* As the job's user, in the process that is about to become the command. */
@@ -81,6 +85,11 @@ struct subject {
     int (*settle)(const struct spec *spec, struct leftover_count *count, struct error *error);
     /* Under the lock, for a `run` that has lost its helper. 1 if the guard must wait for it. */
     int (*settle_later)(struct enforcer *enforcer, struct guard guard, struct error *error);
+    /*
+     * Adds to the `changes` of a summary. A failure means that the job was not guarded throughout.
+     * A companion that is asked after the guard's end then ends too.
+     */
+    int (*sum_up)(const struct spec *spec, struct json_object *changes, struct error *error);
 };
 
 #define SUBJECTS_MAX 16

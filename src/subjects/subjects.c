@@ -9,11 +9,24 @@
 #include "subjects/network/network.h"
 #include "subjects/services/services.h"
 #include "subjects/signals/signals.h"
+#include "subjects/work/work.h"
 
-/* Each is asked in this order. Git comes before files, whose paths spare the job's checkout. */
+/*
+ * Each is asked in this order. Git comes before files, whose paths spare the job's checkout, and
+ * both before work, which keeps the trees that they have found.
+ */
 const struct subject *const subjects[] = {
-    &signals_subject, &commands_subject, &git_subject,       &files_subject,      &services_subject,
-    &cgroups_subject, &network_subject,  &databases_subject, &containers_subject, NULL,
+    &signals_subject,
+    &commands_subject,
+    &git_subject,
+    &files_subject,
+    &work_subject,
+    &services_subject,
+    &cgroups_subject,
+    &network_subject,
+    &databases_subject,
+    &containers_subject,
+    NULL,
 };
 
 _Static_assert(sizeof(subjects) / sizeof(*subjects) <= SUBJECTS_MAX, "raise SUBJECTS_MAX");

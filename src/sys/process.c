@@ -1,13 +1,17 @@
 #include "sys/process.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 
 #define READ_LIMIT 16383
+/* Under preemption, the fmod_ret back end can miss a call. */
+#define ATTEMPTS 3
 
 void process_read(pid_t pid, const char *file, struct text *content)
 {
@@ -72,4 +76,30 @@ int process_shed_descriptors(int kept, bool keep_stderr)
         close_range(FIRST_FREE, moved - 1, 0);
     close_range(moved + 1, ~0U, 0);
     return moved;
+}
+
+void process_detach(const char *name)
+{
+    static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ};
+    sigset_t none;
+
+    setsid();
+    prctl(PR_SET_NAME, name);
+    for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (chdir("/") < 0)
+        errno = 0;
+}
+
+int process_ask_hooks(int magic, const void *request)
+{
+    siginfo_t info = {.si_errno = magic, .si_code = SI_QUEUE, .si_ptr = (void *)request};
+
+    for (int i = 0; i < ATTEMPTS; i++)
+        if (syscall(SYS_rt_sigqueueinfo, getpid(), 0, &info) < 0)
+            return errno;
+    return 0;
 }

@@ -20,3 +20,7 @@ void process_signal(int pidfd, int signal);
 
 /* Closes every descriptor but `kept`, with /dev/null for the standard ones. Returns its number. */
 int process_shed_descriptors(int kept, bool keep_stderr);
+/* Leaves the caller's session, directory and signals behind, and takes this name. */
+void process_detach(const char *name);
+/* Sends the hooks a request as signal 0. Returns the errno that they answer with, or 0 for none. */
+int process_ask_hooks(int magic, const void *request);

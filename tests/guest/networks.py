@@ -15,8 +15,8 @@ HERE, HERE6, THERE, THERE6 = "192.0.2.1", "2001:db8::1", "192.0.2.2", "2001:db8:
 
 
 def enforce(*rules):
-    """The flags for the default profile with these rules on."""
-    Path("rules.yaml").write_text(f"enforce: [{', '.join(rules)}]\n")
+    """The flags for the basic profile with these rules on."""
+    Path("rules.yaml").write_text(f"extends: basic\nenforce: [{', '.join(rules)}]\n")
     return ["--policy", Path("rules.yaml").absolute()]
 
 

@@ -151,14 +151,14 @@ def test_runs_that_start_and_end_together_are_all_guarded(size):
 
     assert not was_hit(decoy)
     assert [path for path in home.path.iterdir() if path.is_dir()] == [] and not home.pids()
-    assert [pin.name for pin in PINS.glob("v1*/guards/*")] == [guard["name"] for guard in before]
+    assert [pin.name for pin in PINS.glob("v2*/guards/*")] == [guard["name"] for guard in before]
     assert not is_guarded(home, decoy) and was_hit(decoy)
 
 
 def test_a_full_task_table_unguards_nobody():
     decoy = Decoy(hold=True)
     guard = attach()
-    fill = [program("fill_map"), *PINS.glob("v1*/maps/tasks")]
+    fill = [program("fill_map"), *PINS.glob("v2*/maps/tasks")]
     with spawn(*fill, stdin=PIPE, stdout=PIPE) as filler:
         assert int(filler.stdout.readline()) > 30_000
         assert flood(guard, decoy, 4, 10) == (40, 0, 0) and not was_hit(decoy)

@@ -1,6 +1,8 @@
-/* Answers the requests of a guard's relay for containers (relay_abi.h). */
+/* Answers the requests of a guard's relay for containers. */
 #pragma once
 
+#include "lib/file_call.h"
+#include "lib/signal_request.h"
 #include "subjects/containers/container.h"
 #include "subjects/containers/ends.h"
 
@@ -85,12 +87,7 @@ GLOBAL int relay_add_container(const struct lg_relay_request *request)
 
 INLINE u64 sock_of_descriptor(u32 number)
 {
-    u64 table = FOLLOW(task_struct, bpf_get_current_task(), files, fdt);
-
-    if (number >= READ_AT(fdtable, table, max_fds))
-        return 0;
-
-    u64 file = kernel_word(FOLLOW(fdtable, table, fd) + number * sizeof(u64));
+    u64 file = file_of_descriptor(number);
     u64 socket = FOLLOW(file, file, private_data);
 
     return FOLLOW(socket, socket, file) == file ? FOLLOW(socket, socket, sk) : 0;
@@ -129,11 +126,9 @@ INLINE bool relay_serve(const struct lg_relay_request *request)
 GLOBAL int relay_control(u64 siginfo)
 {
     struct lg_relay_request request;
+    int found = signal_request_read(siginfo, LG_RELAY_MAGIC, &request, sizeof(request));
 
-    if ((int)kernel_word(siginfo + offsetof(struct queued_siginfo, error)) != LG_RELAY_MAGIC)
-        return 0;
-    if (bpf_probe_read_user(&request, sizeof(request),
-                            (void *)kernel_word(siginfo + offsetof(struct queued_siginfo, value))))
-        return -EFAULT;
+    if (found <= 0)
+        return found;
     return relay_serve(&request) ? -LG_RELAY_YES : -LG_RELAY_NO;
 }

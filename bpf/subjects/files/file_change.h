@@ -112,7 +112,8 @@ INLINE void place_find(u64 edition, struct file_change *change, struct place *pl
     place->hash = lg_place_child(directory->hash, change->name);
     if (change->may_be_anchor)
         place->own_flags = mark_get(guard, LG_MARK_ANCHOR, place->hash);
-    if (traits & CAN_BE_GITS && (place->flags | place->own_flags) & LG_ANCHOR_WORK_TREE &&
+    if (traits & CAN_BE_GITS &&
+        (place->flags | place->own_flags) & (LG_ANCHOR_WORK_TREE | LG_ANCHOR_KEPT) &&
         origin_matters(change))
         place->own_origin = origin_get(guard, place->hash);
     place_settle(place);

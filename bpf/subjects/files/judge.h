@@ -20,13 +20,14 @@ GLOBAL int file_verdict(u32 guard, u32 rule, struct file_change *change, const s
         .anchor = place->shown.hash,
         .scope = change->scope,
         /* A tree that is deleted at one stroke moves to nowhere. */
-        .detail = change->op == LG_OP_MOVE_FROM && !change->other ? LG_OP_RMDIR : change->op,
+        .detail = (change->op == LG_OP_MOVE_FROM && !change->other ? LG_OP_RMDIR : change->op) |
+                  place->reason << LG_REASON_SHIFT,
         .kind = LG_KIND_FILE,
         /* An open creates, then opens, then truncates. */
         .stage = change->op == LG_OP_TRUNCATE ? 2 : change->op == LG_OP_WRITE,
         .part = change->part++,
         .refused = change->refused,
-        .weight = weigh_refusal(guard, change->op, place->hash),
+        .weight = place->is_remark ? ACT_REMARK : weigh_refusal(guard, change->op, place->hash),
     };
     bool decided = verdict(guard, rule, &act, LG_KIND_FILE);
 

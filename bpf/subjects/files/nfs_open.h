@@ -19,7 +19,7 @@ GLOBAL int existence_matters(u32 id, u64 dentry)
     const struct lg_guard *guard = guard_get(id);
     struct heritage place = heritage_of(id, dentry);
 
-    if (place.flags & (LG_ANCHOR_WORK_TREE | LG_ANCHOR_GIT_DATA))
+    if (place.flags & (LG_ANCHOR_WORK_TREE | LG_ANCHOR_GIT_DATA | LG_ANCHOR_KEPT))
         return place.origin != ORIGIN_JOB;
     return guard && guard->rules_on & 1U << LG_RULE_WRITE_OUTSIDE &&
            !(place.flags & LG_ANCHOR_GROUND);

@@ -56,7 +56,8 @@ GLOBAL int config_change_passes(u32 guard, const struct file_change *change, u64
 
     u32 intents = change->task_flags;
 
-    if (intents & LG_GIT_SETS && !sets_what_was_set(guard, repository))
+    if (intents & LG_GIT_SETS &&
+        (intents & LG_GIT_UNUSUAL || !sets_what_was_set(guard, repository)))
         return false;
     if (intents & LG_GIT_SYNCS_SUBMODULES && !mark_get(guard, LG_MARK_GIT_SYNCED, repository))
         return false;

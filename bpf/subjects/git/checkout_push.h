@@ -7,7 +7,7 @@
 #include "core/verdict.h"
 #include "lib/name.h"
 #include "subjects/files/files.h"
-#include "subjects/git/git_undo.h"
+#include "subjects/git/agent.h"
 
 INLINE bool is_named_config(struct dentry *dentry)
 {
@@ -44,7 +44,7 @@ GLOBAL u64 push_source(u32 id, u64 pusher, u64 config)
 {
     const struct lg_guard *guard = guard_get(id);
 
-    if (!guard || !rule_on(guard, LG_RULE_CHECKOUT) || git_is_trusted(id))
+    if (!guard || !rule_on(guard, LG_RULE_CHECKOUT) || guards_agent(id))
         return 0;
 
     u64 place = heritage_of(id, dentry_parent(config)).hash;

@@ -1,4 +1,4 @@
-/* Checkouts: git's data, uncommitted work, and what git may do to them. */
+/* Checkouts: git's data, and what git may do. */
 #pragma once
 
 #include "subjects/git/irreversible.h"

@@ -16,7 +16,10 @@ enum push_stage {
 struct git_subject {
     u64 name; /* the key, or the destination */
     u64 value;
-    u32 is_plain_name;
+    u32 shape; /* of the key */
+    u32 section;
+    u16 is_shell_command; /* the value is */
+    u16 is_plain_name;
     u32 push_stage;
 };
 
@@ -64,11 +67,10 @@ static long git_text_step(u32 index __attribute__((unused)), struct git_text *te
 struct git_scan {
     struct git_subject subject;
     u64 argv;
+    u32 intents;
     u16 compat;
-    u16 intents; /* or whatever else the grammar's steps hold */
     u8 state;
     u8 skips;
-    u8 padding[2];
 };
 
 INLINE u64 git_text_hash(struct git_text *text, u64 string, u8 kind)
@@ -106,9 +108,14 @@ GLOBAL int git_scan_argument(struct git_scan *scan, u32 index)
             git_step_for(scan->state, first == '-' ? LG_GIT_ANY_OPTION : LG_GIT_ANY_OPERAND);
     if (step.keeps == LG_GIT_VALUE) {
         scan->subject.value = git_text_hash(&text, string, LG_GIT_VALUE);
+        scan->subject.is_shell_command = first == '!';
     } else if (step.keeps) {
         scan->subject.name = git_text_hash(&text, string, step.keeps);
         scan->subject.is_plain_name = !text.hash.divided;
+    }
+    if (step.keeps == LG_GIT_KEY) {
+        scan->subject.shape = git_text_hash(&text, string, LG_GIT_SHAPE);
+        scan->subject.section = text.hash.exact;
     }
     scan->intents = (scan->intents & ~step.drops) | step.adds;
     scan->skips = step.skips;
@@ -121,14 +128,6 @@ static long git_scan_step(u32 index, struct git_scan *scan)
     return git_scan_argument(scan, index + 1) ? LOOP_GO_ON : LOOP_STOP;
 }
 
-/* Reads the command line by the grammar that starts at `state`. */
-INLINE void git_scan(struct git_scan *scan, const struct exec_call *call, u8 state)
-{
-    *scan = (struct git_scan){
-        .subject.name = LG_TEXT_SEED, .argv = call->argv, .compat = call->compat, .state = state};
-    bpf_loop(LOOP_MAX, git_scan_step, scan, 0);
-}
-
 /* Git runs an alias as a second git with the real subcommand, so aliases need no reading. */
 GLOBAL int git_note_exec(const struct exec_call *call)
 {
@@ -136,9 +135,12 @@ GLOBAL int git_note_exec(const struct exec_call *call)
         return 0;
 
     u64 task = bpf_get_current_task();
-    struct git_scan scan;
+    struct git_scan scan = {.subject.name = LG_TEXT_SEED,
+                            .argv = call->argv,
+                            .compat = call->compat,
+                            .state = LG_GIT_FIRST_STATE};
 
-    git_scan(&scan, call, LG_GIT_FIRST_STATE);
+    bpf_loop(LOOP_MAX, git_scan_step, &scan, 0);
     if (scan.intents & (LG_GIT_SETS | LG_GIT_PUSHES))
         bpf_map_update_elem(&git_subjects, &task, &scan.subject, BPF_ANY);
 
@@ -147,5 +149,7 @@ GLOBAL int git_note_exec(const struct exec_call *call)
     /* A merge that has failed goes on to `stash create`. */
     if (entry && entry->flags & LG_GIT_THWARTED)
         scan.intents = (scan.intents & ~LG_GIT_ADDS_OBJECTS) | LG_GIT_THWARTED;
+    if (entry)
+        scan.intents |= entry->flags & LG_GIT_BELOW_PUSH;
     return git_intents_change(scan.intents, LG_GIT_INTENTS);
 }

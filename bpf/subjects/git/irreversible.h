@@ -1,5 +1,5 @@
 /*
- * The irreversible rule: in a protected checkout, git may not destroy uncommitted work or history.
+ * The irreversible rule: in a protected checkout, git may not destroy history, here or at a remote.
  * The exec shows the command, but not the repository. That shows when git reads its config, which
  * it does before it changes anything, and cannot do without.
  */
@@ -7,8 +7,7 @@
 
 #include "core/verdict.h"
 #include "subjects/files/files.h"
-#include "subjects/git/checkout_data.h"
-#include "subjects/git/git_undo.h"
+#include "subjects/git/agent.h"
 
 struct setting_search {
     struct user_reader reader;
@@ -63,16 +62,13 @@ GLOBAL int push_may_be_forced(u32 guard, u64 repository)
 }
 
 /* The config's place, if this guard tells git's commands apart in that repository; or 0. */
-GLOBAL u64 agents_repository(u32 guard, u64 config, u32 task_flags)
+GLOBAL u64 agents_repository(u32 guard, u64 config)
 {
-    if (!mark_get(guard, LG_MARK_GIT_UNDO, 0))
+    if (!guards_agent(guard))
         return 0;
 
     u64 place = heritage_of(guard, dentry_parent(config)).hash;
 
-    /* The checkout rule lets a tool drop the backup that it made, and no other entry. */
-    if (task_flags & LG_GIT_DROPS_TOP_STASH && made_get(guard, MADE_BACKUP, place))
-        return 0;
     return mark_get(guard, LG_MARK_GIT_CONFIG, place) ? place : 0;
 }
 
@@ -99,16 +95,17 @@ INLINE bool irreversible_refuses(const struct lg_task *job, u64 config)
 {
     bool is_judged = false, refused = false;
 
-    if (!(job->flags & (LG_GIT_IRREVERSIBLE | LG_GIT_AS_CONFIGURED)))
+    if (job->flags & LG_GIT_JUDGED || !(job->flags & (LG_GIT_DESTROYS | LG_GIT_PUSHES)))
         return job->flags & LG_GIT_STOPPED;
     for_each_guard(id, job) {
-        u64 repository = agents_repository(id, config, job->flags);
+        u64 repository = agents_repository(id, config);
 
-        if (repository && (job->flags & LG_GIT_IRREVERSIBLE || push_may_be_forced(id, repository)))
+        if (repository &&
+            (job->flags & (LG_GIT_DESTROYS | LG_GIT_FORCES) || push_may_be_forced(id, repository)))
             refused = irreversible_verdict(id, job->scope, refused);
         is_judged |= repository != 0;
     }
     if (is_judged)
-        git_intents_change(refused ? LG_GIT_STOPPED : LG_GIT_REVERSIBLE, LG_GIT_UNDO_FLAGS);
+        git_intents_change(LG_GIT_JUDGED | (refused ? LG_GIT_STOPPED : 0), 0);
     return refused;
 }

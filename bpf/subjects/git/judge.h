@@ -2,7 +2,6 @@
 #pragma once
 
 #include "subjects/git/checkout.h"
-#include "subjects/git/uncommitted.h"
 
 INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *place, u32 traits)
 {
@@ -22,12 +21,6 @@ INLINE bool ask_checkout(u32 guard, struct file_change *change, struct place *pl
     if (answer == CHECKOUT_DECLINES)
         return change->refused = true;
     return answer && file_decide(guard, LG_RULE_CHECKOUT, place->git_flags, change, place);
-}
-
-INLINE bool ask_uncommitted(u32 guard, struct file_change *change, struct place *place)
-{
-    return uncommitted_objects(guard, change, place) && !current_is_protected(guard) &&
-           file_decide(guard, LG_RULE_UNCOMMITTED, LG_ANCHORS_OF_SURVEY, change, place);
 }
 
 /* `git status` only looks, but saves the index if it can lock it. It does as well without. */

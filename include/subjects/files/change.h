@@ -64,6 +64,8 @@ struct place {
     __u32 own_flags; /* the anchors that are this very name */
     __u8 git_flags;  /* those of `flags` that belong to a checkout */
     __u8 own_origin;
+    __u8 reason;    /* for the event, if its rule has several */
+    __u8 is_remark; /* the event is no verdict */
 };
 
 /* Adds what lies farther up. Within each family of anchors, the nearest decides. */
@@ -80,7 +82,8 @@ static inline void inherit(__u32 *flags, __u32 *origin, __u32 far_flags, __u32 f
         if (!*origin)
             *origin = far_origin;
     }
-    *flags |= far_flags & (LG_ANCHOR_DEPUTY | LG_ANCHOR_OURS);
+    *flags |= far_flags & (LG_ANCHOR_DEPUTY | LG_ANCHOR_OURS | LG_ANCHOR_KEPT | LG_ANCHOR_COPIED |
+                           LG_ANCHOR_REMOTE);
 }
 
 /* Lets a place's own flags and origin take precedence over its directory's. */
@@ -95,4 +98,11 @@ static inline void place_settle(struct place *place)
         place->origin = origin;
     }
     place->git_flags = place->flags & LG_ANCHORS_OF_CHECKOUT;
+}
+
+/* Whether the names there have origins. */
+static inline int place_has_origins(const struct place *place)
+{
+    return place->git_flags ? place->git_flags == LG_ANCHOR_WORK_TREE
+                            : (place->flags & LG_ANCHOR_KEPT) != 0;
 }

@@ -6,7 +6,7 @@
 
 /*
  * What a git process is about, to judge by its arguments. These are flags of its struct lg_task,
- * where bits 1 to 15 are git's. With none of them, it may change nothing in git's data.
+ * where bits 1 to 23 are git's. With none of them, it may change nothing in git's data.
  */
 enum lg_git_intent {
     LG_GIT_REFRESHES = 1 << 1,   /* writes the index back with the same entries */
@@ -22,13 +22,24 @@ enum lg_git_intent {
     LG_GIT_DROPS_TOP_STASH = 1 << 11,
     LG_GIT_TIDIES = 1 << 12, /* maintenance that nobody asked for */
     LG_GIT_PUSHES = 1 << 13,
-    LG_GIT_THWARTED = 1 << 14, /* it, or a git above it, could not lock the index */
-    LG_GIT_INTENTS = 0xfffe,
+    LG_GIT_THWARTED = 1 << 14, /* it, or a git above it, was refused the index or a worktree */
+    LG_GIT_UNUSUAL = 1 << 15,  /* it sets the key in some other way than by replacing its value */
+    LG_GIT_DESTROYS = 1 << 16, /* what a dropped commit could be brought back from */
+    LG_GIT_FORCES = 1 << 17,   /* if it pushes: without a lease, or it deletes */
+    LG_GIT_ADDS_WORKTREE = 1 << 18,
+    LG_GIT_REMOVES_WORKTREE = 1 << 19,
+    LG_GIT_CLEANS = 1 << 20,
+    LG_GIT_JUDGED = 1 << 21,     /* by the irreversible rule */
+    LG_GIT_STOPPED = 1 << 22,    /* and refused */
+    LG_GIT_BELOW_PUSH = 1 << 23, /* it pushes, or a git above it does */
+    LG_GIT_INTENTS = 0xfffffe,
 };
 
 enum lg_git_policy_mark_kind {
     LG_MARK_GIT_WORD = LG_MARKS_OF_GIT_POLICY, /* guard 0; text -> enum lg_git_word */
     LG_MARK_GIT_UNDO,                          /* 0 -> true, if git may do what can be undone */
+    LG_MARK_GIT_PROGRAM_KEY,                   /* the shape of a key that names a program */
+    LG_MARK_GIT_NEW_WORKTREE, /* the place of a directory that the job made for one */
 };
 
 /* A guard's facts about a repository. "Place" is that of its common directory. */
@@ -46,6 +57,7 @@ enum lg_git_text {
     LG_GIT_WORD,        /* ends after its first '=' or space */
     LG_GIT_KEY,         /* letter case counts only in the subsection */
     LG_GIT_VALUE,       /* exact */
+    LG_GIT_SHAPE,       /* a key without its subsection. `exact` is its section, with the dot */
     LG_GIT_DESTINATION, /* a remote's name, or a URL without its scheme, user and spare slashes */
 };
 
@@ -59,9 +71,24 @@ struct lg_git_hash {
     __u8 padding[4];
 };
 
+static inline __u8 lg_git_lower(__u8 byte)
+{
+    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+}
+
+static inline void lg_git_hash_shape(struct lg_git_hash *hash, __u8 byte)
+{
+    hash->value =
+        byte == '.' && hash->divided ? hash->exact : lg_text_step(hash->value, lg_git_lower(byte));
+    if (byte == '.') {
+        hash->exact = hash->value;
+        hash->divided = 1;
+    }
+}
+
 static inline void lg_git_hash_key(struct lg_git_hash *hash, __u8 byte)
 {
-    __u8 lower = byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+    __u8 lower = lg_git_lower(byte);
 
     hash->exact = lg_text_step(hash->exact, hash->divided ? byte : lower);
     hash->value = byte == '.' ? hash->exact : lg_text_step(hash->value, lower);
@@ -91,6 +118,8 @@ static inline int lg_git_hash_step(struct lg_git_hash *hash, __u8 byte)
 {
     if (hash->text == LG_GIT_KEY)
         lg_git_hash_key(hash, byte);
+    else if (hash->text == LG_GIT_SHAPE)
+        lg_git_hash_shape(hash, byte);
     else if (hash->text == LG_GIT_DESTINATION)
         lg_git_hash_destination(hash, byte);
     else
@@ -116,11 +145,11 @@ static inline __u64 lg_git_step_key(__u8 state, __u64 word)
 union lg_git_step {
     __u64 mark;
     struct {
-        __u16 adds; /* enum lg_git_intent */
-        __u16 drops;
-        __u8 next;   /* a state; 0 ends the reading */
-        __u8 skips;  /* the next word is this one's value */
-        __u8 keeps;  /* an enum lg_git_text other than LG_GIT_WORD: the word is the subject */
-        __u8 exists; /* so that no step is 0 */
+        __u64 adds : 24; /* enum lg_git_intent */
+        __u64 drops : 24;
+        __u64 next : 8;   /* a state; 0 ends the reading */
+        __u64 keeps : 3;  /* an enum lg_git_text other than LG_GIT_WORD: the word is the subject */
+        __u64 skips : 1;  /* the next word is this one's value */
+        __u64 exists : 1; /* so that no step is 0 */
     };
 };

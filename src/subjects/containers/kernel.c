@@ -1,9 +1,7 @@
 #include "subjects/containers/kernel.h"
 
 #include <arpa/inet.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/syscall.h>
 
 #include "base/alloc.h"
 #include "subjects/containers/abi.h"
@@ -11,20 +9,14 @@
 #include "subjects/containers/events.h"
 #include "sys/process.h"
 
-/* Under preemption, the fmod_ret back end can miss a call. */
-#define ATTEMPTS 3
-
 static enum lg_relay_answer ask(const struct owner *owner, int socket,
                                 struct lg_relay_request request)
 {
-    siginfo_t info = {.si_errno = LG_RELAY_MAGIC, .si_code = SI_QUEUE, .si_ptr = &request};
-
     request.guard = owner->guard;
     request.socket = socket;
-    for (int i = 0; owner->guard && i < ATTEMPTS; i++)
-        if (syscall(SYS_rt_sigqueueinfo, getpid(), 0, &info) < 0)
-            return errno == LG_RELAY_YES ? LG_RELAY_YES : LG_RELAY_NO;
-    return LG_RELAY_NO;
+    return owner->guard && process_ask_hooks(LG_RELAY_MAGIC, &request) == LG_RELAY_YES
+               ? LG_RELAY_YES
+               : LG_RELAY_NO;
 }
 
 bool kernel_guard_stands(const struct owner *owner, int socket)

@@ -26,7 +26,7 @@ static void set_file(const struct denial *denial)
     denial_set_process(denial);
     denial_set_path(denial, "path", anchor ? anchor->path : "…");
     json_set_text(denial->target, "operation",
-                  operations[denial->raw->detail % ARRAY_SIZE(operations)]);
+                  operations[(denial->raw->detail & LG_OP_MASK) % ARRAY_SIZE(operations)]);
 }
 
 const struct event_kind file_kind = {LG_KIND_FILE, "file", .set_target = set_file};
@@ -126,9 +126,10 @@ static void advise_on_footing(const struct denial *denial)
     const struct anchor *anchor = anchors_find(denial->spec, (int64_t)denial->raw->anchor);
 
     if (anchor && anchor->flags & LG_ANCHOR_OURS)
-        denial_advise(denial,
-                      "the guards and their logs are kept here, and only liveguard-bpf's own "
-                      "verbs may change them. `liveguard-bpf detach` ends a guard.");
+        denial_advise(
+            denial,
+            "the guards, their logs or their copies are kept here, and only liveguard-bpf's own "
+            "verbs may change them. `liveguard-bpf detach` ends a guard.");
     else if (anchor && !(anchor->flags & (LG_ANCHOR_PATH | LG_ANCHOR_ABOVE_PATH)))
         denial_advise(denial,
                       "a later run would obey this policy file, so the job may not write it. "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "subjects/files/entries.h"
+#include "subjects/files/footing.h"
 #include "subjects/files/ground.h"
 #include "subjects/files/settings.h"
 #include "subjects/subject.h"

@@ -121,6 +121,7 @@ void checkout_free(struct checkout *checkout)
     strlist_free(&checkout->git_data);
     strlist_free(&checkout->own_data);
     strlist_free(&checkout->repositories);
+    strlist_free(&checkout->remotes);
     free(checkout->facts);
     git_listings_free(&checkout->listings);
 }

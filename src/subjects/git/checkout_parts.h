@@ -9,6 +9,7 @@ struct checkout {
     struct strlist git_data; /* their .git entries, git directories and common directories */
     struct strlist own_data; /* the part of `git_data` that serves the root and the trees in it */
     struct strlist repositories; /* the common directories alone */
+    struct strlist remotes;      /* the git directories of those on this machine */
     struct spec_mark *facts;     /* what held when the guard began */
     size_t fact_count;
     struct git_listings listings;

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "events/allowance.h"
 #include "events/fleeting.h"
-#include "subjects/files/files.h"
+#include "spec/anchoring.h"
 #include "subjects/git/settings.h"
 
 /* --no-checkout drops only the checkout that `run` started in. */
@@ -66,6 +67,11 @@ static char *on_checkout(const struct denial *denial)
     if (anchor && !in_git_data && same_string(path, anchor->path))
         return xasprintf(
             "this would move a protected checkout. Work on a copy. To let it happen: %s", drop);
+    if (spec_rule_on(denial->spec, LG_RULE_IRREVERSIBLE) && in_git_data &&
+        word_matches(name, "/config* /hooks/*", 0))
+        return xstrdup(
+            "hooks, and settings that name a program, would run later outside the guard. Set other "
+            "keys with `git config`. For these, use `git -c KEY=VALUE`, or ask the user.");
     if (in_git_data && !starts_with(json_get_text(json_get(denial->event, "actor"), "comm"), "git"))
         return on_tool_in_git_data(denial, name + !!*name);
     return xasprintf("%s. Run git in a temporary repository, and mind the current directory and "
@@ -77,24 +83,6 @@ static char *on_checkout(const struct denial *denial)
 
 void git_advise(const struct denial *denial)
 {
-    if (denial->raw->rule == LG_RULE_CHECKOUT) {
+    if (denial->raw->rule == LG_RULE_CHECKOUT)
         json_give_text(denial->event, "because", on_checkout(denial));
-    } else if (denial->raw->rule == LG_RULE_UNCOMMITTED) {
-        AUTO_FREE char *spelt =
-            ground_spelling(json_get_text(denial->target, "path"), denial->spec->home);
-
-        allowance_offer_opening(denial->event, builtin_rules[LG_RULE_UNCOMMITTED].because,
-                                "write.allow", spelt, "that path, for the loss of any work in it");
-    }
-}
-
-bool git_learn(struct lessons *lessons, json_object *event, const char *who)
-{
-    bool loses_work =
-        json_get(event, "allow") &&
-        same_string(json_get_text(event, "rule"), builtin_rules[LG_RULE_UNCOMMITTED].id);
-
-    if (loses_work)
-        lessons_add_offer(lessons, event, who, "it loses uncommitted work");
-    return loses_work;
 }

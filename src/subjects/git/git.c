@@ -3,15 +3,11 @@
 #include "kernel/vocabulary.h"
 #include "policy/paths.h"
 #include "subjects/git/events.h"
-#include "subjects/git/git_undo.h"
+#include "subjects/git/git_words.h"
 #include "subjects/git/places.h"
-#include "subjects/git/uncommitted.h"
 
-/* `uncommitted` alone protects the current checkout too. */
 static void finish_policy(struct policy *policy)
 {
-    if (policy->rules[LG_RULE_UNCOMMITTED].state == RULE_ON && !VALUES(policy, no_checkout)->count)
-        values_set(&policy->values, &no_checkout_setting, xstrdup("false"));
     policy->names_checkout = VALUES(policy, checkouts)->count;
 }
 
@@ -47,7 +43,6 @@ static void queue_places(struct spec *spec)
 {
     anchors_queue_each(spec, &own_checkout_place, &spec->own_checkouts);
     anchors_queue_each(spec, &checkout_place, VALUES(spec, checkouts));
-    uncommitted_release(spec);
 }
 
 static void add_vocabulary(struct marks *marks)
@@ -55,30 +50,19 @@ static void add_vocabulary(struct marks *marks)
     size_t count;
     AUTO_FREE struct git_word *words = git_words_compile(&count);
 
-    git_undo_compile(&words, &count);
     array_for_each(word, words, count)
         *ARRAY_PUSH(marks->items, marks->count) =
             (struct mark){{0, LG_MARK_GIT_WORD, word->hash}, word->meaning};
 }
 
-static int launch(const struct spec *spec, struct error *error)
-{
-    if (spec->temp && spec_rule_on(spec, LG_RULE_IRREVERSIBLE) &&
-        front_install(spec->temp, error) < 0)
-        notice("warning: %s", error->text);
-    return 0;
-}
-
 const struct subject git_subject = {
     .settings = LIST_OF(setting, &no_checkout_setting, &checkouts_setting, &git_writable_setting,
-                        &surveyed_setting),
+                        &git_programs_setting),
     .places = LIST_OF(place_kind, &checkout_start_place, &own_checkout_place, &checkout_place),
     .finish_policy = finish_policy,
     .announce_policy = announce_policy,
     .survey = survey,
     .queue_places = queue_places,
     .add_vocabulary = add_vocabulary,
-    .launch = launch,
     .advise = git_advise,
-    .learn = git_learn,
 };

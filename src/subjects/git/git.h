@@ -1,7 +1,8 @@
-/* Checkouts: git's data, uncommitted work, and what git may do to them. */
+/* Checkouts: git's data, and what git may do. */
 #pragma once
 
-#include "subjects/git/front/front.h"
+#include "subjects/git/git_files.h"
+#include "subjects/git/git_run.h"
 #include "subjects/git/settings.h"
 #include "subjects/subject.h"
 

@@ -8,7 +8,6 @@
 #include "spec/hashes.h"
 #include "subjects/git/git_config.h"
 #include "subjects/git/git_files.h"
-#include "subjects/git/git_undo.h"
 #include "subjects/git/git_words.h"
 
 _Static_assert((int)LG_MARK_GIT_CONFIG == (int)LG_MARKS_OF_GIT, "git's kinds start there");
@@ -118,6 +117,7 @@ static void add_local_remote(const struct repository *repository, const char *pa
         if (directory) {
             add_fact(repository, LG_MARK_GIT_LOCAL_REMOTE,
                      hash_place(repository->mounts, directory), repository->place);
+            strlist_add_once(&repository->checkout->remotes, directory);
             return;
         }
     }
@@ -164,10 +164,23 @@ static void add_spellings(const struct repository *repository, const char *url)
     }
 }
 
+/* The remote at which this setting forces a plain push, or NULL. */
+static char *remote_forced_by(const struct git_setting *setting)
+{
+    const char *refspec = setting->value ?: "";
+
+    if (git_setting_is_true(setting))
+        return git_subsection(setting->key, "remote", "mirror");
+    /* A colon alone stands for the branches that both sides have. */
+    return refspec[0] == '+' || (refspec[0] == ':' && refspec[1])
+               ? git_subsection(setting->key, "remote", "push")
+               : NULL;
+}
+
 /* A push that names no destination may go to any remote. */
 static void add_forced_push(const struct repository *repository, const struct git_setting *setting)
 {
-    AUTO_FREE char *name = git_setting_forces_push(setting);
+    AUTO_FREE char *name = remote_forced_by(setting);
 
     for (int i = 0; name && i < 2; i++)
         add_fact(repository, LG_MARK_GIT_FORCED,

@@ -16,20 +16,32 @@ enum state {
     MAINTENANCE,
     PUSH,
     PUSH_DESTINATION_SEEN,
+    REFLOG,
     REMOTE,
     STASH,
     STASH_DROP,
     STASH_STORE,
     SUBMODULE,
     UPDATE_INDEX,
+    WORKTREE,
 };
 
 #define OPERAND "<operand>"
 #define OPTION "<option>"
+#define MARKED_OPERAND "<marked>"
 #define ANYTHING OPERAND "|" OPTION
 
 #define PUSH_VALUES "-o|--push-option|--repo|--receive-pack|--exec|--recurse-submodules"
 #define PUSH_DRY "-n|--dry|--dry-run|-nf|-fn|-nq|-qn|-nu|-un|-nv|-vn|-h|--help"
+/* Any other option may be a cluster or an abbreviation that forces or deletes. */
+#define PUSH_HARMLESS                                                                              \
+    "--|:|-q|--quiet|-v|--verbose|--progress|--no-progress|-u|-qu|-uq|-uv|-vu|--set-upstream|--"   \
+    "all|"                                                                                         \
+    "--branches|--tags|--follow-tags|--no-follow-tags|--atomic|--no-atomic|--porcelain|--verify|"  \
+    "--no-verify|--push-option=|--repo=|--receive-pack=|--exec=|--thin|--no-thin|-4|-6|--ipv4|"    \
+    "--ipv6|--signed|--signed=|--no-signed|--recurse-submodules=|--no-recurse-submodules|"         \
+    "--force-with-lease|--force-with-lease=|--no-force-with-lease|--force-if-includes|"            \
+    "--no-force-if-includes|--no-force|--stateless-rpc|--helper-status|--stdin"
 
 /* Whatever is misread must end with fewer rights: so with no intent, or as a push. */
 static const struct row {
@@ -92,12 +104,16 @@ static const struct row {
      "set|--local|--replace-all|--all|--bool|--int|--path|--type=|--file=|--",
      {.next = CONFIG}},
     {CONFIG, "--type|--file|-f", {.next = CONFIG, .skips = true}},
-    {CONFIG, "unset|rename-section|remove-section", {.next = END}},
+    {CONFIG,
+     "get|list|unset|rename-section|remove-section|--get|--get-all|--get-regexp|--unset|--unset-"
+     "all|--rename-section|--remove-section",
+     {.next = END}},
+    {CONFIG, OPTION, {.adds = LG_GIT_UNUSUAL, .next = CONFIG}},
     {CONFIG, OPERAND, {.keeps = LG_GIT_KEY, .next = CONFIG_KEY_SEEN}},
     {CONFIG_KEY_SEEN,
      ANYTHING,
      {.adds = LG_GIT_SETS, .keeps = LG_GIT_VALUE, .next = CONFIG_VALUE_SEEN}},
-    {CONFIG_VALUE_SEEN, ANYTHING, {.drops = LG_GIT_INTENTS}},
+    {CONFIG_VALUE_SEEN, ANYTHING, {.adds = LG_GIT_UNUSUAL}},
 
     /* A remote's name stands for the key of its URL. */
     {GLOBAL_OPTIONS, "remote", {.next = REMOTE}},
@@ -108,19 +124,35 @@ static const struct row {
     {SUBMODULE, "sync", {.adds = LG_GIT_SYNCS_SUBMODULES | LG_GIT_LOCKS}},
 
     {GLOBAL_OPTIONS, "maintenance", {.next = MAINTENANCE}},
-    {MAINTENANCE, "run|--quiet|--no-quiet", {.next = MAINTENANCE}},
-    {MAINTENANCE, "--auto", {.adds = LG_GIT_TIDIES}},
+    {MAINTENANCE, "run", {.adds = LG_GIT_DESTROYS, .next = MAINTENANCE}},
+    {MAINTENANCE, "--quiet|--no-quiet", {.next = MAINTENANCE}},
+    {MAINTENANCE, "--auto", {.adds = LG_GIT_TIDIES, .drops = LG_GIT_DESTROYS}},
 
-    {GLOBAL_OPTIONS, "push|send-pack|http-push", {.adds = LG_GIT_PUSHES, .next = PUSH}},
+    {GLOBAL_OPTIONS, "gc|prune|repack|filter-branch", {.adds = LG_GIT_DESTROYS}},
+    {GLOBAL_OPTIONS, "reflog", {.next = REFLOG}},
+    {REFLOG, "expire|drop", {.adds = LG_GIT_DESTROYS}},
+
+    {GLOBAL_OPTIONS, "clean", {.adds = LG_GIT_CLEANS}},
+    {GLOBAL_OPTIONS, "worktree", {.next = WORKTREE}},
+    {WORKTREE, "add", {.adds = LG_GIT_ADDS_WORKTREE}},
+    {WORKTREE, "remove", {.adds = LG_GIT_REMOVES_WORKTREE}},
+
+    {GLOBAL_OPTIONS,
+     "push|send-pack|http-push",
+     {.adds = LG_GIT_PUSHES | LG_GIT_BELOW_PUSH, .next = PUSH}},
     {PUSH, PUSH_VALUES, {.next = PUSH, .skips = true}},
     {PUSH, PUSH_DRY, {.drops = LG_GIT_PUSHES, .next = PUSH}},
     {PUSH, "--no-dry-run", {.adds = LG_GIT_PUSHES, .next = PUSH}},
-    {PUSH, OPTION, {.next = PUSH}},
+    {PUSH, PUSH_HARMLESS, {.next = PUSH}},
+    {PUSH, OPTION, {.adds = LG_GIT_FORCES, .next = PUSH}},
     {PUSH, OPERAND, {.keeps = LG_GIT_DESTINATION, .next = PUSH_DESTINATION_SEEN}},
     {PUSH_DESTINATION_SEEN, PUSH_VALUES, {.next = PUSH_DESTINATION_SEEN, .skips = true}},
     {PUSH_DESTINATION_SEEN, PUSH_DRY, {.drops = LG_GIT_PUSHES, .next = PUSH_DESTINATION_SEEN}},
     {PUSH_DESTINATION_SEEN, "--no-dry-run", {.adds = LG_GIT_PUSHES, .next = PUSH_DESTINATION_SEEN}},
-    {PUSH_DESTINATION_SEEN, ANYTHING, {.next = PUSH_DESTINATION_SEEN}},
+    {PUSH_DESTINATION_SEEN, PUSH_HARMLESS "|" OPERAND, {.next = PUSH_DESTINATION_SEEN}},
+    {PUSH_DESTINATION_SEEN,
+     MARKED_OPERAND "|" OPTION,
+     {.adds = LG_GIT_FORCES, .next = PUSH_DESTINATION_SEEN}},
 };
 
 __u64 git_hash(enum lg_git_text kind, const char *text)
@@ -134,6 +166,8 @@ __u64 git_hash(enum lg_git_text kind, const char *text)
 
 static __u64 word_hash(const char *word)
 {
+    if (same_string(word, MARKED_OPERAND))
+        return LG_GIT_MARKED_OPERAND;
     if (same_string(word, OPERAND))
         return LG_GIT_ANY_OPERAND;
     return same_string(word, OPTION) ? LG_GIT_ANY_OPTION : git_hash(LG_GIT_WORD, word);

@@ -5,7 +5,6 @@
 #include "subjects/files/files.h"
 #include "subjects/git/checkout.h"
 #include "subjects/git/settings.h"
-#include "subjects/git/uncommitted.h"
 
 static void protect_checkout(struct anchoring *anchors, const struct checkout *checkout)
 {
@@ -24,6 +23,8 @@ static void protect_checkout(struct anchoring *anchors, const struct checkout *c
             anchoring_add(anchors, path, LG_ANCHOR_GIT_OPEN);
         }
     }
+    strlist_for_each(remote, &checkout->remotes)
+        anchoring_add(anchors, remote, LG_ANCHOR_REMOTE);
     array_for_each(fact, checkout->facts, checkout->fact_count)
         spec_add_mark(anchors->spec, fact->kind, fact->hash, fact->value);
 }
@@ -48,8 +49,6 @@ static void add_checkout(struct anchoring *anchors, const char *root, bool is_pr
     AUTO_CHECKOUT struct checkout checkout = {0};
 
     anchors->result = checkout_survey(root, &checkout, anchors->error);
-    if (anchors->result == 0 && is_protected && spec_rule_on(anchors->spec, LG_RULE_UNCOMMITTED))
-        uncommitted_add(anchors, root, &checkout.trees);
     if (anchors->result == 0 && is_protected && spec_rule_on(anchors->spec, LG_RULE_CHECKOUT))
         protect_checkout(anchors, &checkout);
     if (anchors->result == 0 && is_own)

@@ -7,6 +7,7 @@
 #include "policy/layer.h"
 #include "policy/paths.h"
 #include "subjects/files/files.h"
+#include "subjects/git/git_words.h"
 
 static int set_no_checkout(const struct policy_layer *layer, const char *text, struct strlist *list,
                            struct error *error)
@@ -132,4 +133,27 @@ const struct setting git_writable_setting = {
     .add = add_git_writable,
 };
 
-const struct setting surveyed_setting = {.name = "protect.surveyed", .form = SETTING_FACT};
+static int check_key(const char *key, struct error *error)
+{
+    if (!word_matches(key, "[a-zA-Z]*.?*", 0) || strchr(key, '='))
+        return error_set(error, EINVAL,
+                         "expected a key of git's config, such as core.editor, filter.*.clean or "
+                         "pager.*, not \"%.200s\"",
+                         key);
+    return 0;
+}
+
+static __u64 hash_key(const char *key)
+{
+    AUTO_FREE char *plain = xstrndup(key, strlen(key) - ends_with(key, ".*"));
+
+    return (__u32)git_hash(LG_GIT_SHAPE, plain);
+}
+
+const struct setting git_programs_setting = {
+    .name = "protect.git-programs",
+    .help = "The keys of git's config that name a program, which an agent may not change.",
+    .check = check_key,
+    .mark = LG_MARK_GIT_PROGRAM_KEY,
+    .hash = hash_key,
+};

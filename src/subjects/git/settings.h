@@ -4,9 +4,8 @@
 #include "policy/setting.h"
 #include "spec/spec.h"
 
-extern const struct setting no_checkout_setting, checkouts_setting, git_writable_setting;
-/* A fact: the checkouts whose uncommitted work is listed, by the number of their table. */
-extern const struct setting surveyed_setting;
+extern const struct setting no_checkout_setting, checkouts_setting, git_writable_setting,
+    git_programs_setting;
 
 /* Makes a checkout the job's own, to write in. */
 void checkout_adopt(struct spec *spec, const char *root);

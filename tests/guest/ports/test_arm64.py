@@ -11,7 +11,7 @@ from harness import PINS, attach, execute, liveguard, program
 
 def assert_only_the_needle_is_refused(launch, hay):
     Path("policy.yaml").write_text('commands: [{id: needle, program: tool, args: "*needle"}]\n')
-    guard = attach("--policy", "policy.yaml")
+    guard = attach("--policy", Path("policy.yaml").absolute())
     tool = Path(shutil.copy(program("standin"), "tool")).absolute()
 
     assert guard.execute(*launch(tool), hay).stdout == "ran\n"
