@@ -37,7 +37,7 @@ static int restore_main(const struct cli_args *args)
 
 CLI_VERB(restore_verb) = {
     .name = "restore",
-    .position = 75,
+    .position = 72,
     .operands = "[PATH...]",
     .summary = "bring back what a job replaced in the checkout",
     .description =

@@ -22,6 +22,8 @@ uint64_t guards_upkeep_rights(void)
            RIGHT(SYS_PTRACE) |
            /* Cgroups are opened by their ids, and belong to the jobs' users. */
            RIGHT(DAC_READ_SEARCH) | RIGHT(DAC_OVERRIDE) |
+           /* Under the cpuset controller, it takes this to move a process with more rights. */
+           RIGHT(SYS_NICE) |
            /* What a job left behind is removed as its user. */
            RIGHT(SETUID) | RIGHT(SETGID);
 }

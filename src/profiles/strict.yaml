@@ -251,6 +251,7 @@ keyring:
           folderDoesNotExist, entryList, entriesList, mapList, passwordList, hasEntry, entryType,
           keyDoesNotExist, readEntry, readMap, readPassword, readEntryList, readMapList,
           readPasswordList]
+  savers: [ssh, git-credential-libsecret]
   # What changes an agent.
   requests: [ADD_IDENTITY, REMOVE_IDENTITY, REMOVE_ALL_IDENTITIES, ADD_SMARTCARD_KEY,
              REMOVE_SMARTCARD_KEY, LOCK, UNLOCK,

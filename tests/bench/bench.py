@@ -28,8 +28,14 @@ CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", 
          "send-alone", "tcp-send", "connect"]
 DEPTHS = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000"]
 ARGUMENTS = [f"spawn={kibibytes}" for kibibytes in (4, 16, 64)]
-PARTS = ["calls", "depth", "arguments", "startup", "survey", "memory", "suites", "service",
-         "scale"]
+PARTS = ["calls", "depth", "arguments", "startup", "survey", "copies", "copies_scale", "memory",
+         "suites", "service", "scale"]
+STATE = WORK / "state"
+DATA = """for d in $(seq {}); do mkdir -p data/$d
+    for f in $(seq 100); do echo $d $f >data/$d/$f; done; done"""
+# With one small process for each file, which is far less work than a compiler's.
+BUILD = """for d in $(seq 20); do mkdir -p {0}/$d
+    for f in $(seq 500); do cp .gitignore {0}/$d/$f.o; done; done"""
 PROCESSES = 5
 REQUESTS = 2000
 # Each side runs until it has to wait, so requests are batched the same way every time.
@@ -160,9 +166,8 @@ def survey():
         for d in *; do for f in $(seq 10); do echo >$d/$f; echo >$d/new$f; done; done
         git status""")
     with loaded():
-        rows = {"git status": ["git", "status"], "run, beside another guard": [*RUN, OPERATIONS]}
-        print_table("Millions", ["instructions"], ([title, round(busy_and_elapsed(argv)[0] / 1e6)]
-                                                   for title, argv in rows.items()))
+        print_millions({"git status": ["git", "status"], "the first run": [*RUN, OPERATIONS],
+                        "the second run": [*RUN, OPERATIONS]})
 
 
 def kernel_kib():
@@ -174,19 +179,66 @@ def process_figures(pid):
     return int(fields["VmRSS"].split()[0]), int(fields["voluntary_ctxt_switches"])
 
 
-def memory():
-    before = kernel_kib()
+def family(pid):
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return [pid, *(member for child in children for member in family(child))]
+
+
+@contextmanager
+def quiet_job():
+    """Prints what the processes of its `run` take."""
     with subprocess.Popen([*RUN, "sh", "-c", "echo; exec cat"], stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as run:
         run.stdout.readline()
         time.sleep(2)
-        children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
-        ours = {"supervisor": run.pid, "helper": children[0], "witness": children[1]}
-        quiet = {name: process_figures(pid) for name, pid in ours.items()}
+        quiet = {pid: process_figures(pid) for pid in family(run.pid)}
         time.sleep(10)
         print_table("Process", ["RSS, KiB", "wake-ups in 10 quiet seconds"],
-                    ([name, quiet[name][0], process_figures(pid)[1] - quiet[name][1]]
-                     for name, pid in ours.items()))
+                    ([Path(f"/proc/{pid}/comm").read_text().strip(), size,
+                      process_figures(pid)[1] - wakes] for pid, (size, wakes) in quiet.items()))
+        yield
+
+
+def print_millions(rows):
+    print_table("Millions", ["instructions"], ([title, round(busy_and_elapsed(argv)[0] / 1e6)]
+                                               for title, argv in rows.items()))
+
+
+def copies():
+    """200,000 files: a tenth tracked, most in an ignored node_modules, and 2,000 to keep."""
+    output("sh", "-ec", f"""seq 20 | xargs mkdir
+        for d in *; do seq -f $d/%g 1000; done | xargs touch -d 2020-01-01
+        printf '%s\\n' node_modules data out '*.o' >.gitignore
+        git add .; git -c user.name=bench -c user.email=bench@example.invalid commit -qm all
+        seq -f node_modules/%g 178 | xargs mkdir -p
+        for d in node_modules/*; do seq -f $d/%g 1000; done | xargs touch
+        for d in $(seq 20); do for f in $(seq 25); do
+            echo $d $f >$d/$f; echo new $d $f >$d/new$f; done; done
+        {DATA.format(10)}; sleep 2; git status""")
+    with loaded():
+        print_millions({"git status": ["git", "status"], "the first run": [*RUN, OPERATIONS],
+                        "the second run": [*RUN, OPERATIONS]})
+        with quiet_job():
+            pass
+        for place in "build", "out", ".":
+            build = ["sh", "-ec", BUILD.format(place)]
+            for side, prefix in ("no guard", []), ("in the job", RUN):
+                print_millions({f"10,000 objects in {place}, {side}": [*prefix, *build]})
+                output("sh", "-c", "rm -rf build out; find [0-9]* -name '*.o' -delete; sleep 2")
+
+
+def copies_scale():
+    with loaded():
+        for folders in 0, 20, 200:
+            output("sh", "-ec", f"echo data >.gitignore; rm -rf {STATE}/*; "
+                   f"{DATA.format(folders)}; sleep 2")
+            print_millions({f"{folders * 100:,} files to keep, the {number} run": [*RUN, OPERATIONS]
+                            for number in ("first", "second")})
+
+
+def memory():
+    before = kernel_kib()
+    with quiet_job():
         one = kernel_kib()
         for number in range(8):
             attach(f"further-{number}")
@@ -324,7 +376,7 @@ def prepare(build):
     shutil.copy(build / "liveguard-bpf", GUARD)
     shutil.copy(build / "tests/bench/operations", OPERATIONS)
     output("git", "init", "-q", WORK / "checkout")
-    os.environ["TMPDIR"] = "/var/tmp"
+    os.environ.update(TMPDIR="/var/tmp", XDG_STATE_HOME=str(STATE))
     os.chdir(WORK / "checkout")
 
 

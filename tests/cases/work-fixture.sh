@@ -4,7 +4,7 @@ set -eu
 git init -q --bare -b main remote.git
 git init -q -b main tree
 cd tree
-mkdir src
+mkdir -p src .git/hooks .git/info
 for name in src/edited staged clean other; do echo "$name" >"$name"; done
 printf '%s\n' build/ .env dev.db data/ .wt/ >.gitignore
 git add . && git commit -qm first

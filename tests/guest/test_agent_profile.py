@@ -168,7 +168,7 @@ def test_it_signs_a_commit():
     place.shell("mkdir -m 700 ../gnupg; gpg -q --batch --passphrase '' --quick-generate-key "
                 "'Test <test@example.invalid>' ed25519").expect(0)
 
-    place.run("git commit -qSm signed && git verify-commit HEAD", AGENT).expect(0)
+    place.run("git commit -qS -m signed && git verify-commit HEAD", AGENT).expect(0)
 
 
 HOOKS = {

@@ -63,12 +63,12 @@ def test_a_killed_run_leaves_its_copies_and_no_keeper():
 def test_restore_that_is_killed_at_any_call_loses_neither_version():
     place = Workplace()
     place.run("echo job >src/edited").expect(0)
-    calls = "openat,write,sendfile,renameat,rename,renameat2,unlinkat"
-    for name in calls.split(","):
+    for name in "write", "sendfile", "fchownat", "renameat", "rename", "renameat2", "unlinkat":
         for number in range(1, 100):
             place.shell(f"echo {name}-{number} >src/edited").expect(0)
-            status = place.shell(f"exec strace -o /dev/null -e trace={name} "
-                                 f"-e inject={name}:signal=KILL:when={number} liveguard-bpf restore").returncode
+            fault = f"-e trace={name} -e inject={name}:signal=KILL:when={number}"
+            status = place.shell(f"strace -o /dev/null {fault} liveguard-bpf restore").returncode
+            assert status in (0, 137, -9)
             now = (place.tree / "src/edited").read_bytes()
             assert now in (b"mine\n", f"{name}-{number}\n".encode())
             assert {b"mine\n", f"{name}-{number}\n".encode()} <= {now, *place.copies()}

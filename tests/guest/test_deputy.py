@@ -107,5 +107,6 @@ def test_a_policy_names_more_programs(scratch):
     with open("/proc/self/comm") as name:
         (scratch / "policy.yaml").write_text(f"deputy: {{programs: {name.read().strip()}}}")
     with listen("server.sock"):
-        assert connect(attach("--policy", "policy.yaml", cwd=".").execute, "server.sock") == errno.EPERM
+        guard = attach("--policy", "policy.yaml", cwd=".")
+        assert connect(guard.execute, "server.sock") == errno.EPERM
         assert connect(attach().execute, "server.sock") == 0

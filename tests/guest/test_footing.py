@@ -31,7 +31,7 @@ def test_root_in_the_job_can_remove_neither_pins_nor_logs(flags, scratch):
 
     assert set(job.rules) == {"path"}
     assert listing(PINS) == pins and len(other.events()) == 1
-    execute("sh", "-c", f"rm -rf {LOGS}/*; mv {PINS} {PINS}-moved; mv {PINS}-moved {PINS}").expect(0)
+    execute("sh", "-c", f"rm -rf {LOGS}/*; mv {PINS} {PINS}-away; mv {PINS}-away {PINS}").expect(0)
     assert listing(LOGS) == []
 
 

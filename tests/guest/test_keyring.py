@@ -78,6 +78,14 @@ def test_a_live_ssh_agent_signs_and_keeps_its_keys(guard, sh, ssh_agent):
     sh("ssh-add -l").expect(1)
 
 
+def test_a_program_that_only_tries_to_save_causes_no_denial(guard, sh, ssh_agent):
+    sh("cp $(command -v ssh-add) ~/ssh").expect(0)
+    sh("~/ssh ~/key2", guard.execute).expect(1)
+    assert sh("ssh-add -l").stdout == ssh_agent and refusals(guard) == []
+
+    assert sh("~/ssh ~/key2; ssh-add -l").stdout != ssh_agent
+
+
 @pytest.mark.both_backends
 def test_audit_a_waiver_and_the_offered_line_let_a_request_through(guard, sh, ssh_agent, scratch):
     sh("ssh-add ~/key2", guard.execute).expect(1)

@@ -65,3 +65,8 @@ def test_a_capped_job_keeps_the_callers_lower_limits():
     script = "cd /sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup) && cat memory.max pids.max"
     job = guarded("sh", "-c", script, flags=["--memory-max", "1G"], cgroup=caller).expect(0)
     assert job.stdout.split() == [str(200 << 20), "77"]
+
+
+def test_roots_job_is_moved_under_the_cpuset_controller():
+    Path("/sys/fs/cgroup/cgroup.subtree_control").write_text("+cpuset")
+    guarded("true", flags=["--memory-max", "1G"], cgroup=Cgroup()).expect(0)

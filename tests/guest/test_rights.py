@@ -12,7 +12,7 @@ from harness.jobs import Running, Shell, children, read_line, send
 from harness.processes import process_status
 
 CAPABILITIES = {"dac_override": 1, "dac_read_search": 2, "kill": 5, "setgid": 6, "setuid": 7,
-                "sys_ptrace": 19, "bpf": 39}
+                "sys_ptrace": 19, "sys_nice": 23, "bpf": 39}
 HELPER = sum(1 << number for number in CAPABILITIES.values())
 SCRIBE = HELPER & ~(1 << CAPABILITIES["kill"])
 UNDER_SUDO = {"SUDO_UID": USER.uid, "SUDO_GID": USER.uid}

@@ -9,7 +9,8 @@ from subprocess import PIPE
 
 import pytest
 from checkouts import GIT_ENV, checkout
-from harness import BINARY, PINS, Cgroup, Decoy, attach, execute, program, spawn, status, wait_for
+from harness import (BACKEND, BINARY, PINS, Cgroup, Decoy, attach, execute, program, spawn, status,
+                     wait_for)
 from networks import THERE, Sink, other_machine
 from stress import flood, is_guarded, log_files, logged_and_lost, was_hit
 
@@ -28,7 +29,7 @@ def words_of(forbidden, allowed):
     return [*(f"!{act}" for _, act in forbidden), *allowed]
 
 
-def withstand_flood(guard, size, forbidden, allowed):
+def withstand_flood(guard, size, forbidden, allowed, workers=8):
     """Returns the act that repeats one round with no guard."""
     decoy = Decoy(hold=True)
     mix = words_of(forbidden, allowed)
@@ -40,7 +41,7 @@ def withstand_flood(guard, size, forbidden, allowed):
     with open("stream", "w") as stream:
         spawn(BINARY, "tail", guard.name, "--json", stdout=stream)
 
-    tried, through, broken = flood(guard, decoy, 8, size(2_000, 125_000), *mix)
+    tried, through, broken = flood(guard, decoy, workers, size(16_000, 10**6) // workers, *mix)
 
     assert (through, broken) == (0, 0) and not was_hit(decoy)
     counters = guard.status()
@@ -98,7 +99,8 @@ def test_nothing_gets_through_a_flood_under_strict(scratch, size):
                    f"open-test-database=127.0.0.1:{test_postgres.port}"]
         sinks = [unix, tcp, far_tcp, far_udp, postgres]
 
-        control = withstand_flood(guard, size, acts, allowed)
+        # Under fmod_ret, most of these hooks have four copies, and so promise no more.
+        control = withstand_flood(guard, size, acts, allowed, 8 if BACKEND == "lsm" else 4)
         assert live.read_text() == "" and work.exists() and live_socket.exists()
         assert [sink.arrived() for sink in sinks] == [b""] * len(sinks)
         assert not select.select([engine.socket], [], [], 0)[0]

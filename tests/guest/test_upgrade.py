@@ -1,9 +1,11 @@
 """Guards that another build has attached. tests/cli/test_stored.py has what a release stored."""
 
+import json
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import PINS, Cgroup, Decoy, attach, guard_names, liveguard
+from harness import LOGS, PINS, ROOT, Cgroup, Decoy, attach, guard_names, liveguard
 from stress import assert_nothing_is_left, flood, is_guarded
 
 pytestmark = pytest.mark.no_guard
@@ -43,3 +45,16 @@ def test_another_builds_unknown_count_is_not_zero():
 
     assert "an unknown number denied" in result.stderr
     assert 'failures="1"' in Path("r.xml").read_text()
+
+
+def test_a_log_of_the_first_release_opens_whole():
+    stored = ROOT / "tests/cases/stored/0.1.0/events.jsonl"
+    events = [json.loads(line) for line in stored.read_text().splitlines()]
+    LOGS.mkdir(exist_ok=True)
+    shutil.copy(stored, LOGS / "stored.jsonl")
+
+    lines = liveguard("tail", "stored", "--no-follow", "--json").expect(0).stdout.splitlines()
+    text = liveguard("tail", "stored", "--no-follow").expect(0).stdout
+
+    assert [json.loads(line) for line in lines] == events
+    assert all(str(event.get("actor", event["target"])["pid"]) in text for event in events)

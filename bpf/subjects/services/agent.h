@@ -50,6 +50,7 @@ GLOBAL int agent_verdict(u32 id, u64 sock, u64 request, struct act *act)
         return 0;
     act_on_server(act, sock, FOLLOW(unix_sock, sock, peer));
     act->limit = request;
+    act->weight = keyring_weight(id);
     return verdict(id, LG_RULE_KEYRING, act, LG_KIND_BUS_CALL);
 }
 

@@ -46,6 +46,7 @@ GLOBAL int bus_judge(u32 id, u64 sock, u64 message, struct act *act)
     if (rule >= 0 && !server_is_own(id, sock)) {
         act_on_server(act, sock, FOLLOW(unix_sock, sock, peer));
         act->limit = address_of(scan->place.reader.member);
+        act->weight = rule == LG_RULE_KEYRING ? keyring_weight(id) : ACT_FIRM;
         verdict(id, rule, act, LG_KIND_BUS_CALL);
     }
 

@@ -9,6 +9,7 @@ enum lg_services_mark_kind {
     LG_MARK_DEPUTY_ADDRESS,                    /* name of an abstract socket */
     LG_MARK_KEYRING_OBJECT,                    /* text of a D-Bus object's path */
     LG_MARK_KEYRING_REQUEST,                   /* text of a request that changes an agent */
+    LG_MARK_KEYRING_SAVER,                     /* name of a program */
     LG_MARK_KEYRING_ALLOWED,                   /* text of a method or a request */
 };
 

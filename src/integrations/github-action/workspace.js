@@ -55,8 +55,9 @@ function awaitsCheckout() {
 /** What the earlier steps have built or restored is the job's, and nobody's uncommitted work.
  * @type {() => string[]} */
 function madeByEarlierSteps() {
-  const made = git('ls-files', '-z', '--modified', '--others', '--exclude-standard', '--directory')
+  const list = (flag) => git('ls-files', '-z', flag, '--others', '--exclude-standard', '--directory')
     .split('\0').filter(Boolean).map((name) => path.join(FOLDER, name)).filter(changedInThisJob);
+  const made = [...list('--modified'), ...list('--ignored')];
   const isLink = (file) => fs.lstatSync(file).isSymbolicLink();
   // An entry for a symlink would open its target.
   return made.length > MADE_MAX || made.some(isLink) ? [FOLDER] : made;

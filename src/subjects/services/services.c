@@ -58,9 +58,9 @@ static bool spares(const struct spec *spec, int pid)
 }
 
 const struct subject services_subject = {
-    .settings =
-        LIST_OF(setting, &units_setting, &deputy_programs_setting, &deputy_sockets_setting,
-                &keyring_objects_setting, &keyring_requests_setting, &keyring_allow_setting),
+    .settings = LIST_OF(setting, &units_setting, &deputy_programs_setting, &deputy_sockets_setting,
+                        &keyring_objects_setting, &keyring_requests_setting, &keyring_allow_setting,
+                        &keyring_savers_setting),
     .places = LIST_OF(place_kind, &deputy_place),
     .kinds = LIST_OF(event_kind, &connection_kind, &call_kind),
     .check_policy = check_policy,

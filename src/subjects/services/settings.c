@@ -145,3 +145,11 @@ const struct setting keyring_allow_setting = {
     .opens = "every secret and key to this request",
     .doubt = "it changes keys that the job did not make",
 };
+
+const struct setting keyring_savers_setting = {
+    .name = "keyring.savers",
+    .help = "Programs that only try to save what they have used. Their refusal is no denial.",
+    .is_exception = true,
+    .mark = LG_MARK_KEYRING_SAVER,
+    .hash = hash_whole_name,
+};

@@ -79,7 +79,7 @@ int keepers_start(struct spec *spec, const struct user *user, int *gate, struct 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(error, "cannot create a socket");
 
-    AUTO_CLOSE int theirs = ends[1];
+    AUTO_CLOSE int theirs __attribute__((unused)) = ends[1];
 
     *gate = ends[0];
     values_set(&spec->values, &store_setting, store_locate(user));
@@ -121,8 +121,8 @@ int keepers_add(const struct spec *spec, struct error *error)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(error, "cannot create a socket");
 
-    AUTO_CLOSE int ours = ends[0];
-    AUTO_CLOSE int theirs = ends[1];
+    AUTO_CLOSE int ours __attribute__((unused)) = ends[0];
+    AUTO_CLOSE int theirs __attribute__((unused)) = ends[1];
 
     user_by_id(keeper_uid(spec), &user);
     strlist_for_each(root, VALUES(spec, kept_trees)) {

@@ -14,7 +14,7 @@
 #define DAYS 14
 
 struct restoring {
-    struct archive *archive;
+    struct attic *attic;
     struct run_head head; /* of the journal for what it overwrites */
     int journal;
 };
@@ -41,7 +41,7 @@ static int open_parent(const char *root, const char *inner)
 
 static int keep_current(struct restoring *restoring, const char *path, const char *inner)
 {
-    struct archive *archive = restoring->archive;
+    struct attic *attic = restoring->attic;
     struct record record = {RECORD_VERSION, .time = time(NULL), .path = inner};
     AUTO_TEXT struct text bytes = {0};
     int r = version_of_path(path, &record.version);
@@ -49,9 +49,9 @@ static int keep_current(struct restoring *restoring, const char *path, const cha
     if (r < 0 || !record.version.mode || S_ISDIR(record.version.mode))
         return r;
     if (restoring->journal < 0 &&
-        (restoring->journal = run_open(archive->shelf, &restoring->head)) < 0)
+        (restoring->journal = run_open(attic->shelf, &restoring->head)) < 0)
         return restoring->journal;
-    r = store_put(&archive->store, path, INT64_MAX, &record.version);
+    r = store_put(&attic->store, path, INT64_MAX, &record.version);
     journal_encode(&bytes, &record);
     journal_encode(&bytes, &(struct record){RECORD_CHANGED, .path = inner});
     return r < 0 ? r : journal_append(restoring->journal, &bytes);
@@ -106,7 +106,7 @@ static int put_file(struct restoring *restoring, const struct record *record, in
 {
     AUTO_FREE char *draft = xasprintf(".liveguard-restore-%d", getpid());
     const char *name = basename(path);
-    int r = write_draft(&restoring->archive->store, &record->version, directory, draft);
+    int r = write_draft(&restoring->attic->store, &record->version, directory, draft);
 
     if (r == 0)
         r = set_owner_and_mode(directory, draft, &record->version);
@@ -151,8 +151,8 @@ static const char *word_failure(int code)
 
 static int put(struct restoring *restoring, const struct record *record, bool is_last_step)
 {
-    AUTO_FREE char *path = path_join(restoring->archive->root, record->path);
-    AUTO_CLOSE int directory = open_parent(restoring->archive->root, record->path);
+    AUTO_FREE char *path = path_join(restoring->attic->root, record->path);
+    AUTO_CLOSE int directory = open_parent(restoring->attic->root, record->path);
     int r = directory < 0  ? directory
             : is_last_step ? set_owner_and_mode(directory, basename(path), &record->version)
             : S_ISDIR(record->version.mode) ? put_directory(restoring, record, directory, path)
@@ -177,37 +177,35 @@ static void close_journal(struct restoring *restoring)
 
 int restore_put_back(const struct wish *wish, struct error *error)
 {
-    AUTO_ARCHIVE struct archive archive;
+    AUTO_ATTIC struct attic attic;
     struct choice choice = {0};
     size_t failures = 0;
 
     prctl(PR_SET_NAME, KEEPER_NAME);
 
-    int r = archive_open(&archive, wish, error);
+    int r = attic_open(&attic, wish, error);
 
     if (r == 0)
-        r = archive_choose(&archive, wish, &choice, error);
+        r = attic_choose(&attic, wish, &choice, error);
 
     AUTO_FREE const struct record **records = choice.records;
 
     if (r < 0)
         return r;
     if (!choice.count)
-        return review_explain_nothing(&archive, wish, error);
+        return review_explain_nothing(&attic, wish, error);
 
     int64_t now = clock_ns(CLOCK_REALTIME);
     AUTO_FREE char *name = xasprintf(RUN_OF_RESTORE "%llx", (long long)(now / NS_PER_MS));
     struct restoring restoring = {
-        &archive,
-        {archive.root, name, "", now, DAYS, choice.run->journal.records->version.size},
-        -1};
+        &attic, {attic.root, name, "", now, DAYS, choice.run->journal.records->version.size}, -1};
 
     for (size_t i = 0; i < choice.count; i++)
         failures += put(&restoring, records[i], false) < 0;
     for (size_t i = choice.count; i-- > 0;)
         failures += S_ISDIR(records[i]->version.mode) && put(&restoring, records[i], true) < 0;
     close_journal(&restoring);
-    review_mention_dropped(&archive, choice.run);
+    review_mention_dropped(&attic, choice.run);
     return failures ? error_set(error, EIO, "%zu could not be restored, and %s as before", failures,
                                 failures == 1 ? "is" : "are")
                     : 0;

@@ -22,10 +22,9 @@ static void add_time(struct text *text, time_t time)
     text_add(text, clock);
 }
 
-static void add_version(const struct archive *archive, const struct record *record,
-                        struct text *text)
+static void add_version(const struct attic *attic, const struct record *record, struct text *text)
 {
-    AUTO_FREE char *path = path_join(archive->root, record->path);
+    AUTO_FREE char *path = path_join(attic->root, record->path);
     AUTO_FREE char *here = getcwd(NULL, 0);
     bool is_near = here && path_within(path, here) && strlen(path) > strlen(here) + 1 &&
                    path[strlen(here) + 1] != '-';
@@ -39,11 +38,11 @@ static void add_version(const struct archive *archive, const struct record *reco
     text_add(text, record->flags & RECORD_BY_JOB ? ", by the job\n" : "\n");
 }
 
-static void add_dropped(const struct archive *archive, const struct run *run, struct text *text)
+static void add_dropped(const struct attic *attic, const struct run *run, struct text *text)
 {
     AUTO_JSON json_object *dropped = json_object_new_object();
 
-    refs_find_dropped(archive->root, &run->journal, dropped);
+    refs_find_dropped(attic->root, &run->journal, dropped);
     json_object_object_foreach(dropped, key, command) {
         (void)key;
         text_add_printablef(text, "  %s", json_object_get_string(command));
@@ -51,7 +50,7 @@ static void add_dropped(const struct archive *archive, const struct run *run, st
     }
 }
 
-static void add_run(const struct archive *archive, const struct run *run, struct text *text)
+static void add_run(const struct attic *attic, const struct run *run, struct text *text)
 {
     AUTO_HISTORIES struct histories histories = {0};
 
@@ -63,27 +62,27 @@ static void add_run(const struct archive *archive, const struct run *run, struct
 
             for (size_t later = i + 1; later < history->count && !repeats; later++)
                 repeats = version_equals(&record->version, &history->records[later]->version);
-            if (!repeats && (!(record->flags & RECORD_QUIET) || archive->paths.count) &&
-                version_is_copied(&record->version) && archive_wants(archive, record->path) &&
-                store_has(&archive->store, &record->version) && archive_differs(archive, record))
-                add_version(archive, record, text);
+            if (!repeats && (!(record->flags & RECORD_QUIET) || attic->paths.count) &&
+                version_is_copied(&record->version) && attic_wants(attic, record->path) &&
+                store_has(&attic->store, &record->version) && attic_differs(attic, record))
+                add_version(attic, record, text);
         }
-    if (!archive->paths.count)
-        add_dropped(archive, run, text);
+    if (!attic->paths.count)
+        add_dropped(attic, run, text);
 }
 
 int review_list(const struct wish *wish, struct error *error)
 {
-    AUTO_ARCHIVE struct archive archive;
-    int r = archive_open(&archive, wish, error);
+    AUTO_ATTIC struct attic attic;
+    int r = attic_open(&attic, wish, error);
     bool has_any = false;
 
-    array_for_each(run, archive.runs.items, archive.runs.count) {
+    array_for_each(run, attic.runs.items, attic.runs.count) {
         AUTO_TEXT struct text lines = {0};
         AUTO_TEXT struct text title = {0};
 
         if (r == 0 && (!wish->run || same_string(wish->run, run->name)))
-            add_run(&archive, run, &lines);
+            add_run(&attic, run, &lines);
         if (!lines.length)
             continue;
         add_time(&title, run->began / NS_PER_SECOND);
@@ -92,7 +91,7 @@ int review_list(const struct wish *wish, struct error *error)
         has_any = true;
     }
     if (r == 0 && !has_any)
-        notice("no kept version differs from what is in %s", archive.root);
+        notice("no kept version differs from what is in %s", attic.root);
     return r;
 }
 
@@ -141,11 +140,11 @@ static int run_diff(const char *inner, int kept, int current, struct error *erro
     return 0;
 }
 
-static int show_difference(const struct archive *archive, const struct record *record,
+static int show_difference(const struct attic *attic, const struct record *record,
                            struct error *error)
 {
-    AUTO_FREE char *path = path_join(archive->root, record->path);
-    AUTO_CLOSE int kept = store_open_object(&archive->store, &record->version);
+    AUTO_FREE char *path = path_join(attic->root, record->path);
+    AUTO_CLOSE int kept = store_open_object(&attic->store, &record->version);
     struct version now;
 
     if (kept < 0)
@@ -160,12 +159,12 @@ static int show_difference(const struct archive *archive, const struct record *r
 
 int review_diff(const struct wish *wish, struct error *error)
 {
-    AUTO_ARCHIVE struct archive archive;
+    AUTO_ATTIC struct attic attic;
     struct choice choice = {0};
-    int r = archive_open(&archive, wish, error);
+    int r = attic_open(&attic, wish, error);
 
     if (r == 0)
-        r = archive_choose(&archive, wish, &choice, error);
+        r = attic_choose(&attic, wish, &choice, error);
 
     AUTO_FREE const struct record **records = choice.records;
 
@@ -173,34 +172,33 @@ int review_diff(const struct wish *wish, struct error *error)
     prctl(PR_SET_DUMPABLE, 1);
     array_for_each(record, records, choice.count)
         if (r == 0 && !S_ISDIR((*record)->version.mode))
-            r = show_difference(&archive, *record, error);
-    return r < 0 || choice.count ? r : review_explain_nothing(&archive, wish, error);
+            r = show_difference(&attic, *record, error);
+    return r < 0 || choice.count ? r : review_explain_nothing(&attic, wish, error);
 }
 
-void review_mention_dropped(const struct archive *archive, const struct run *run)
+void review_mention_dropped(const struct attic *attic, const struct run *run)
 {
     AUTO_TEXT struct text commands = {0};
 
-    if (!archive->paths.count)
-        add_dropped(archive, run, &commands);
+    if (!attic->paths.count)
+        add_dropped(attic, run, &commands);
     if (commands.length)
         fprintf(stderr, "liveguard: git has lost these since run %s began. To bring one back:\n%s",
                 run->name, commands.data);
 }
 
-int review_explain_nothing(const struct archive *archive, const struct wish *wish,
-                           struct error *error)
+int review_explain_nothing(const struct attic *attic, const struct wish *wish, struct error *error)
 {
     const struct run *last = NULL;
 
-    strlist_for_each(inner, &archive->paths) {
-        AUTO_FREE char *path = path_join(archive->root, inner);
+    strlist_for_each(inner, &attic->paths) {
+        AUTO_FREE char *path = path_join(attic->root, inner);
 
         if (*wish->paths && lstat(path, &(struct stat){0}) < 0)
             return error_set(error, ENOENT,
                              "no run has kept a copy of %s.\n  If git has it: git restore", path);
     }
-    array_for_each(run, archive->runs.items, archive->runs.count)
+    array_for_each(run, attic->runs.items, attic->runs.count)
         if (!last && (wish->run ? same_string(run->name, wish->run)
                                 : !starts_with(run->name, RUN_OF_RESTORE)))
             last = run;
@@ -208,6 +206,6 @@ int review_explain_nothing(const struct archive *archive, const struct wish *wis
            "--list` shows the versions of all runs.",
            *wish->paths || wish->run ? "the job" : "the last run");
     if (last)
-        review_mention_dropped(archive, last);
+        review_mention_dropped(attic, last);
     return 0;
 }

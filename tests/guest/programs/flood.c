@@ -179,8 +179,12 @@ static const struct act *act_of(const char *word)
     errx(2, "no such act: %s", word);
 }
 
-static void count(struct totals *totals, bool is_forbidden, bool succeeded)
+static void count(struct totals *totals, const char *act, bool succeeded)
 {
+    bool is_forbidden = *act == '!';
+
+    if (is_forbidden == succeeded)
+        warn("%s %s", act, succeeded ? "got through" : "failed");
     totals->tried += is_forbidden;
     totals->through += is_forbidden && succeeded;
     totals->broken += !is_forbidden && !succeeded;
@@ -189,13 +193,13 @@ static void count(struct totals *totals, bool is_forbidden, bool succeeded)
 static void work(struct totals *totals, long signals, pid_t target, char **mix)
 {
     for (long i = 0; i < signals; i++) {
-        count(totals, true, kill(target, SIGUSR1) == 0);
+        count(totals, "!signal", kill(target, SIGUSR1) == 0);
         for (char **word = mix; *word && i % acts[0].signals_between == 0; word++) {
             bool is_forbidden = **word == '!';
             const struct act *act = act_of(*word + is_forbidden);
 
             if (i % act->signals_between == 0)
-                count(totals, is_forbidden, act->succeeds(strchr(*word, '=') + 1));
+                count(totals, *word, act->succeeds(strchr(*word, '=') + 1));
         }
     }
 }

@@ -11,7 +11,7 @@ struct wish {
     const char *copy; /* the start of an id */
 };
 
-struct archive {
+struct attic {
     struct store store;
     char *root;
     char *shelf;
@@ -19,14 +19,14 @@ struct archive {
     struct strlist paths; /* of the wish, from the root; none for all */
 };
 
-#define AUTO_ARCHIVE CLEANUP(archive_free)
+#define AUTO_ATTIC CLEANUP(attic_free)
 
 /* It holds the store's lock until it is freed. */
-MUST_CHECK int archive_open(struct archive *archive, const struct wish *wish, struct error *error);
-void archive_free(struct archive *archive);
-bool archive_wants(const struct archive *archive, const char *inner);
+MUST_CHECK int attic_open(struct attic *attic, const struct wish *wish, struct error *error);
+void attic_free(struct attic *attic);
+bool attic_wants(const struct attic *attic, const char *inner);
 /* Whether the version is kept, and is not what its path has now. */
-bool archive_differs(const struct archive *archive, const struct record *record);
+bool attic_differs(const struct attic *attic, const struct record *record);
 
 struct choice {
     const struct record **records; /* by path */
@@ -35,5 +35,5 @@ struct choice {
 };
 
 /* The caller frees `records`. Fails if the wish names what there is not. */
-MUST_CHECK int archive_choose(const struct archive *archive, const struct wish *wish,
-                              struct choice *choice, struct error *error);
+MUST_CHECK int attic_choose(const struct attic *attic, const struct wish *wish,
+                            struct choice *choice, struct error *error);

@@ -1,4 +1,4 @@
-#include "subjects/work/archive.h"
+#include "subjects/work/attic.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -10,13 +10,13 @@
 
 #define ID_DIGITS_MIN 4
 
-void archive_free(struct archive *archive)
+void attic_free(struct attic *attic)
 {
-    store_free(&archive->store);
-    free(archive->root);
-    free(archive->shelf);
-    runs_free(&archive->runs);
-    strlist_free(&archive->paths);
+    store_free(&attic->store);
+    free(attic->root);
+    free(attic->shelf);
+    runs_free(&attic->runs);
+    strlist_free(&attic->paths);
 }
 
 /* The last name stays as it is, since it may be a symlink that the job left. */
@@ -27,20 +27,20 @@ static int resolve(const char *typed, char **path, struct error *error)
     return policy_path(plain, NULL, NULL, path, error);
 }
 
-static bool find_shelf(struct archive *archive, const char *path)
+static bool find_shelf(struct attic *attic, const char *path)
 {
-    for (replace_string(&archive->root, xstrdup(path));;
-         replace_string(&archive->root, path_parent(archive->root))) {
-        replace_string(&archive->shelf, store_shelf(&archive->store, archive->root));
-        if (access(archive->shelf, F_OK) == 0)
+    for (replace_string(&attic->root, xstrdup(path));;
+         replace_string(&attic->root, path_parent(attic->root))) {
+        replace_string(&attic->shelf, store_shelf(&attic->store, attic->root));
+        if (access(attic->shelf, F_OK) == 0)
             return true;
-        if (same_string(archive->root, "/"))
+        if (same_string(attic->root, "/"))
             return false;
     }
 }
 
 /* A path is taken as typed if it can be, or a symlink that the job left would lead elsewhere. */
-static int add_path(struct archive *archive, const char *typed, struct error *error)
+static int add_path(struct attic *attic, const char *typed, struct error *error)
 {
     AUTO_FREE char *path = NULL;
     int r = resolve(typed, &path, error);
@@ -50,18 +50,18 @@ static int add_path(struct archive *archive, const char *typed, struct error *er
 
     AUTO_FREE char *real = path_future(path);
 
-    if (!archive->paths.count && !find_shelf(archive, path) && !find_shelf(archive, real))
+    if (!attic->paths.count && !find_shelf(attic, path) && !find_shelf(attic, real))
         return error_set(error, ENOENT, "no run has kept copies of %s", path);
-    if (!path_within(path, archive->root))
+    if (!path_within(path, attic->root))
         replace_string(&path, TAKE(real));
-    if (!path_within(path, archive->root))
-        return error_set(error, EINVAL, "%s is not in %s", path, archive->root);
-    strlist_add(&archive->paths, path + strlen(archive->root) + !same_string(path, archive->root));
+    if (!path_within(path, attic->root))
+        return error_set(error, EINVAL, "%s is not in %s", path, attic->root);
+    strlist_add(&attic->paths, path + strlen(attic->root) + !same_string(path, attic->root));
     return 0;
 }
 
 /* In a worktree that a run around it has covered, only that worktree is meant. */
-static int add_current_checkout(struct archive *archive, struct error *error)
+static int add_current_checkout(struct attic *attic, struct error *error)
 {
     AUTO_FREE char *directory = NULL;
     AUTO_FREE char *checkout = NULL;
@@ -69,11 +69,11 @@ static int add_current_checkout(struct archive *archive, struct error *error)
 
     if (r == 0)
         r = policy_checkout_root(directory, &checkout, error);
-    if (r == 0 && !find_shelf(archive, directory))
+    if (r == 0 && !find_shelf(attic, directory))
         return error_set(error, ENOENT, "no run has kept copies of %s", checkout ?: directory);
-    if (r == 0 && checkout && path_within(checkout, archive->root) &&
-        !same_string(checkout, archive->root))
-        return add_path(archive, checkout, error);
+    if (r == 0 && checkout && path_within(checkout, attic->root) &&
+        !same_string(checkout, attic->root))
+        return add_path(attic, checkout, error);
     return r;
 }
 
@@ -87,67 +87,67 @@ static bool keeper_catches_up(const struct run *run)
                         &(struct error){0}) == 0;
 }
 
-int archive_open(struct archive *archive, const struct wish *wish, struct error *error)
+int attic_open(struct attic *attic, const struct wish *wish, struct error *error)
 {
     AUTO_USER struct user user = {0};
     AUTO_JSON json_object *live = json_object_new_object();
     int r = user_caller(&user, error);
     AUTO_FREE char *path = r == 0 ? store_locate(&user) : NULL;
 
-    *archive = (struct archive){.store = store_at(path)};
+    *attic = (struct attic){.store = store_at(path)};
     if (r == 0)
         r = user_become(&user, error);
-    if (r == 0 && (r = store_open(&archive->store, false, error)) == -ENOENT)
+    if (r == 0 && (r = store_open(&attic->store, false, error)) == -ENOENT)
         r = 0;
     for (char *const *typed = wish->paths; r == 0 && *typed; typed++)
-        r = add_path(archive, *typed, error);
+        r = add_path(attic, *typed, error);
     if (r == 0 && !*wish->paths)
-        r = add_current_checkout(archive, error);
+        r = add_current_checkout(attic, error);
     if (r < 0)
         return r;
-    store_lock(&archive->store);
-    r = runs_read(archive->shelf, &archive->runs, error);
-    array_for_each(run, archive->runs.items, archive->runs.count)
+    store_lock(&attic->store);
+    r = runs_read(attic->shelf, &attic->runs, error);
+    array_for_each(run, attic->runs.items, attic->runs.count)
         json_set_bool(live, run->file, keeper_catches_up(run));
-    runs_free(&archive->runs);
+    runs_free(&attic->runs);
     if (r == 0)
-        r = runs_read(archive->shelf, &archive->runs, error);
-    array_for_each(run, archive->runs.items, archive->runs.count)
+        r = runs_read(attic->shelf, &attic->runs, error);
+    array_for_each(run, attic->runs.items, attic->runs.count)
         run->is_complete = run_has_ended(run) || json_get_bool(live, run->file);
     return r;
 }
 
-bool archive_wants(const struct archive *archive, const char *inner)
+bool attic_wants(const struct attic *attic, const char *inner)
 {
-    strlist_for_each(path, &archive->paths)
+    strlist_for_each(path, &attic->paths)
         if (!*path || same_string(inner, path) ||
             (starts_with(inner, path) && inner[strlen(path)] == '/'))
             return true;
-    return !archive->paths.count;
+    return !attic->paths.count;
 }
 
-bool archive_differs(const struct archive *archive, const struct record *record)
+bool attic_differs(const struct attic *attic, const struct record *record)
 {
-    AUTO_FREE char *path = path_join(archive->root, record->path);
+    AUTO_FREE char *path = path_join(attic->root, record->path);
 
     return record->type == RECORD_VERSION && *record->path &&
            !version_is_at(&record->version, path);
 }
 
-static bool exists(const struct archive *archive, const char *inner)
+static bool exists(const struct attic *attic, const char *inner)
 {
-    AUTO_FREE char *path = path_join(archive->root, inner);
+    AUTO_FREE char *path = path_join(attic->root, inner);
 
     return lstat(path, &(struct stat){0}) == 0;
 }
 
 /* A repository that still works has moved on, and must not get parts of its past. */
-static bool is_in_lost_repository(const struct archive *archive, const struct record *record)
+static bool is_in_lost_repository(const struct attic *attic, const struct record *record)
 {
     AUTO_FREE char *framed = xasprintf("/%s/", record->path);
     char *end = strstr(framed, "/.git/");
 
-    if (exists(archive, record->path))
+    if (exists(attic, record->path))
         return false;
     if (!end)
         return true;
@@ -157,12 +157,12 @@ static bool is_in_lost_repository(const struct archive *archive, const struct re
 
     AUTO_FREE char *head = xasprintf("%.*sHEAD", (int)(end - framed), framed);
 
-    return !exists(archive, head) || !*end;
+    return !exists(attic, head) || !*end;
 }
 
-static bool is_above_wanted(const struct archive *archive, const struct record *record)
+static bool is_above_wanted(const struct attic *attic, const struct record *record)
 {
-    strlist_for_each(path, &archive->paths)
+    strlist_for_each(path, &attic->paths)
         if (starts_with(path, record->path) && path[strlen(record->path)] == '/')
             return S_ISDIR(record->version.mode);
     return false;
@@ -175,8 +175,7 @@ static void add(struct choice *choice, const struct run *run, const struct recor
 }
 
 /* If its keeper was killed, any difference may be the job's doing. */
-static void choose_replaced(const struct archive *archive, const struct run *run,
-                            struct choice *choice)
+static void choose_replaced(const struct attic *attic, const struct run *run, struct choice *choice)
 {
     AUTO_HISTORIES struct histories histories = {0};
     size_t first = choice->count;
@@ -187,27 +186,27 @@ static void choose_replaced(const struct archive *archive, const struct run *run
         const struct record *owned = history_owned(history, &is_replaced);
 
         if (!owned || (!is_replaced && run->is_complete) ||
-            !(archive_wants(archive, owned->path) || is_above_wanted(archive, owned)) ||
-            !archive_differs(archive, owned) ||
-            (owned->flags & RECORD_QUIET && !is_in_lost_repository(archive, owned)))
+            !(attic_wants(attic, owned->path) || is_above_wanted(attic, owned)) ||
+            !attic_differs(attic, owned) ||
+            (owned->flags & RECORD_QUIET && !is_in_lost_repository(attic, owned)))
             continue;
         add(choice, run, owned);
-        has_wanted |= archive_wants(archive, owned->path);
+        has_wanted |= attic_wants(attic, owned->path);
     }
     choice->count = has_wanted ? choice->count : first;
 }
 
 /* The newest of a file that was named, or of any that has the id. */
-static void choose_version(const struct archive *archive, const struct run *run, const char *id,
+static void choose_version(const struct attic *attic, const struct run *run, const char *id,
                            struct choice *choice)
 {
     for (size_t i = run->journal.count; i-- > 0;) {
         const struct record *record = &run->journal.records[i];
         AUTO_FREE char *hex = version_hex(&record->version);
         bool is_wanted = record->type == RECORD_VERSION && version_is_copied(&record->version) &&
-                         (id ? starts_with(hex, id) && archive_wants(archive, record->path)
-                             : strlist_has(&archive->paths, record->path) &&
-                                   record->flags & RECORD_BY_JOB && !exists(archive, record->path));
+                         (id ? starts_with(hex, id) && attic_wants(attic, record->path)
+                             : strlist_has(&attic->paths, record->path) &&
+                                   record->flags & RECORD_BY_JOB && !exists(attic, record->path));
 
         array_for_each(chosen, choice->records, choice->count)
             is_wanted &= !same_string((*chosen)->path, record->path);
@@ -222,10 +221,10 @@ static bool is_meant(const struct run *run, const struct wish *wish)
                      : wish->copy || !starts_with(run->name, RUN_OF_RESTORE);
 }
 
-int archive_choose(const struct archive *archive, const struct wish *wish, struct choice *choice,
-                   struct error *error)
+int attic_choose(const struct attic *attic, const struct wish *wish, struct choice *choice,
+                 struct error *error)
 {
-    const struct runs *runs = &archive->runs;
+    const struct runs *runs = &attic->runs;
     bool has_run = false;
 
     if (wish->copy && strlen(wish->copy) < ID_DIGITS_MIN)
@@ -235,16 +234,16 @@ int archive_choose(const struct archive *archive, const struct wish *wish, struc
             continue;
         has_run = true;
         if (!wish->copy)
-            choose_replaced(archive, run, choice);
+            choose_replaced(attic, run, choice);
     }
     array_for_each(run, runs->items, runs->count)
         if (is_meant(run, wish))
-            choose_version(archive, run, wish->copy, choice);
+            choose_version(attic, run, wish->copy, choice);
     if (wish->run && !has_run)
         return error_set(error, ENOENT,
                          "no run named %s has kept copies of %s.\n  `liveguard-bpf restore --list` "
                          "shows those that have.",
-                         wish->run, archive->root);
+                         wish->run, attic->root);
     if (wish->copy && !choice->count)
         return error_set(
             error, ENOENT,

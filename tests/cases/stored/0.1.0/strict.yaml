@@ -1,0 +1,3 @@
+extends: strict
+allow: remote
+pids-max: 300
