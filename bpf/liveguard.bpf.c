@@ -3,6 +3,7 @@
 
 #include "hooks/bind.h"
 #include "hooks/connect.h"
+#include "hooks/detour.h"
 #include "hooks/exec.h"
 #include "hooks/file.h"
 #include "hooks/file_ioctl.h"

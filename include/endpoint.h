@@ -5,6 +5,9 @@
 
 #define LG_ADDRESS_BITS 128
 #define LG_SOCKET_PATH_BYTES 128
+/* As in a struct sockaddr_un. A relay's name is filled up with NULs, and has a mark for each word. */
+#define LG_SOCKET_NAME_BYTES 108
+#define LG_SOCKET_NAME_WORDS 14
 
 /* IPv6, in the network's byte order. An IPv4 address is mapped, as ::ffff:a.b.c.d. */
 struct lg_address {
@@ -21,5 +24,7 @@ struct lg_endpoint {
     __u8 is_local;
     __u8 is_datagram;
     struct lg_process listener;
+    __u32 waiting_inode; /* of the client's socket, if that would wait for an answer for ever */
+    __u32 waiting_pid;   /* in its own namespace */
     char path[LG_SOCKET_PATH_BYTES]; /* of a Unix socket, or "@" and an abstract name */
 };

@@ -28,6 +28,7 @@ enum lg_kind {
     LG_KIND_PIDS,        /* none */
     LG_KIND_ENDPOINT,    /* a struct first: see connect.h */
     LG_KIND_CONTAINER,   /* the operation, the kind of object, its name */
+    LG_KIND_RELAY,       /* what it relayed */
 };
 
 enum lg_event_flag {

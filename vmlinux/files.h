@@ -71,6 +71,7 @@ struct mount {
     struct mount *mnt_parent;
     struct dentry *mnt_mountpoint;
     struct vfsmount mnt;
+    int mnt_id;
 };
 
 struct path {

@@ -64,3 +64,13 @@ struct iovec {
     __u64 base;
     __u64 length;
 };
+
+/* struct bpf_sock_addr. Addresses and the port are in the network's byte order. */
+struct sock_addr_call {
+    __u32 user_family;
+    __u32 ip4;
+    __u32 ip6[4];
+    __u32 port;
+    __u32 unused[8];
+    void *sock;
+};

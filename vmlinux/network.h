@@ -193,3 +193,9 @@ struct msghdr {
     unsigned int msg_flags;
     struct iov_iter msg_iter;
 };
+
+/* Since Linux 6.7 it has the length. */
+struct bpf_sock_addr_kern {
+    void *uaddr;
+    __u32 uaddrlen;
+};

@@ -109,7 +109,7 @@ GLOBAL int append_address(u32 buffer, u64 address)
 }
 
 /* `endpoint` and `database` are addresses; the second may be 0. */
-GLOBAL int append_endpoint(u32 buffer, u64 endpoint, u64 database)
+GLOBAL int append_endpoint(u32 buffer, u64 endpoint, u64 database, u32 from_user)
 {
     struct scratch *scratch = scratch_get(buffer);
 
@@ -120,8 +120,7 @@ GLOBAL int append_endpoint(u32 buffer, u64 endpoint, u64 database)
 
     bpf_probe_read_kernel(end, sizeof(struct lg_endpoint), (void *)endpoint);
     scratch->event.head.target_bytes += sizeof(struct lg_endpoint);
-    return target_append(buffer, database ? database : endpoint, database ? LG_TARGET_BYTES : 0,
-                         false);
+    return target_append(buffer, database ? database : endpoint, database ? LG_TARGET_BYTES : 0, from_user);
 }
 
 GLOBAL int describe_file(u32 buffer, u64 dentry)
@@ -159,7 +158,7 @@ INLINE void describe_target(u32 buffer, const struct act *act, enum lg_kind kind
         target_append(buffer, act->limit + LG_BUS_TEXT_BYTES, LG_BUS_TEXT_BYTES - 1, false);
     }
     if (kind == LG_KIND_ENDPOINT) {
-        append_endpoint(buffer, act->source, act->limit);
+        append_endpoint(buffer, act->source, act->limit, false);
         append_cgroups(buffer, task_cgroup(act->task), 0);
     }
     if (kind == LG_KIND_ENV && act->source)

@@ -12,7 +12,6 @@ static u32 quiet_sockets[1 << 15];
 enum outcome {
     OUTCOME_WATCH = 1 << 0, /* later sends need a look too */
     OUTCOME_REFUSE = 1 << 1,
-    OUTCOME_AGAIN = 1 << 2, /* the refusal is an EAGAIN: see cut_off.h */
 };
 
 struct quiet {

@@ -61,3 +61,8 @@ GLOBAL int is_repeat(u32 guard, const struct act *act, u32 refusing)
     last->uncreated = refusing && creates ? act->source : 0;
     return looks_same && (opens_uncreated || has_risen);
 }
+
+INLINE void forget_last_verdict(u32 guard)
+{
+    HASHED_SLOT(last_verdicts, bpf_get_current_task() + guard)->fingerprint = 0;
+}

@@ -24,6 +24,7 @@ struct label_scan {
     u8 byte;
     u8 in_value;
     char value[LG_LABEL_BYTES];
+    u64 strings[4]; /* where the arguments start and end, and the environment */
 };
 
 /* One for each scratch buffer. */
@@ -96,8 +97,20 @@ static long label_variable_step(u32 index __attribute__((unused)), struct label_
     return LOOP_GO_ON;
 }
 
+GLOBAL int label_aim_at_process(u32 buffer)
+{
+    u64 mm = FOLLOW(task_struct, bpf_get_current_task(), mm);
+    u64 *strings = SLOT(label_scans, buffer)->strings;
+
+    strings[0] = READ_AT(mm_struct, mm, arg_start);
+    strings[1] = READ_AT(mm_struct, mm, arg_end);
+    strings[2] = READ_AT(mm_struct, mm, env_start);
+    strings[3] = READ_AT(mm_struct, mm, env_end);
+    return 0;
+}
+
 /* Returns whether another variable could still change the label. */
-GLOBAL int label_find_in_process(u32 buffer)
+GLOBAL int label_find(u32 buffer)
 {
     struct label_scan *scan = SLOT(label_scans, buffer);
     struct scratch *scratch = scratch_get(buffer);
@@ -105,21 +118,18 @@ GLOBAL int label_find_in_process(u32 buffer)
     __builtin_memset(scan, 0, offsetof(struct label_scan, value));
     if (!scratch || scratch->event.head.label_bytes)
         return false;
-
-    u64 mm = FOLLOW(task_struct, bpf_get_current_task(), mm);
-
     scan->name.guard = scratch->event.head.guard;
     scan->name.kind = LG_MARK_LABEL_SCRIPT;
-    scan->at = READ_AT(mm_struct, mm, arg_start);
-    scan->end = READ_AT(mm_struct, mm, arg_end);
+    scan->at = scan->strings[0];
+    scan->end = scan->strings[1];
     label_scan_next_string(scan);
     slow_loop(LABEL_ARGUMENT_STEPS, label_argument_step, &scan);
     if (scan->found)
         return false;
 
     scan->name.kind = LG_MARK_LABEL_VARIABLE;
-    scan->at = READ_AT(mm_struct, mm, env_start);
-    scan->end = READ_AT(mm_struct, mm, env_end);
+    scan->at = scan->strings[2];
+    scan->end = scan->strings[3];
     label_scan_next_string(scan);
     slow_loop(LABEL_VARIABLE_STEPS, label_variable_step, &scan);
     return true;
@@ -155,7 +165,8 @@ GLOBAL int label_copy(u32 buffer)
 /* For an event that no scope has labelled. `kind` is a constant, so few programs hold all three. */
 INLINE void describe_runner_label(u32 buffer, enum lg_kind kind)
 {
-    if (label_find_in_process(buffer) && (kind == LG_KIND_EXEC || kind == LG_KIND_ENV))
+    label_aim_at_process(buffer);
+    if (label_find(buffer) && (kind == LG_KIND_EXEC || kind == LG_KIND_ENV))
         label_find_in_exec(buffer);
     label_copy(buffer);
 }

@@ -35,6 +35,9 @@ HOOK(unix_stream_connect, struct sock *sock, struct sock *other)
     if (job.flags & LG_TASK_PROOF)
         return -LG_PROOF_ERRNO;
 
+    if (is_detoured(address_of(client)))
+        return 0;
+
     struct act act = {.scope = job.scope, .kind = LG_KIND_CONNECT};
     bool is_own = true;
 

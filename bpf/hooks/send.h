@@ -25,7 +25,8 @@ INLINE int send_outcome(const struct lg_task *job, u64 sock, u64 message, bool i
     }
     outcome |= stream_judge(job, sock, message, outcome);
     /* The peer of a socketpair or of a server has no address. */
-    if (!is_unix || !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
+    if (!is_unix || is_detoured(sock) ||
+        !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
         return outcome;
     if (!(outcome & OUTCOME_REFUSE))
         outcome |= agent_judge(job, sock, message);
@@ -55,21 +56,9 @@ HOOK(socket_sendmsg, struct socket *socket, struct msghdr *message)
                                *quiet.slot == token_when_fresh(quiet.token));
 
     if (outcome & OUTCOME_REFUSE)
-        return hook_result(outcome & OUTCOME_AGAIN ? -EAGAIN : -EPERM);
+        return -EPERM;
     *quiet.slot = outcome ? 0 : quiet.token;
     return 0;
-}
-
-HOOK(socket_recvmsg, struct socket *socket)
-{
-    if (!any_cut_off || !may_be_in_job(bpf_get_current_task()))
-        return 0;
-
-    struct quiet quiet = quiet_of(UNTRUSTED(socket, socket)->file->f_inode->i_ino);
-
-    if (!quiet.slot || *quiet.slot == quiet.token)
-        return 0;
-    return hook_result(cut_off_receive(FOLLOW(socket, address_of(socket), sk)));
 }
 
 /* Until Linux 6.5, sendfile() and splice() hand pages to a socket past the hook above. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/scope_requests.h"
-#include "subjects/containers/containers.h"
+#include "hooks/relay_requests.h"
 #include "subjects/signals/signals.h"
 #include "subjects/work/work.h"
 

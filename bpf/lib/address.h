@@ -63,6 +63,12 @@ GLOBAL int endpoint_from_name(struct lg_endpoint *endpoint, u64 name)
     return true;
 }
 
+#define SOCK_FLAG(sock, flag)                                                                      \
+    ({                                                                                             \
+        struct sock_common *common_ = (void *)(sock);                                              \
+        BPF_CORE_READ_BITFIELD_PROBED(common_, flag) != 0;                                         \
+    })
+
 INLINE u16 sock_family(u64 sock)
 {
     return READ_AT(sock_common, sock, skc_family);

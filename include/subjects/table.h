@@ -38,6 +38,7 @@ enum {
     LG_MARKS_OF_DATABASES = 0x800,
     LG_MARKS_OF_CONTAINERS = 0x900,
     LG_MARKS_OF_WORK = 0xa00,
+    LG_MARKS_OF_RELAY = 0xb00,
 };
 
 static inline int lg_mark_follows_paths(unsigned kind)
@@ -53,6 +54,7 @@ enum lg_table {
     LG_TABLE_UNITS,
     LG_TABLE_UNITS_OTHER, /* the two take turns */
     LG_TABLE_DATABASES,
+    LG_TABLE_DATABASE_SOCKETS,
     LG_TABLE_SOCKETS, /* of connect.allow */
     LG_TABLE_PROGRAM, /* these two are bytes: see kernel/legend.h */
     LG_TABLE_RECORD,

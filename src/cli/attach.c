@@ -2,6 +2,7 @@
 #include "guard/companions.h"
 #include "guard/create.h"
 #include "guard/scribe.h"
+#include "kernel/hooks.h"
 #include "kernel/host.h"
 #include "spec/anchors.h"
 #include "subjects/cgroups/cgroups.h"
@@ -57,7 +58,9 @@ static int attach_spec(const struct attach_flags *flags, const struct user *call
     if (r == 0)
         r = anchors_resolve_as(caller, spec, error);
 
-    AUTO_CLOSE int scribe = r == 0 ? scribe_start(caller->uid) : -1;
+    /* Root needs none to read the log, but a client may be waiting for its denial to be logged. */
+    bool needs_scribe = caller->uid != 0 || spec_rules_on(spec) & HOOKS_OF_NETWORK;
+    AUTO_CLOSE int scribe = r == 0 && needs_scribe ? scribe_start() : -1;
 
     if (r == 0)
         r = companions_start(&companions, spec, caller, &variables, error);

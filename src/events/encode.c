@@ -98,6 +98,7 @@ json_object *encode_kernel_event(const struct spec *spec, const struct lg_event 
     kind->set_target(&denial);
     add_texts_of(&harmless, denial.target);
     set_actor(actor, &denial, kind->hides_arguments);
+    SUBJECTS_TELL(react, &denial);
     if (rule)
         SUBJECTS_TELL(advise, &denial);
     if (spec->policy_file)

@@ -243,11 +243,8 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     snprintf(created->name, sizeof(created->name), "%s", spec->name);
     if (!spec->supervised)
         created->backend = enforcer_backend(&enforcer);
-
-    AUTO_CLOSE int guards = fcntl(enforcer.maps[ENFORCER_GUARDS], F_DUPFD_CLOEXEC, 0);
-
     /* What follows may look at paths of the user's. */
     enforcer_close(&enforcer);
-    SUBJECTS_TELL(started, spec, guards, created->cgroup);
+    SUBJECTS_TELL(started, spec);
     return 0;
 }

@@ -76,12 +76,12 @@ static _Noreturn void scribe_main(int channel)
     _exit(EXIT_SUCCESS);
 }
 
-int scribe_start(uid_t user)
+int scribe_start(void)
 {
     int pair[2];
 
     /* Inside another job, it would be a member, and in the end an orphan. */
-    if (user == 0 || liveguard_state() != LIVEGUARD_NONE ||
+    if (liveguard_state() != LIVEGUARD_NONE ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
         return -1;
 
@@ -102,8 +102,8 @@ void scribe_assign(int scribe, uid_t user, const char *name)
 {
     char ready;
 
-    if (user != 0 &&
-        (send(scribe, name, strlen(name), MSG_NOSIGNAL) < 0 || recv(scribe, &ready, 1, 0) != 1))
+    if ((send(scribe, name, strlen(name), MSG_NOSIGNAL) < 0 || recv(scribe, &ready, 1, 0) != 1) &&
+        user != 0)
         notice("%s has no process to keep its log up to date; `sudo liveguard-bpf tail` does",
                name);
 }

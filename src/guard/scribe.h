@@ -1,7 +1,7 @@
 /*
  * Only root can move events from the ring to the logs. So that a user need not be root to see them,
- * a guard that they attach has a scribe: a process that does so until the guard ends. The guard
- * does not depend on it.
+ * and no client waits for its denial, an attached guard has a scribe: a process that does so until
+ * the guard ends. The guard does not depend on it.
  */
 #pragma once
 
@@ -13,7 +13,7 @@
  * Starts one outside every cgroup that can be guarded, and so must come before the guard. Returns
  * a descriptor, whose closing ends a scribe that has no guard yet, or -1.
  */
-int scribe_start(uid_t user);
+int scribe_start(void);
 /* Warns if the user will need root after all. */
 void scribe_assign(int scribe, uid_t user, const char *name);
 

@@ -25,7 +25,13 @@ static const struct hook hooks[] = {
     {"lsm/socket_connect", .copies = COPIES_HALF, .only_for = HOOKS_OF_NETWORK},
     {"lsm/socket_bind", .copies = COPIES_HALF, .only_for = 1U << LG_RULE_LIVE_SOCKET},
     {"lsm/socket_sendmsg", .copies = COPIES_HALF},
-    {"lsm/socket_recvmsg", .copies = COPIES_HALF, .only_for = HOOKS_OF_NETWORK},
+    {"cgroup/connect4", .copies = COPIES_ONE, .only_for = HOOKS_OF_NETWORK},
+    {"cgroup/connect6", .copies = COPIES_ONE, .only_for = HOOKS_OF_NETWORK},
+    {"cgroup/getpeername4", .copies = COPIES_ONE, .only_for = HOOKS_OF_NETWORK},
+    {"cgroup/getpeername6", .copies = COPIES_ONE, .only_for = HOOKS_OF_NETWORK},
+    /* Since Linux 6.7. */
+    {UNIX_CONNECT_SECTION, .copies = COPIES_ONE, .optional = true,
+     .only_for = HOOKS_OF_NETWORK | 1U << LG_RULE_CONTAINER, .kfunc = "bpf_sock_addr_set_sun_path"},
     {"lsm/file_permission/sendpage", .copies = COPIES_HALF, .only_for = HOOKS_OF_NETWORK,
      .for_sendpage = true},
 
@@ -84,7 +90,7 @@ __u32 hooks_on_demand(__u32 rules)
         rules |= HOOKS_OF_BTRFS;
     for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
         if (hooks[i].only_for & rules)
-            concerned |= hooks[i].only_for;
+            concerned |= hooks[i].kfunc ? hooks[i].only_for & rules : hooks[i].only_for;
     return concerned;
 }
 

@@ -13,6 +13,10 @@ _Static_assert(LG_BUILTIN_RULES <= 31, "no rule has that bit");
 #define HOOKS_OF_NETWORK                                                                           \
     (1U << LG_RULE_LIVE_SERVICE | 1U << LG_RULE_REMOTE | 1U << LG_RULE_DATABASE)
 
+/* BPF_CGROUP_UNIX_CONNECT, which is newer than the headers and the libbpf of Debian 12. */
+#define UNIX_CONNECT ((enum bpf_attach_type)49)
+#define UNIX_CONNECT_SECTION "cgroup/connect_unix"
+
 enum hook_copies {
     COPIES_ONE,  /* it is never skipped */
     COPIES_HALF, /* which keeps loading short */
@@ -27,6 +31,7 @@ struct hook {
     bool for_sendpage;    /* only kernels before 6.5 need it */
     bool returns_nothing; /* so fmod_ret has no result to modify, and fentry stands in */
     const char *security; /* its function, if that is not security_NAME() */
+    const char *kfunc;    /* for one that attaches to no function: the kernel must have this */
 };
 
 /* NULL if the table has no such row. */

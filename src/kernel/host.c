@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/hooks.h"
 #include "kernel/pins.h"
 #include "sys/cgroup.h"
 
@@ -155,4 +156,15 @@ bool host_may_have_bpf_lsm(void)
         return true;
     text_add(&list, ",");
     return strstr(list.data, ",bpf,");
+}
+
+bool host_can_lead_unix_sockets(void)
+{
+    static const struct bpf_insn allow[] = {{BPF_ALU64 | BPF_MOV | BPF_K, .imm = 1},
+                                            {.code = BPF_JMP | BPF_EXIT}};
+    LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = UNIX_CONNECT);
+    AUTO_CLOSE int program = bpf_prog_load(BPF_PROG_TYPE_CGROUP_SOCK_ADDR, NULL, "GPL", allow,
+                                           ARRAY_SIZE(allow), &options);
+
+    return program >= 0;
 }

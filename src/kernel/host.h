@@ -27,3 +27,6 @@ const char *host_advice(int result);
 bool host_may_have_bpf_lsm(void);
 /* Whether we see every process, under the number that the kernel itself uses. */
 bool host_sees_all_processes(void);
+
+/* Whether the kernel can lead a Unix socket to a relay. It takes root. */
+bool host_can_lead_unix_sockets(void);

@@ -17,6 +17,7 @@
 #include "kernel/vocabulary.h"
 #include "liveguard.skel.h"
 #include "spec/hashes.h"
+#include "sys/cgroup.h"
 
 /* Each has its own copy of the kernel's types, and attaching is serial, so more gain little. */
 #define WORKERS_MAX 4
@@ -71,6 +72,10 @@ int load_open(struct targets *targets, unsigned copy, __u32 rules, struct livegu
         const struct target *target = targets_of(targets, program);
         const struct hook *hook = target->hook;
 
+        if (same_string(hook->section, UNIX_CONNECT_SECTION)) {
+            bpf_program__set_type(program, BPF_PROG_TYPE_CGROUP_SOCK_ADDR);
+            bpf_program__set_expected_attach_type(program, UNIX_CONNECT);
+        }
         bpf_program__set_autoload(program, !target->missing && copy < hook_copy_count(hook) &&
                                                (!hook->only_for || hook->only_for & rules) &&
                                                (!hook->for_sendpage || targets->has_sendpage));
@@ -123,14 +128,25 @@ static void leave_out_others(const struct worker *worker, struct liveguard_bpf *
     }
 }
 
+static int link_of(const struct bpf_program *program)
+{
+    enum bpf_attach_type type = bpf_program__expected_attach_type(program);
+
+    if (bpf_program__type(program) == BPF_PROG_TYPE_CGROUP_SOCK_ADDR) {
+        AUTO_CLOSE int root = cgroup_open("/", &(struct error){0});
+
+        return bpf_link_create(bpf_program__fd(program), root, type, NULL);
+    }
+    return type == BPF_TRACE_ITER ? bpf_link_create(bpf_program__fd(program), 0, type, NULL)
+                                  : bpf_raw_tracepoint_open(NULL, bpf_program__fd(program));
+}
+
 /* Only the pin holds the link. Closing a link's last descriptor waits for the kernel to detach. */
 static int attach(const char *build, const struct bpf_program *program, unsigned copy,
                   struct error *error)
 {
     AUTO_FREE char *path = link_path(build, program, copy);
-    AUTO_CLOSE int link = bpf_program__expected_attach_type(program) == BPF_TRACE_ITER
-                              ? bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_ITER, NULL)
-                              : bpf_raw_tracepoint_open(NULL, bpf_program__fd(program));
+    AUTO_CLOSE int link = link_of(program);
 
     if (link < 0 || bpf_obj_pin(link, path) < 0)
         return error_errno(error, "this kernel refuses to attach to %s",

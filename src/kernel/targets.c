@@ -22,6 +22,8 @@ static char *function_of(const struct targets *targets, const struct hook *hook)
 {
     AUTO_FREE char *name = hook_lsm_name(hook);
 
+    if (hook->kfunc)
+        return xstrdup(hook->kfunc);
     if (!targets->lsm && hook->security)
         return xstrdup(hook->security);
     if (name)
@@ -119,7 +121,7 @@ static int place_arguments(const struct targets *targets, const struct bpf_objec
 
         if (target->missing && !target->hook->optional)
             return error_set(error, ENOEXEC, "this kernel has no hook %s", target->function);
-        if (target->id)
+        if (target->id && !target->hook->kfunc)
             r = arguments_place(bpf_object__btf(object), bpf_program__name(program), kernel,
                                 target->id, extract, error);
         if (r < 0)

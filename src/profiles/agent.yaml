@@ -4,6 +4,7 @@ extends: strict
 enforce: irreversible
 allow: uncommitted
 copies: {keep: all}
+databases: {read-others: true}
 protect:
   git-writable: [info, index.lock,
                  # Git hands these to an editor, or to a commit-msg hook.

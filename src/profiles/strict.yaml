@@ -206,7 +206,8 @@ connect:
     - program:ssh-agent
     - ${SSH_AUTH_SOCK}
 
-    # Our own processes, which `restore`, `tail` and `detach` ask.
+    # Our own processes, which `restore`, `tail`, `detach` and an inner relay ask.
+    - "@liveguard-door/*"
     - "@liveguard-keeper/*"
     - "@liveguard-scribe/*"
     # Logging, D-Bus and systemd.
@@ -264,7 +265,17 @@ keyring:
              # gnome-keyring's control socket.
              CHANGE_PASSWORD, QUIT]
 databases:
-  # "test" as a word, and where frameworks connect to create and drop their test databases.
+  # "test" as a word.
   allow: ["[Tt]est", "[Tt]est[!a-z]*", "*[!a-zA-Z][Tt]est", "*[!a-zA-Z][Tt]est[!a-z]*",
           TEST, "TEST[!a-zA-Z]*", "*[!a-zA-Z]TEST", "*[!a-zA-Z]TEST[!a-zA-Z]*",
-          postgres, template1]
+          tests, "tests[!a-z]*", "*[!a-zA-Z]tests", "*[!a-zA-Z]tests[!a-z]*",
+          testing, "testing[!a-z]*", "*[!a-zA-Z]testing", "*[!a-zA-Z]testing[!a-z]*",
+          testdb, "testdb[!a-z]*", "*[!a-zA-Z]testdb", "*[!a-zA-Z]testdb[!a-z]*"]
+  # Connections to these are led to the relay, which finds out what they speak.
+  servers: [5432, 6432, 3306, 6379, postgres, mysqld, mariadbd, redis-server, valkey-server,
+            # Poolers.
+            pgbouncer, pgcat, odyssey, pgpool, proxysql,
+            # What publishes a container's port.
+            docker-proxy, dockerd, com.docker.backend, rootlesskit, rootlessport, slirp4netns,
+            pasta, pasta.avx2, conmon]
+  sockets: [".s.PGSQL.*", "mysql*.sock", "mariadb*.sock", "redis*.sock", "valkey*.sock"]

@@ -19,6 +19,7 @@ struct lessons;
 struct marks;
 struct place_kind;
 struct policy;
+struct relay_part;
 struct setting;
 struct spec;
 struct strlist;
@@ -30,6 +31,7 @@ struct subject {
     const struct setting *const *settings;
     const struct place_kind *const *places;
     const struct event_kind *const *kinds;
+    const struct relay_part *relay;
 
     /* The policy, once its last layer is in. */
     void (*finish_policy)(struct policy *policy);
@@ -60,8 +62,8 @@ struct subject {
     /* With each drain of the ring. */
     int (*tidy)(const struct enforcer *enforcer, struct error *error);
 
-    /* As root, after the lock: `guards` is that map, and `cgroup` the guard's. */
-    void (*started)(const struct spec *spec, int guards, int cgroup);
+    /* As root, after the lock. */
+    void (*started)(const struct spec *spec);
     /* In the caller's process, once the guard stands and before the job may start. */
     int (*begin)(const struct spec *spec, struct error *error);
     /* The same after an amendment. */
@@ -71,6 +73,8 @@ struct subject {
     /* As the job's user, in the process that is about to become the command. */
     int (*launch)(const struct spec *spec, struct error *error);
 
+    /* Does for a new event what the hook could not. It needs a process that drains the ring. */
+    void (*react)(const struct denial *denial);
     /* Adds what only this subject can say to a new event: its advice, and what would allow it. */
     void (*advise)(const struct denial *denial);
     /* Puts the target of a logged event into words, and returns true, if it is this subject's. */

@@ -7,6 +7,7 @@
 #include "subjects/files/files.h"
 #include "subjects/git/git.h"
 #include "subjects/network/network.h"
+#include "subjects/relay/relay.h"
 #include "subjects/services/services.h"
 #include "subjects/signals/signals.h"
 #include "subjects/work/work.h"
@@ -26,6 +27,7 @@ const struct subject *const subjects[] = {
     &network_subject,
     &databases_subject,
     &containers_subject,
+    &relay_subject,
     NULL,
 };
 

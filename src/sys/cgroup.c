@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "liveguard.h"
 #include "sys/process.h"
 
 #define FILEID_KERNFS 0xfe
@@ -222,4 +223,12 @@ void cgroup_list(const char *cgroup, struct strlist *cgroups)
 
             cgroup_list(child, cgroups);
         }
+}
+
+void cgroup_leave_callers(void)
+{
+    AUTO_CLOSE int root = cgroup_open("/", &(struct error){0});
+
+    if (liveguard_state() == LIVEGUARD_NONE && file_write_at(root, "cgroup.procs", "0") < 0)
+        errno = 0;
 }

@@ -38,3 +38,6 @@ void cgroup_list(const char *cgroup, struct strlist *cgroups);
 
 /* If our cgroup has run into its memory.max, makes that the error. Otherwise returns `code`. */
 MUST_CHECK int cgroup_blame_memory(struct error *error, int code);
+
+/* For a process that outlives `attach`. Inside another job it stays, as it is a member anywhere. */
+void cgroup_leave_callers(void);

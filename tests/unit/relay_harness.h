@@ -117,7 +117,7 @@ static void play_run(struct play *play)
     for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
         if (pthread_create(&threads[i], NULL, roles[i], play))
             abort();
-    session_serve(&(struct owner){&spec, record, 0}, client[1], engine[1]);
+    session_serve(&(struct owner){&spec, record, {0}}, client[1], engine[1]);
     close(client[1]);
     close(engine[1]);
     for (size_t i = 0; i < ARRAY_SIZE(roles); i++)

@@ -7,20 +7,18 @@
 #include "subjects/containers/abi.h"
 #include "subjects/files/files.h"
 
-/* Returns an enum lg_engine_socket for the address of a listener or of an accepted socket, or 0. */
-INLINE int engine_socket_role(u32 guard, u64 sock)
+INLINE bool is_engine_socket(u32 guard, u64 listener)
 {
-    u64 dentry = FOLLOW(unix_sock, sock, path.dentry);
+    u64 dentry = FOLLOW(unix_sock, listener, path.dentry);
 
-    return dentry ? (int)mark_get(guard, LG_MARK_ENGINE_SOCKET, heritage_of(guard, dentry).hash)
-                  : 0;
+    return dentry && mark_get(guard, LG_MARK_ENGINE_SOCKET, heritage_of(guard, dentry).hash);
 }
 
 /* Under `attach`, the relay may be in the job's cgroup. It is protected there. */
 GLOBAL int container_judge(u32 id, u64 listener, struct act *act)
 {
     if (!act || !guard_has_rule(id, LG_RULE_CONTAINER) ||
-        engine_socket_role(id, listener) != LG_SOCKET_OF_ENGINE ||
+        !is_engine_socket(id, listener) ||
         pid_protected(bpf_get_current_task(), id))
         return 0;
     act_on_server(act, listener, listener);

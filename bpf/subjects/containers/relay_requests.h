@@ -1,73 +1,41 @@
 /* Answers the requests of a guard's relay for containers. */
 #pragma once
 
-#include "lib/file_call.h"
-#include "lib/signal_request.h"
 #include "subjects/containers/container.h"
 #include "subjects/containers/ends.h"
+#include "subjects/relay/relay.h"
 
-/* The actor is the relay's client, whose arguments the relay has read for us. */
-GLOBAL int relay_describe(u32 buffer, u64 client, const struct lg_relay_request *request)
+/* In the scope of the client's main thread. Returns whether the act may pass. */
+GLOBAL int container_verdict(const struct lg_relay_request *request)
 {
-    struct scratch *scratch = scratch_get(buffer);
-
-    if (!scratch || !request)
-        return 0;
-
-    struct lg_event *head = &scratch->event.head;
-    u64 length = request->argument_bytes;
-
-    head->uid = request->uid;
-    head->actor_bytes = head->flags = 0;
-    container_label(buffer, client);
-    client = process_describe(client, &head->actor);
-    for (int i = 0; i < LG_ANCESTORS; i++)
-        client = process_describe(client, &head->ancestors[i]);
-    barrier_var(length);
-    if (length > LG_ACTOR_ARGV_BYTES) {
-        length = LG_ACTOR_ARGV_BYTES;
-        head->flags = LG_ACTOR_CUT;
-    }
-    if (bpf_probe_read_user(event_end(&scratch->event), length, (void *)request->arguments) == 0)
-        head->actor_bytes = length;
-    for (int i = 0; i < 3; i++)
-        target_append(buffer, request->texts[i], LG_TARGET_BYTES, true);
-    return 0;
-}
-
-/* As verdict(), in the scope of the client. Returns whether the act may pass. */
-GLOBAL int relay_verdict(u64 client, const struct lg_relay_request *request)
-{
-    const struct lg_task *entry = task_entry(client);
-    struct act act = {.scope = entry ? entry->scope : 0, .kind = LG_KIND_CONTAINER};
-
     if (!request)
         return false;
 
-    u32 guard = request->guard;
-    int action = request->op == LG_RELAY_REMARK
-                     ? LG_AUDITED
-                     : verdict_decide(guard, LG_RULE_CONTAINER, &act,
-                                      scope_waives(act.scope, guard, LG_RULE_CONTAINER));
-    int buffer =
-        action == ALREADY_REPORTED ? -1 : event_begin(guard, LG_RULE_CONTAINER, action, &act);
+    u64 client = pid_task(FOLLOW(sock, sock_of_descriptor(request->socket), sk_peer_pid));
+    const struct lg_task *entry = task_entry(client);
+    struct act act = {.scope = entry ? entry->scope : 0, .kind = LG_KIND_CONTAINER};
+    int buffer = request->op == LG_RELAY_REMARK
+                     ? event_begin(request->guard, LG_RULE_CONTAINER, LG_AUDITED, &act)
+                     : relay_verdict(request->guard, LG_RULE_CONTAINER, &act);
 
     if (buffer >= 0) {
-        relay_describe(buffer, client, request);
+        relay_describe_client(buffer, client, request);
+        for (int i = 0; i < 3; i++)
+            target_append(buffer, request->texts[i], LG_TARGET_BYTES, true);
         event_end_and_queue(buffer, act.scope);
     }
     return !act.refused;
 }
 
 /* The relays of nested jobs each add their guard. */
-GLOBAL int relay_add_container(const struct lg_relay_request *request)
+GLOBAL int container_add(const struct lg_relay_request *request)
 {
     static const struct container empty;
 
     if (!request)
         return false;
 
-    u64 key = request->container;
+    u64 key = request->object;
 
     bpf_map_update_elem(&containers, &key, &empty, BPF_NOEXIST);
 
@@ -85,50 +53,39 @@ GLOBAL int relay_add_container(const struct lg_relay_request *request)
     return false;
 }
 
-INLINE u64 sock_of_descriptor(u32 number)
+/* Returns an enum lg_relay_answer, or 0 for another subject's request. */
+INLINE int container_serve_relay(const struct lg_relay_request *request)
 {
-    u64 file = file_of_descriptor(number);
-    u64 socket = FOLLOW(file, file, private_data);
-
-    return FOLLOW(socket, socket, file) == file ? FOLLOW(socket, socket, sk) : 0;
-}
-
-INLINE bool relay_serve(const struct lg_relay_request *request)
-{
-    u64 sock = sock_of_descriptor(request->socket);
-
-    if (!guard_get(request->guard) ||
-        engine_socket_role(request->guard, sock) != LG_SOCKET_OF_RELAY)
-        return false;
     switch (request->op) {
-    case LG_RELAY_PING:
-        return true;
     case LG_RELAY_OBJECT:
     case LG_RELAY_REMARK:
-        return relay_verdict(pid_task(FOLLOW(sock, sock, sk_peer_pid)), request);
+        return relay_yes_if(container_verdict(request));
     case LG_RELAY_CONTAINER:
     case LG_RELAY_STARTING:
-        return relay_add_container(request);
+        return relay_yes_if(container_add(request));
     case LG_RELAY_ENDPOINT:
-        return !bpf_map_update_elem(&container_ends, &request->endpoint, &request->container,
-                                    BPF_ANY);
+        return relay_yes_if(
+            !bpf_map_update_elem(&container_ends, &request->value, &request->object, BPF_ANY));
     case LG_RELAY_MAKE_ROOM:
         containers_make_room();
-        return true;
+        return LG_RELAY_YES;
     case LG_RELAY_IS_HELD:
-        return container_is_held(request->container);
+        return relay_yes_if(container_is_held(request->object));
     default:
-        return false;
+        return 0;
     }
 }
 
-/* For any signal 0. Returns 0 unless it is such a request. */
-GLOBAL int relay_control(u64 siginfo)
+/* The newest guard whose relay stands in for the engine at this path, or 0. */
+GLOBAL u32 engine_relay_for(const struct lg_task *job, u64 path)
 {
-    struct lg_relay_request request;
-    int found = signal_request_read(siginfo, LG_RELAY_MAGIC, &request, sizeof(request));
+    u64 spelling = name_hash(path);
+    u32 newest = 0;
 
-    if (found <= 0)
-        return found;
-    return relay_serve(&request) ? -LG_RELAY_YES : -LG_RELAY_NO;
+    if (job)
+        for_each_guard(id, job)
+            if (id > newest && mark_get(id, LG_MARK_ENGINE_SPELLING, spelling) && guard_get(id) &&
+                shares_relays_mounts(id) && !pid_protected(bpf_get_current_task(), id))
+                newest = id;
+    return newest;
 }

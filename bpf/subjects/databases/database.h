@@ -1,4 +1,7 @@
-/* The database rule: on a PostgreSQL server outside the job, only test databases are the job's. */
+/*
+ * The database rule where no relay can stand in: on a Unix socket before Linux 6.7, or one that was
+ * reached by a path that we cannot follow. It knows PostgreSQL alone, and its databases by name.
+ */
 #pragma once
 
 #include "core/maps.h"
@@ -8,8 +11,6 @@
 #include "match/names.h"
 #include "subjects/databases/abi.h"
 #include "subjects/databases/postgres_reader.h"
-
-#define POSTGRES_PORT 5432
 
 struct database_session {
     struct pg_reader reader;
@@ -33,14 +34,17 @@ _Static_assert((int)PG_OPENS == LG_DATABASE_OPEN && (int)PG_DROPS == LG_DATABASE
                    (int)PG_UNREADABLE == LG_DATABASE_UNREADABLE,
                "news becomes an objection as it is");
 
-/*
- * Other protocols start with a length too. So a first send that is too short to tell may go only
- * to what is known for PostgreSQL: by its port, or by the first word of its program's name.
- */
-INLINE bool is_known_for_postgres(u32 port, u64 program)
+/* Where frameworks connect to create and drop their own. */
+GLOBAL int opens_maintenance_database(u32 news, const struct pg_name *name)
 {
-    return port == POSTGRES_PORT || program == WORD('p', 'o', 's', 't', 'g', 'r', 'e', 's') ||
-           program == WORD('p', 'g', 'b', 'o', 'u', 'n', 'c', 'e');
+    if (!name || news != PG_OPENS)
+        return false;
+
+    u64 word = kernel_word(address_of(name->text));
+
+    return name->length == 8 ? word == WORD('p', 'o', 's', 't', 'g', 'r', 'e', 's')
+                             : name->length == 9 && name->text[8] == '1' &&
+                                   word == WORD('t', 'e', 'm', 'p', 'l', 'a', 't', 'e');
 }
 
 struct database_walk {
@@ -74,7 +78,7 @@ static long database_walk_step(u32 index __attribute__((unused)), struct databas
     if (finding->news != PG_NOTHING) {
         if (!lg_name_search_advance(&finding->search))
             return LOOP_GO_ON;
-        if (!finding->search.is_listed)
+        if (!finding->search.is_listed && !opens_maintenance_database(finding->news, &reader->name))
             database_object(finding, finding->news, &reader->name);
         finding->news = PG_NOTHING;
         return LOOP_GO_ON;
@@ -122,7 +126,11 @@ GLOBAL int database_read_send(u32 guard, struct database_session *session,
     return DATABASE_SESSION;
 }
 
+/* Other protocols start with a length too, so a send that is too short to tell may go only here. */
 INLINE bool goes_to_postgres(const struct lg_endpoint *endpoint)
 {
-    return is_known_for_postgres(endpoint->port, kernel_word(address_of(endpoint->listener.comm)));
+    u64 program = kernel_word(address_of(endpoint->listener.comm));
+
+    return program == WORD('p', 'o', 's', 't', 'g', 'r', 'e', 's') ||
+           program == WORD('p', 'g', 'b', 'o', 'u', 'n', 'c', 'e');
 }

@@ -77,16 +77,9 @@ GLOBAL int unix_connect_rule(const struct lg_task *job, u64 sock, u64 listener)
         return 0;
 
     struct draft *draft = draft_claim(sock);
-    u32 concerns = 0;
 
     if (!draft)
         return -ENOBUFS;
-    draft->connection.has_listener = true;
-    socket_name(&draft->connection.endpoint, listener, &draft->walk);
     asked_name(draft->asked);
-    for_each_guard(id, job) {
-        draft->connection.guards[at_] = id;
-        concerns |= draft->connection.concerns[at_] = unix_concerns(id, draft, listener);
-    }
-    return draft_finish(draft, sock, concerns, job->scope);
+    return draft_finish(draft, sock, unix_draft(job, draft, listener), job->scope);
 }

@@ -15,7 +15,7 @@
 enum concern {
     CONCERN_LIVE_SERVICE = 1 << 0,
     CONCERN_REMOTE = 1 << 1,
-    CONCERN_DATABASE = 1 << 2, /* if it turns out to be PostgreSQL, that rule alone decides */
+    CONCERN_DATABASE = 1 << 2, /* it may be a database's, and then that rule alone decides */
 };
 
 struct connection {
@@ -28,7 +28,7 @@ struct connection {
     u8 has_listener;
     u8 has_sent;
     u8 is_no_database;
-    u8 cut_off; /* enum cut_off */
+    u8 is_detoured;
     u32 guards[LG_NESTING_MAX];
     u8 concerns[LG_NESTING_MAX]; /* of each of those */
     struct lg_endpoint endpoint;
@@ -64,6 +64,13 @@ INLINE struct connection *connection_of(u64 sock)
     return connection && connection->inode == sock_inode(sock) ? connection : NULL;
 }
 
+GLOBAL int is_detoured(u64 sock)
+{
+    const struct connection *connection = connection_of(sock);
+
+    return connection && connection->is_detoured;
+}
+
 /* A hook for closing a socket would cost the whole machine, so entries go when room is short. */
 static long connection_sweep_step(void *map __attribute__((unused)), u64 *key,
                                   struct connection *connection,
@@ -74,6 +81,14 @@ static long connection_sweep_step(void *map __attribute__((unused)), u64 *key,
     if (connection->inode != sock_inode(sock))
         bpf_map_delete_elem(&connections, &sock);
     return LOOP_GO_ON;
+}
+
+INLINE bool connection_enter(const struct connection *connection, u64 sock)
+{
+    if (!bpf_map_update_elem(&connections, &sock, connection, BPF_ANY))
+        return true;
+    bpf_for_each_map_elem(&connections, connection_sweep_step, NULL, 0);
+    return !bpf_map_update_elem(&connections, &sock, connection, BPF_ANY);
 }
 
 /* Global, or the verifier would go through it for each guard of its caller's loop. */
@@ -119,15 +134,18 @@ INLINE int draft_finish(struct draft *draft, u64 sock, u32 concerns, u32 scope)
     struct connection *connection = &draft->connection;
     int r = 0;
 
-    if (!concerns) {
+    if (!concerns)
         bpf_map_delete_elem(&connections, &sock);
-    } else if (bpf_map_update_elem(&connections, &sock, connection, BPF_ANY)) {
-        bpf_for_each_map_elem(&connections, connection_sweep_step, NULL, 0);
-        if (bpf_map_update_elem(&connections, &sock, connection, BPF_ANY))
-            r = connection_overflow(connection, scope);
-    }
+    else if (!connection_enter(connection, sock))
+        r = connection_overflow(connection, scope);
     SCRATCH_RELEASE(draft);
     return r;
+}
+
+/* Where `database` is switched off, the servers that it would tell apart are open. */
+GLOBAL int reads_databases(u32 id)
+{
+    return guard_has_rule(id, LG_RULE_DATABASE) || mark_get(id, LG_MARK_ANY_DATABASE, 0);
 }
 
 /* NULL unless the guard has a network rule. A protected process, as a CI runner is, has none. */

@@ -7,12 +7,6 @@
 
 #include "subjects/network/connect.h"
 
-#define SOCK_FLAG(sock, flag)                                                                      \
-    ({                                                                                             \
-        struct sock_common *common_ = (void *)(sock);                                              \
-        BPF_CORE_READ_BITFIELD_PROBED(common_, flag) != 0;                                         \
-    })
-
 enum reuse {
     REUSE_PORT = 1 << 0,
     REUSE_ADDRESS = 1 << 1,

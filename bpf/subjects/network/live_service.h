@@ -29,12 +29,12 @@ GLOBAL int live_service_concerns(u32 id, struct connection *connection, u64 hold
     connection->endpoint.is_local = true;
     process_describe(holder, &connection->endpoint.listener);
 
-    int concerns = rule_on(guard, LG_RULE_DATABASE) ? CONCERN_DATABASE : 0;
+    const struct lg_endpoint *endpoint = &connection->endpoint;
+    bool is_database =
+        reads_databases(id) && (*endpoint->path || is_database_server(id, endpoint->port, holder));
 
-    if (!rule_on(guard, LG_RULE_LIVE_SERVICE))
-        return concerns;
-    return CONCERN_LIVE_SERVICE |
-           (mark_get(id, LG_MARK_ANY_DATABASE, 0) ? CONCERN_DATABASE : concerns);
+    return rule_on(guard, LG_RULE_LIVE_SERVICE) * CONCERN_LIVE_SERVICE |
+           is_database * CONCERN_DATABASE;
 }
 
 INLINE int unix_concerns(u32 id, struct draft *draft, u64 listener)
@@ -47,4 +47,18 @@ INLINE int unix_concerns(u32 id, struct draft *draft, u64 listener)
         is_own_listener(id, guard, listener, &holder))
         return 0;
     return live_service_concerns(id, &draft->connection, holder);
+}
+
+/* For a draft that has the name that was asked for. Returns the concerns of all guards. */
+INLINE u32 unix_draft(const struct lg_task *job, struct draft *draft, u64 listener)
+{
+    u32 concerns = 0;
+
+    draft->connection.has_listener = true;
+    socket_name(&draft->connection.endpoint, listener, &draft->walk);
+    for_each_guard(id, job) {
+        draft->connection.guards[at_] = id;
+        concerns |= draft->connection.concerns[at_] = unix_concerns(id, draft, listener);
+    }
+    return concerns;
 }

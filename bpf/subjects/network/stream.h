@@ -2,7 +2,7 @@
 #pragma once
 
 #include "subjects/network/connect.h"
-#include "subjects/network/cut_off.h"
+#include "subjects/network/detour.h"
 
 /* One send on a connection that has an entry. Each guard reads it from the same place. */
 struct send {
@@ -26,6 +26,11 @@ INLINE int send_rule(u32 id, u32 concerns, const struct connection *connection, 
     send->finding.name[0] = '\0';
     if (!(concerns & CONCERN_DATABASE) || connection->is_no_database)
         return endpoint_rule;
+    /* Over TCP only a relay reads, and this connection could not be led to one. */
+    if (!*endpoint->path) {
+        send->finding.objection = endpoint_rule < 0 ? LG_DATABASE_UNREADABLE : 0;
+        return (int)rule_of_concerns(concerns);
+    }
     send->session.reader = connection->session;
     send_open(&send->cursor, send->message);
 
@@ -71,7 +76,7 @@ INLINE bool connection_stands(struct connection *connection, u64 sock, bool open
 
     if (state == TCP_CLOSE && !opens)
         return false;
-    if (connection->has_listener || connection->has_sent)
+    if (connection->has_listener || connection->has_sent || connection->is_detoured)
         return true;
 #pragma nounroll
     for (u64 i = 0; i < LG_NESTING_MAX; i++)
@@ -92,28 +97,32 @@ INLINE void connection_advance(struct connection *connection, const struct send 
     connection->copy = copy_number;
 }
 
-/* Returns a set of enum outcome. */
-GLOBAL int send_refuse(struct connection *connection, const struct send *send, u64 sock)
+/* For the event, should this send be refused. */
+GLOBAL int note_waiting(struct connection *connection, u64 message)
 {
-    if (!connection || !send || !sends_like_libpq(sock, send->message) ||
-        !(send->was_read || is_first_packet(send->message)))
-        return OUTCOME_REFUSE;
-    if (!send->was_read || send->session.reader.part != PG_ENCRYPTED)
-        return cut_off_send(connection);
-    /* In a handshake libpq reads only once the server has answered. Its hello asks for nothing. */
-    connection_advance(connection, send);
-    cut_off(connection, CUT_OFF);
-    return OUTCOME_WATCH;
+    if (!connection)
+        return 0;
+
+    u64 pid = FOLLOW(task_struct, bpf_get_current_task(), group_leader, thread_pid);
+    bool waits =
+        sends_like_libpq(message) && (connection->session.recognized || is_first_packet(message));
+
+    connection->endpoint.waiting_inode = waits ? connection->inode : 0;
+    connection->endpoint.waiting_pid =
+        READ_AT(upid, pid_number_at(pid, READ_AT(pid, pid, level)), nr);
+    return 0;
 }
 
 /* Returns a set of enum outcome. */
-INLINE int connection_judge(const struct lg_task *job, struct connection *connection, u64 sock,
-                            u64 message)
+INLINE int connection_judge(const struct lg_task *job, struct connection *connection, u64 message)
 {
     if (connection->copy < copy_number && connection->fingerprint == syscall_fingerprint())
         return OUTCOME_WATCH;
-    if (connection->cut_off)
-        return cut_off_send(connection);
+    if (connection->is_detoured)
+        detour_note_sender(connection->inode, scope_in_force(job->scope));
+    if (connection->is_detoured && !kernel_word(address_of(connection->concerns)))
+        return OUTCOME_WATCH;
+    note_waiting(connection, message);
 
     struct send *send = SCRATCH_CLAIM(struct send);
     struct act act = {.scope = scope_in_force(job->scope)};
@@ -130,14 +139,14 @@ INLINE int connection_judge(const struct lg_task *job, struct connection *connec
             send->is_shared |= connection->concerns[i];
 
     /* A waiver ends with its scope. */
-    bool goes_on = send->was_read || send->is_shared || (send->breaks && act.scope);
+    bool goes_on = send->was_read || send->is_shared || connection->is_detoured || (send->breaks && act.scope);
 
     if (!act.refused)
         connection_advance(connection, send);
     if (!act.refused && send->breaks)
         connection->passed_in = act.scope + 1ULL;
 
-    int outcome = act.refused ? send_refuse(connection, send, sock) : goes_on ? OUTCOME_WATCH : 0;
+    int outcome = act.refused ? OUTCOME_REFUSE : goes_on ? OUTCOME_WATCH : 0;
 
     SCRATCH_RELEASE(send);
     return outcome;
@@ -153,5 +162,5 @@ INLINE int stream_judge(const struct lg_task *job, u64 sock, u64 message, bool o
     if ((message && !READ_AT(msghdr, message, msg_iter.count)) ||
         !connection_stands(connection, sock, opens))
         return OUTCOME_WATCH;
-    return connection_judge(job, connection, sock, message);
+    return connection_judge(job, connection, message);
 }

@@ -3,4 +3,4 @@
 
 #define LG_RULES_OF_DATABASES(RULE)                                                                \
     RULE(DATABASE, "database", true, RULE_UNUSED,                                                  \
-         "this is no test database. Use one with \"test\" in its name")
+         "this database is not the job's. Use one with \"test\" in its name")

@@ -3,6 +3,7 @@
 
 #include "endpoint.h"
 #include "hash.h"
+#include "subjects/relay/abi.h"
 #include "subjects/table.h"
 
 /* Open connections, of all jobs together, on which a send may break a rule. */
@@ -16,6 +17,7 @@ enum lg_network_mark_kind {
     LG_MARK_CONNECT_PREFIX,  /* 0, 1, ... -> 1 + a length that some range has */
     LG_MARK_CONNECT_PROGRAM, /* name */
     LG_MARK_SHARED_PORT,     /* a UDP port that the job may bind beside an outsider */
+    LG_MARK_DETOUR_SOCKET,   /* 0, 1, ... -> that word of the relay's name */
 };
 
 /* The event's `detail` is one of these, an enum lg_database_objection, or 0. */
@@ -25,6 +27,19 @@ enum lg_network_mark_kind {
 /* The keys of LG_MARK_CONNECT_SETTING. */
 enum lg_connect_setting {
     LG_CONNECT_HOME_NET, /* the inode number of the loader's network namespace */
+    LG_CONNECT_RELAY_PORT,
+    LG_CONNECT_RELAY_INODE, /* of its listener there */
+};
+
+/* About the request's `socket`. The `object` is a rule, and the first text the event's database. */
+enum lg_detour_op {
+    LG_DETOUR_ENDPOINT = LG_RELAY_OPS_OF_NETWORK, /* the value names a byte of the true one */
+    LG_DETOUR_SENDER,                             /* the same of the last sender's PID */
+    LG_DETOUR_END,
+    LG_DETOUR_JUDGE,       /* yes lets the act pass */
+    LG_DETOUR_JUDGE_AGAIN, /* the same, but only a denial is logged */
+    LG_DETOUR_WOULD_PASS,  /* nothing is */
+    LG_DETOUR_REMARK,      /* it is logged as noted */
 };
 
 static inline __u64 lg_address_half(const struct lg_address *address, int half, __u32 prefix)

@@ -2,34 +2,17 @@
 
 #include "events/denial.h"
 #include "events/lessons.h"
+#include "kernel/host.h"
 #include "subjects/containers/engines.h"
 #include "subjects/containers/events.h"
-#include "subjects/containers/redirect.h"
 #include "subjects/containers/relay.h"
-#include "subjects/containers/relay_redirect.h"
+#include "subjects/containers/settings.h"
 #include "subjects/containers/settle.h"
-#include "subjects/containers/variables.h"
 
 static int survey(struct spec *spec, const struct policy *policy, struct error *error)
 {
     (void)policy;
     return containers_survey(spec, error);
-}
-
-static int start_relay(struct spec *spec, const struct user *user, int *gate,
-                       struct strlist *variables, struct error *error)
-{
-    int r = relay_start(spec, user, gate, error);
-
-    if (r == 0 && TEXT_OF(spec, relay))
-        variables_list(spec, variables);
-    return r;
-}
-
-static void started(const struct spec *spec, int guards, int cgroup)
-{
-    if (TEXT_OF(spec, relay))
-        redirect_start(spec, guards, cgroup);
 }
 
 /* `run` gives the job the variables itself, as the one user that it can be. */
@@ -41,7 +24,7 @@ static void warn(const struct spec *spec)
         notice("containers cannot be judged, since the caller may not use the engine, so %s %s",
                TEXT_OF(spec, engine),
                spec->audit ? "is only watched for connections" : "is closed to the job");
-    else if (TEXT_OF(spec, relay) && !redirect_is_possible())
+    else if (TEXT_OF(spec, relay) && !host_can_lead_unix_sockets())
         notice("before Linux 6.7, the job reaches %s only with the DOCKER_HOST printed here",
                TEXT_OF(spec, engine));
 }
@@ -81,9 +64,8 @@ static bool learn(struct lessons *lessons, json_object *event, const char *who)
 const struct subject containers_subject = {
     .settings = LIST_OF(setting, &containers_allow_setting, &engine_setting, &relay_setting),
     .kinds = LIST_OF(event_kind, &container_kind),
+    .relay = &containers_relay,
     .survey = survey,
-    .start_companion = start_relay,
-    .started = started,
     .warn = warn,
     .advise = advise,
     .describe = describe,

@@ -100,10 +100,9 @@ static bool is_usable(const struct spec *spec, const char *path)
 }
 
 /* live-service leaves these sockets to this rule. */
-static void mark(struct spec *spec, const struct mounts *mounts, const char *path,
-                 enum lg_engine_socket role)
+static void mark(struct spec *spec, const struct mounts *mounts, const char *path)
 {
-    spec_add_mark(spec, LG_MARK_ENGINE_SOCKET, hash_place(mounts, path), role);
+    spec_add_mark(spec, LG_MARK_ENGINE_SOCKET, hash_place(mounts, path), true);
     if (access(path, F_OK) == 0)
         strlist_add_once(VALUES(spec, connect_allow), path);
 }
@@ -127,7 +126,7 @@ int containers_survey(struct spec *spec, struct error *error)
         /* An engine may start later, and make the socket and its directory. */
         AUTO_FREE char *path = path_future(urls.items[i] + strlen(UNIX_SCHEME));
 
-        mark(spec, &mounts, path, LG_SOCKET_OF_ENGINE);
+        mark(spec, &mounts, path);
         if (is_on && !TEXT_OF(spec, engine) && (i == 0 || !is_named) && is_usable(spec, path))
             values_set(&spec->values, &engine_setting, TAKE(path));
     }
@@ -136,15 +135,5 @@ int containers_survey(struct spec *spec, struct error *error)
         values_set(&spec->values, &needs_ground_setting, xstrdup("true"));
     if (is_on && !starts_with(urls.items[0], UNIX_SCHEME))
         notice("containers are not judged: the engine is not reached through a Unix socket");
-    return r;
-}
-
-int containers_mark_relay(struct spec *spec, const char *socket, struct error *error)
-{
-    AUTO_MOUNTS struct mounts mounts = {0};
-    int r = mounts_read(&mounts, error);
-
-    if (r == 0)
-        mark(spec, &mounts, socket, LG_SOCKET_OF_RELAY);
     return r;
 }

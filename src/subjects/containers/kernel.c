@@ -7,39 +7,20 @@
 #include "subjects/containers/abi.h"
 #include "subjects/containers/api.h"
 #include "subjects/containers/events.h"
-#include "sys/process.h"
 
-static enum lg_relay_answer ask(const struct owner *owner, int socket,
-                                struct lg_relay_request request)
-{
-    request.guard = owner->guard;
-    request.socket = socket;
-    return owner->guard && process_ask_hooks(LG_RELAY_MAGIC, &request) == LG_RELAY_YES
-               ? LG_RELAY_YES
-               : LG_RELAY_NO;
-}
-
-bool kernel_guard_stands(const struct owner *owner, int socket)
-{
-    return ask(owner, socket, (struct lg_relay_request){.op = LG_RELAY_PING}) == LG_RELAY_YES;
-}
-
-static bool report(const struct owner *owner, int socket, enum lg_relay_op op,
+static bool report(const struct owner *owner, int socket, enum lg_containers_relay_op op,
                    const char *operation, const char *object, const char *name)
 {
-    AUTO_TEXT struct text arguments = {0};
     struct ucred peer = {.uid = (uid_t)-1};
 
-    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)}) == 0)
-        process_read(peer.pid, "cmdline", &arguments);
-    return ask(owner, socket,
-               (struct lg_relay_request){
-                   .op = op,
-                   .texts = {(uintptr_t)operation, (uintptr_t)object, (uintptr_t)name},
-                   .arguments = (uintptr_t)arguments.data,
-                   .argument_bytes = arguments.length,
-                   .uid = peer.uid,
-               }) == LG_RELAY_YES;
+    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)});
+    return relay_ask_for(owner->pass, peer.pid,
+                         (struct lg_relay_request){
+                             .op = op,
+                             .socket = socket,
+                             .uid = peer.uid,
+                             .texts = {(uintptr_t)operation, (uintptr_t)object, (uintptr_t)name},
+                         }) == LG_RELAY_YES;
 }
 
 bool kernel_lets_pass(const struct owner *owner, int socket, const char *operation,
@@ -54,7 +35,7 @@ bool kernel_report_unheld(const struct owner *owner, int socket, json_object *co
                   api_name(container));
 }
 
-static bool tell(const struct owner *owner, int socket, json_object *container, enum lg_relay_op op,
+static bool tell(const struct owner *owner, int socket, json_object *container, enum lg_containers_relay_op op,
                  __u64 endpoint)
 {
     AUTO_FREE char *label = xasprintf("container %s", api_name(container));
@@ -62,14 +43,15 @@ static bool tell(const struct owner *owner, int socket, json_object *container, 
     __u64 digits[2] = {0};
 
     memcpy(digits, id, strnlen(id, sizeof(digits)));
-    return ask(owner, socket,
+    return relay_ask(owner->pass,
                (struct lg_relay_request){.op = op,
-                                         .container = lg_container_key(digits[0], digits[1]),
-                                         .endpoint = endpoint,
+                                         .socket = socket,
+.object = lg_container_key(digits[0], digits[1]),
+                                         .value = endpoint,
                                          .texts = {(uintptr_t)label}}) == LG_RELAY_YES;
 }
 
-static bool add(const struct owner *owner, int socket, json_object *container, enum lg_relay_op op,
+static bool add(const struct owner *owner, int socket, json_object *container, enum lg_containers_relay_op op,
                 __u64 endpoint)
 {
     return tell(owner, socket, container, op, endpoint) ||

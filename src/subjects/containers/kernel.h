@@ -1,9 +1,7 @@
-/* The relay's requests to its guard. `socket` is its listener, or a connection accepted there. */
+/* The relay's requests to its guard. `socket` is a connection that it has accepted. */
 #pragma once
 
 #include "subjects/containers/owner.h"
-
-bool kernel_guard_stands(const struct owner *owner, int socket);
 
 /* Reports an act of the socket's peer. True under --audit or a waiver; false with no answer. */
 bool kernel_lets_pass(const struct owner *owner, int socket, const char *operation,

@@ -59,7 +59,7 @@ int leftovers_settle(const struct spec *spec, bool keep, json_object *found, str
 {
     AUTO_FREE char *path = path_join(TEXT_OF(spec, relay), OWNER_RECORD);
     AUTO_CLOSE int record = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct owner owner = {spec, record, 0};
+    struct owner owner = {spec, record, {0}};
 
     /* Processes that are kept still need it. */
     if (!keep)

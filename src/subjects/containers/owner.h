@@ -6,11 +6,12 @@
 
 #include "base/json.h"
 #include "subjects/containers/engines.h"
+#include "subjects/relay/relay.h"
 
 struct owner {
     const struct spec *spec;
     int record;
-    __u32 guard;
+    struct relay_pass pass;
 };
 
 /* The key of the label. Each of several nested jobs adds its own. */
@@ -38,4 +39,3 @@ MUST_CHECK int owner_drop_root(struct error *error);
 #define OWNER_SOCKET CONTAINER_RELAY_SOCKET
 #define OWNER_ENGINE "engine" /* a symlink */
 #define OWNER_BUILDX "buildx" /* see buildx.h */
-#define OWNER_KEEPER "keeper" /* see redirect.c */

@@ -1,4 +1,4 @@
-/* The databases of a PostgreSQL server outside the job. */
+/* The databases of PostgreSQL, MySQL and Redis servers outside the job. */
 #pragma once
 
 #include "subjects/subject.h"

@@ -3,6 +3,7 @@
 #include "subjects/network/activation.h"
 #include "subjects/network/hosts.h"
 #include "subjects/network/install.h"
+#include "subjects/network/waiting.h"
 
 static void finish_policy(struct policy *policy)
 {
@@ -24,6 +25,7 @@ const struct subject network_subject = {
     .finish_policy = finish_policy,
     .survey = survey,
     .install = connect_install,
+    .react = waiting_end,
     .advise = network_advise,
     .describe = network_describe,
     .learn = network_learn,

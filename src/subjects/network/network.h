@@ -2,6 +2,7 @@
 #pragma once
 
 #include "subjects/network/abi.h"
+#include "subjects/network/detour.h"
 #include "subjects/network/events.h"
 #include "subjects/network/settings.h"
 #include "subjects/subject.h"

@@ -11,7 +11,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "liveguard.h"
 #include "subjects/work/ending.h"
 #include "subjects/work/holds.h"
 #include "subjects/work/intake.h"
@@ -249,15 +248,6 @@ static void stand_by(const struct spec *spec, const struct mounts *mounts, struc
     }
 }
 
-/* As the scribe does. Inside another job, it is a member wherever it is. */
-static void leave_callers_cgroup(void)
-{
-    AUTO_CLOSE int root = cgroup_open("/", &(struct error){0});
-
-    if (liveguard_state() == LIVEGUARD_NONE && file_write_at(root, "cgroup.procs", "0") < 0)
-        errno = 0;
-}
-
 void keeper_main(const struct spec *spec, const struct user *user, const char *root,
                  const char *address, int gate)
 {
@@ -269,7 +259,7 @@ void keeper_main(const struct spec *spec, const struct user *user, const char *r
     gate = process_shed_descriptors(gate, false);
     process_detach(KEEPER_NAME);
     if (!spec->supervised)
-        leave_callers_cgroup();
+        cgroup_leave_callers();
 
     int r = post == MAP_FAILED ? -errno : user_become(user, &error);
 

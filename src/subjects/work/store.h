@@ -5,6 +5,7 @@
  *     objects/ID                a content, under its hash
  *     trees/HASH/latest         a journal of what the last keeper knew of a tree
  *     trees/HASH/runs/TIME      a journal of what one run replaced
+ *     databases/HASH/           see subjects/databases/notes.h
  */
 #pragma once
 

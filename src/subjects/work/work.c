@@ -1,12 +1,29 @@
 #include "subjects/work/work.h"
 
+#include "spec/hashes.h"
 #include "subjects/files/files.h"
 #include "subjects/git/git.h"
 #include "subjects/work/events.h"
 #include "subjects/work/keepers.h"
 #include "subjects/work/places.h"
 #include "subjects/work/settings.h"
+#include "subjects/work/store.h"
 #include "sys/process.h"
+
+char *work_directory_for(const struct spec *spec, const char *subject, bool makes)
+{
+    const struct strlist *trees = VALUES(spec, kept_trees);
+    AUTO_STORE struct store store = store_at(TEXT_OF(spec, store));
+
+    if (!TEXT_OF(spec, store) || store_open(&store, makes, &(struct error){0}) < 0)
+        return NULL;
+
+    AUTO_FREE char *directory = xasprintf(
+        "%s/%s/%016llx", store.path, subject,
+        hash_whole_name(trees->count ? trees->items[0] : spec->directory ?: ""));
+
+    return makes && store_make_directory(directory) < 0 ? NULL : TAKE(directory);
+}
 
 /* Either rule alone protects the current checkout too. */
 static void finish_policy(struct policy *policy)

@@ -1,0 +1,29 @@
+/* The relay's end of a connection that the kernel has led to it. */
+#pragma once
+
+#include "subjects/network/abi.h"
+#include "subjects/relay/relay.h"
+
+struct detour {
+    struct relay_pass pass;
+    int client;
+    struct lg_endpoint endpoint; /* where it was going: an address and a port, or a path */
+};
+
+struct detour_listeners {
+    int tcp;
+    int local;
+};
+
+/* Opens them, and adds the marks by which the kernel finds them. */
+MUST_CHECK int detour_listen(struct spec *spec, struct detour_listeners *listeners);
+
+/* Fills in the endpoint. False for a connection that came by itself. */
+bool detour_find(struct detour *detour);
+/* The start of the name of the listener's program. */
+char *detour_program(const struct detour *detour);
+/* Connects to the endpoint as this process. Returns a socket, or a negative errno. */
+MUST_CHECK int detour_connect(const struct detour *detour);
+/* Returns the kernel's answer. `text` may be NULL. */
+int detour_ask(const struct detour *detour, enum lg_detour_op op, enum lg_rule rule, __u32 detail,
+               const char *text);
