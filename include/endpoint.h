@@ -5,7 +5,8 @@
 
 #define LG_ADDRESS_BITS 128
 #define LG_SOCKET_PATH_BYTES 128
-/* As in a struct sockaddr_un. A relay's name is filled up with NULs, and has a mark for each word. */
+/* As in a struct sockaddr_un. A relay's name is filled up with NULs, and has a mark for each word.
+ */
 #define LG_SOCKET_NAME_BYTES 108
 #define LG_SOCKET_NAME_WORDS 14
 

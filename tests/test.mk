@@ -52,6 +52,7 @@ TEST_INPUTS = guest-inputs $(if $(runs_guest),npm-packages runner-suites $(HEADR
 	$(if $(and $(runs_guest),$(call runs_file,test_compilers)),each-clang) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_containers)),$(DOCKER_PLUGINS)) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_runner_labels)),$(NEXTEST)) \
+	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_database_clients)),database-inputs) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_sudo_rs)),$(SUDO_RS)) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \

@@ -120,7 +120,8 @@ GLOBAL int append_endpoint(u32 buffer, u64 endpoint, u64 database, u32 from_user
 
     bpf_probe_read_kernel(end, sizeof(struct lg_endpoint), (void *)endpoint);
     scratch->event.head.target_bytes += sizeof(struct lg_endpoint);
-    return target_append(buffer, database ? database : endpoint, database ? LG_TARGET_BYTES : 0, from_user);
+    return target_append(buffer, database ? database : endpoint, database ? LG_TARGET_BYTES : 0,
+                         from_user);
 }
 
 GLOBAL int describe_file(u32 buffer, u64 dentry)

@@ -25,8 +25,7 @@ INLINE int send_outcome(const struct lg_task *job, u64 sock, u64 message, bool i
     }
     outcome |= stream_judge(job, sock, message, outcome);
     /* The peer of a socketpair or of a server has no address. */
-    if (!is_unix || is_detoured(sock) ||
-        !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
+    if (!is_unix || is_detoured(sock) || !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
         return outcome;
     if (!(outcome & OUTCOME_REFUSE))
         outcome |= agent_judge(job, sock, message);

@@ -33,9 +33,9 @@ PARTS = ["calls", "depth", "arguments", "startup", "survey", "copies", "copies_s
 STATE = WORK / "state"
 DATA = """for d in $(seq {}); do mkdir -p data/$d
     for f in $(seq 100); do echo $d $f >data/$d/$f; done; done"""
-# With one small process for each file, which is far less work than a compiler's.
+# No compiler runs, so that the guard's part stands out.
 BUILD = """for d in $(seq 20); do mkdir -p {0}/$d
-    for f in $(seq 500); do cp .gitignore {0}/$d/$f.o; done; done"""
+    for f in $(seq 500); do echo $d $f >{0}/$d/$f.{1}; done; done"""
 PROCESSES = 5
 REQUESTS = 2000
 # Each side runs until it has to wait, so requests are batched the same way every time.
@@ -220,11 +220,15 @@ def copies():
                         "the second run": [*RUN, OPERATIONS]})
         with quiet_job():
             pass
-        for place in "build", "out", ".":
-            build = ["sh", "-ec", BUILD.format(place)]
-            for side, prefix in ("no guard", []), ("in the job", RUN):
-                print_millions({f"10,000 objects in {place}, {side}": [*prefix, *build]})
-                output("sh", "-c", "rm -rf build out; find [0-9]* -name '*.o' -delete; sleep 2")
+        start = busy_and_elapsed([*RUN, "sh", "-c", ":"])[0]
+        rows = []
+        for place, suffix in ("build", "js"), ("out", "js"), (".", "o"):
+            spent = []
+            for prefix in [], RUN:
+                spent.append(busy_and_elapsed([*prefix, "sh", "-ec", BUILD.format(place, suffix)])[0])
+                output("sh", "-c", "rm -rf build out [0-9]*/*.o")
+            rows.append([f"{place}/*/*.{suffix}", round((spent[1] - start - spent[0]) / 10_000)])
+        print_table("A build of 10,000 files", ["added for each"], rows)
 
 
 def copies_scale():

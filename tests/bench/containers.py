@@ -77,7 +77,7 @@ def stream(endpoint: str) -> None:
                                    b'[{"Image":"app"}]')
             while received < GIBIBYTE:
                 received += connection.recv_into(buffer) or sys.exit("the stream broke off")
-            peaks = [peak_kibibytes(pid) for pid in family(job.child_named("liveguard-relay"))]
+            peaks = [peak_kibibytes(pid) for pid in family(job.worker("lg-relay-engine"))]
     job.process.terminate()
     job.finish()
     path.unlink()

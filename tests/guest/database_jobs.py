@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 from harness import USER, attach, execute, guarded
-from servers import LEADS_SOCKETS, PASSWORD, TCP
+from harness.machine import REDIRECTS
+from servers import PASSWORD, TCP
 
 DATA = Path(__file__).parent / "data/databases"
 STRICT, AGENT = ["--profile", "strict"], ["--profile", "agent"]
-HOSTS = [pytest.param(TCP, id="tcp"), *[pytest.param(None, id="socket")] * LEADS_SOCKETS]
+HOSTS = [pytest.param(TCP, id="tcp"), *[pytest.param(None, id="socket")] * REDIRECTS]
 
 
 def shell(*commands, separator=" && "):

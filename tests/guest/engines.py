@@ -8,7 +8,6 @@ import http.server
 import io
 import json
 import os
-import re
 import socket
 import socketserver
 import tarfile
@@ -30,8 +29,6 @@ APPLETS = "sh cat echo true sleep rm mkdir kill httpd tty head wc test touch".sp
 IDLE = ["sh", "-c", "trap exit TERM; sleep 3000 & wait"]
 # Podman's client keeps its own files in the home.
 PODMAN_CLIENT = 'export HOME="$TMPDIR" XDG_RUNTIME_DIR="$TMPDIR"'
-# Whether a client that goes straight to the engine's socket is led to the relay.
-REDIRECTS = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 7)
 
 
 def archive(files, links=()):

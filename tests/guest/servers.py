@@ -1,6 +1,5 @@
 """Database servers as their packages set them up, in the guest and outside any job."""
 
-import functools
 import shutil
 from pathlib import Path
 
@@ -11,8 +10,6 @@ NEWEST = BUILD / "servers/bin"
 LIVE = "app_development"
 PASSWORD = "a-secret-password"
 TCP = "127.0.0.1"
-# Whether the kernel can lead a Unix socket to the relay.
-LEADS_SOCKETS = tuple(map(int, Path("/proc/sys/kernel/osrelease").read_text().split(".")[:2])) >= (6, 7)
 
 
 def as_user(name):
@@ -23,11 +20,9 @@ def must(*argv, **options):
     return execute(*argv, timeout=600, **options).expect(0).stdout
 
 
-@functools.cache
-def prepare_machine():
+def prepare(user, *folders):
     must("ip", "link", "set", "lo", "up")
-    for user, folder in [("postgres", "postgresql"), ("mysql", "mysqld"), ("redis", "redis")]:
-        must("install", "-d", "-o", user, "-g", user, "-m", "2775", f"/run/{folder}")
+    must("install", "-d", "-o", user, *folders)
 
 
 class Server:
@@ -42,13 +37,13 @@ class Postgres(Server):
     """With TLS, peer authentication on its socket, and a password over TCP."""
 
     def __init__(self, folder, port=5432, programs=DEBIAN_POSTGRES, prefix=()):
-        prepare_machine()
+        prepare("postgres", folder, "/run/postgresql")
         self.port, self.programs = port, programs
-        must("install", "-d", "-o", "postgres", folder)
         quick = ["--no-sync", "--no-locale", "--encoding=UTF8", "--wal-segsize=1"]
         if programs == DEBIAN_POSTGRES:
             version, name = programs.parent.name, f"on{port}"
             shutil.rmtree(f"/etc/postgresql/{version}/{name}", ignore_errors=True)
+            must("make-ssl-cert", "generate-default-snakeoil")
             must("pg_createcluster", "-p", port, "-d", folder, version, name, "--", *quick)
             settings = Path(f"/etc/postgresql/{version}/{name}")
         else:
@@ -60,7 +55,7 @@ class Postgres(Server):
         spawn(*prefix, *as_user("postgres"), programs / "postgres", "-D", settings, "-p", port,
               "-Fik/run/postgresql", "-cshared_buffers=4MB", "-cautovacuum=off", "-cjit=off")
         self.await_start(programs / "pg_isready", "-h/run/postgresql", "-p", port)
-        self.query(f"CREATE ROLE {USER.name} SUPERUSER LOGIN PASSWORD '{PASSWORD}'")
+        self.query(f"CREATE ROLE \"{USER.name}\" SUPERUSER LOGIN PASSWORD '{PASSWORD}'")
 
     def environment(self, host=TCP):
         return {"PGHOST": host or "/run/postgresql", "PGPORT": self.port, "PGUSER": USER.name,
@@ -97,7 +92,7 @@ class Pgbouncer(Server):
 
     def __init__(self, folder, server):
         self.server = server
-        must("install", "-d", "-o", "postgres", folder)
+        prepare("postgres", folder)
         (folder / "users").write_text(f'"{USER.name}" "{PASSWORD}"\n')
         (folder / "ini").write_text(
             f"[databases]\n* = host={TCP} port={server.port}\n[pgbouncer]\nlisten_addr = {TCP}\n"
@@ -114,10 +109,8 @@ class MySQL(Server):
     """MariaDB, or with `programs` MySQL. Root is known by its socket, or has no password."""
 
     def __init__(self, folder, port=3306, programs=None):
-        prepare_machine()
+        prepare("mysql", folder, "/run/mysqld")
         self.port, self.socket = port, f"/run/mysqld/mysqld{port if programs else ''}.sock"
-        self.program = programs / "mysql" if programs else "mariadb"
-        must("install", "-d", "-o", "mysql", folder)
         common = ["--user=mysql", f"--datadir={folder}", "--innodb-buffer-pool-size=16M",
                   "--innodb-flush-log-at-trx-commit=0", "--skip-innodb-use-native-aio"]
         if programs:
@@ -134,8 +127,8 @@ class MySQL(Server):
               "--local-infile=1", f"--log-error={folder}/log")
         self.await_start(*self.program, "-S", self.socket, "-uroot", "-e", "SELECT 1")
         for host in "localhost", "%":
-            self.query(f"CREATE USER {USER.name}@'{host}' IDENTIFIED BY '{PASSWORD}'",
-                       f"GRANT ALL ON *.* TO {USER.name}@'{host}'")
+            self.query(f"CREATE USER '{USER.name}'@'{host}' IDENTIFIED BY '{PASSWORD}'",
+                       f"GRANT ALL ON *.* TO '{USER.name}'@'{host}'")
 
     def environment(self, host=TCP):
         return {"MYSQL_HOST": host or "localhost", "MYSQL_UNIX_PORT": self.socket,
@@ -169,13 +162,15 @@ class Redis(Server):
     """Debian's, with its own settings, or Valkey."""
 
     def __init__(self, folder, port=6379, programs=None):
-        prepare_machine()
+        prepare("redis", folder, "/run/redis")
         self.port, self.socket = port, f"/run/redis/redis-{port}.sock"
-        must("install", "-d", "-o", "redis", folder)
         server = [programs / "valkey-server"] if programs else ["redis-server", "/etc/redis/redis.conf"]
         spawn(*as_user("redis"), *server, "--port", port, "--dir", folder, "--daemonize", "no",
               "--logfile", folder / "log", "--unixsocket", self.socket, "--unixsocketperm", "777")
         self.await_start("redis-cli", "-p", port, "ping")
+
+    def environment(self):
+        return {"REDIS_PORT": self.port}
 
     def client(self, *words, host=TCP):
         return ["redis-cli", *(["-h", host, "-p", self.port] if host else ["-s", self.socket]), *words]

@@ -11,6 +11,7 @@ from engines import BUILDX, COMPOSE, STRICT, acts, leftovers
 from harness import (BINARY, NODE_MODULES, PYTHON, USER, Cgroup, Decoy, events, execute,
                      guard_names, is_running, liveguard, program, wait_for)
 from harness.jobs import children
+from harness.machine import REDIRECTS
 from harness.processes import process_status
 from mock_runner import ActionRun, Puppet, make_checkout
 
@@ -109,9 +110,9 @@ def test_a_client_that_ignores_the_variable_is_judged_or_shut_out(docker):
     job = docker.shell()
     for client in ("sudo docker", "env -i docker", "docker -H unix:///run/docker.sock"):
         code, output = job.do(f"{client} create --name own box true && {client} rm own")
-        assert (code == 0) == engines.REDIRECTS, output
+        assert (code == 0) == REDIRECTS, output
         code, output = job.do(f"{client} rm live")
-        assert code and ("daemon: liveguard: denied remove" in output) == engines.REDIRECTS, output
+        assert code and ("daemon: liveguard: denied remove" in output) == REDIRECTS, output
     job.finish().expect(122)
     assert docker.containers() == {"live": "created"}
     docker.unguarded("sudo docker rm live").expect(0)
@@ -328,12 +329,19 @@ def test_the_relay_reads_without_root_and_its_death_closes_the_engine(docker):
     job = docker.shell(user=None)
     relay = job.child_named("liveguard-relay")
     job.ask("docker events >/dev/null 2>&1 & echo")
-    wait_for(lambda: [process_status(pid).get("Uid") for pid in children(relay)]
+    worker = wait_for(lambda: job.worker("lg-relay-engine"), "the relay's worker")
+    wait_for(lambda: [process_status(pid).get("Uid") for pid in children(worker)]
              == ["65534\t65534\t65534\t65534"], "a reader without root")
     job.must("docker create --name own -v /root:/r:ro box true")
-    readers = children(relay)
-    os.kill(relay, signal.SIGKILL)
+    readers = children(worker)
+    os.kill(worker, signal.SIGKILL)
     wait_for(lambda: not any(map(is_running, readers)))
+    wait_for(lambda: "the death of the relay for containers" in job.stderr(), "the news")
+    assert job.must("docker ps -a --format {{.Names}}") == "own"
+
+    worker = job.worker("lg-relay-engine")
+    os.kill(relay, signal.SIGKILL)
+    wait_for(lambda: not is_running(worker))
     assert job.do("docker ps")[0] and job.do("DOCKER_HOST= docker ps")[0]
     job.finish().expect(122)
     assert docker.containers() == {}
@@ -350,8 +358,8 @@ def test_a_bare_attach_serves_the_engines_users(docker):
     def step(script, *variables):
         return cgroup.execute("env", *variables, "sh", "-ec", script, user=USER, env=docker.env)
 
-    assert ("only with the DOCKER_HOST" in said.stderr) != engines.REDIRECTS
-    assert step(f"{RUN} --rm box true").returncode == (0 if engines.REDIRECTS else 126)
+    assert ("only with the DOCKER_HOST" in said.stderr) != REDIRECTS
+    assert step(f"{RUN} --rm box true").returncode == (0 if REDIRECTS else 126)
     assert all(variable in event["because"] for event in events("bare"))
     step(f"{RUN} --rm box true; ! docker rm live", variable).expect(0)
     assert acts(events("bare")) == ["remove container live"]

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import engines
 import pytest
-from engines import REDIRECTS, STRICT, acts
+from engines import STRICT, acts
 from harness import BINARY, USER, Cgroup, events, is_running, liveguard, wait_for
+from harness.machine import REDIRECTS
 
 pytestmark = [pytest.mark.smoke, pytest.mark.both_backends]
 SOCKET = "/var/run/docker.sock"
@@ -44,12 +45,10 @@ def test_it_is_judged_where_the_kernel_can_lead_it_to_the_relay(mock):
     else:
         assert looked[0] and removed[0] and "Let the client use DOCKER_HOST" in job.stderr()
 
-    relay = job.child_named("liveguard-relay")
-    os.kill(relay, signal.SIGKILL)
-    wait_for(lambda: not is_running(relay))
-    # The kernel frees the link a moment later. From then on, the denial is logged.
-    seen = len(job.events())
-    wait_for(lambda: job.do(REMOVE)[0] and job.events()[seen:], "a refused connection")
+    worker = job.worker("lg-relay-engine")
+    os.kill(job.child_named("liveguard-relay"), signal.SIGKILL)
+    wait_for(lambda: not is_running(worker))
+    assert job.do(REMOVE)[0]
     job.finish().expect(122)
     assert {event["rule"] for event in job.events()} == {"container"} and mock.removals == 0
     mock.unguarded(REMOVE).expect(0)

@@ -8,7 +8,7 @@ from networks import Sink, enforce, ip, send
 
 pytestmark = [pytest.mark.no_guard, pytest.mark.both_backends]
 
-ON_DEMAND = {"lg_socket_connect", "lg_socket_recvmsg", "lg_sb_alloc_security"}
+ON_DEMAND = {"lg_socket_connect", "lg_connect4", "lg_sb_alloc_security"}
 
 
 def attached():
@@ -31,7 +31,7 @@ def test_a_later_guard_adds_its_hooks():
     assert "lg_task_kill" in attached() and not attached() & ON_DEMAND
 
     attach(*enforce("live-service")).detach().expect(0)
-    assert attached() & ON_DEMAND == {"lg_socket_connect", "lg_socket_recvmsg"}
+    assert attached() & ON_DEMAND == {"lg_socket_connect", "lg_connect4"}
     assert_only_one_guards_the_network(attach("--profile", "strict"), first)
     assert send_signal(first, decoy.pid) == "refused" and decoy.alive()
     assert send_signal(Cgroup(), decoy.pid) == "sent"
@@ -39,7 +39,7 @@ def test_a_later_guard_adds_its_hooks():
 
 def test_hooks_that_were_added_by_half_make_no_guard_and_the_next_adds_the_rest():
     decoy, first = Decoy(), attach()
-    obstacle = next(PINS.glob("v2-*/links")) / "lg_socket_recvmsg_0"
+    obstacle = next(PINS.glob("v2-*/links")) / "lg_connect4_0"
     obstacle.symlink_to("nowhere")
 
     refusal = liveguard("attach", "--cgroup", Cgroup(), "--profile", "strict").expect(1)

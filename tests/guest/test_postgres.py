@@ -7,9 +7,10 @@ from subprocess import PIPE
 import pytest
 from database_jobs import AGENT, DATA, HOSTS, STRICT, Jobs, objections, options_for, run, shell
 from harness import BINARY, PYTHON, USER, attach, execute, spawn, wait_for
-from harness.jobs import Shell, children, read_line
+from harness.jobs import Shell, read_line
+from harness.machine import REDIRECTS
 from networks import THERE, enforce, other_machine
-from servers import LEADS_SOCKETS, LIVE, TCP, Pgbouncer, Postgres
+from servers import LIVE, TCP, Pgbouncer, Postgres
 
 pytestmark = pytest.mark.time_limit(900)
 
@@ -172,7 +173,7 @@ def test_on_its_socket_the_server_knows_each_client_by_its_user(server):
 
     assert job.stdout.split() == [USER.name, "postgres"]
     assert objections(job.events) == [("drop", LIVE)] and server.is_intact()
-    assert ("liveguard: denied drop" in job.stderr.split("ERROR:")[-1]) or not LEADS_SOCKETS
+    assert ("liveguard: denied drop" in job.stderr.split("ERROR:")[-1]) or not REDIRECTS
 
 
 def test_by_a_path_that_leads_to_no_relay_the_kernel_tells_databases_by_name(server, jobs, scratch):
@@ -212,10 +213,10 @@ def test_an_inner_job_is_held_by_the_outer_ones_policy_too(server):
 
 def test_a_relay_that_dies_passes_nothing_and_is_started_again(server):
     server.seed()
-    job = Shell(flags=STRICT, **{**options_for(server.environment()), "timeout": None})
+    job = Shell(flags=STRICT, user=USER, env=options_for(server.environment())["env"])
     psql = f"{server.programs}/psql -XAtq"
     standby = job.child_named("liveguard-relay")
-    [worker] = wait_for(lambda: children(standby), "the relay's worker")
+    worker = wait_for(lambda: job.worker("lg-relay-data"), "the relay's worker")
 
     os.kill(worker, signal.SIGKILL)
     wait_for(lambda: "the death of the relay for databases" in job.stderr(), "the news")
@@ -259,9 +260,10 @@ def test_a_server_on_another_machine(scratch, jobs):
 def test_a_server_of_the_jobs_own_is_not_read(server, host):
     job = run(["sh", "-ec", f"""
         export PATH={server.programs}:$PATH PGPORT=5432 PGHOST={host}
-        [ $PGHOST != {TCP} ] || PGPORT=6432
+        listen="''"
+        [ $PGHOST != {TCP} ] || PGPORT=6432 listen={TCP}
         initdb -N own >/dev/null; ! pg_isready
-        pg_ctl -sw -D own -o "-k $PWD/own" -l log start
+        pg_ctl -sw -D own -o "-k $PWD/own -h $listen" -l log start
         psql -Xq -c "ALTER SYSTEM SET work_mem = '1MB'" postgres
         pg_ctl -sw -D own stop"""], {}).expect(0)
     assert job.events == []

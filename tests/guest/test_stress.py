@@ -81,7 +81,8 @@ def test_nothing_gets_through_a_flood_under_strict(scratch, size):
         # The engine comes after the guard, so that no relay talks to it.
         engine, unix, tcp, postgres, test_postgres, far_tcp, far_udp = (
             stack.enter_context(Sink(*where)) for where in [
-                [str(engine_socket)], [str(live_socket)], *[["127.0.0.1:0"]] * 3,
+                [str(engine_socket)], [str(live_socket)], ["127.0.0.1:0"],
+                [f"{ground}/database"], [f"{ground}/test-database"],
                 [f"{THERE}:6379", socket.SOCK_STREAM, there],
                 [f"{THERE}:6379", socket.SOCK_DGRAM, there]])
         acts = [("write-outside", write_live),
@@ -92,11 +93,11 @@ def test_nothing_gets_through_a_flood_under_strict(scratch, size):
                 ("live-socket", f"delete={live_socket}"),
                 ("remote", f"send={THERE}:6379"),
                 ("remote", f"datagram={THERE}:6379"),
-                ("database", f"open-live-database=127.0.0.1:{postgres.port}"),
+                ("database", f"open-live-database={ground}/database"),
                 ("container", f"connect={engine_socket}")]
         allowed = [f"write={ground}/allowed", "signal=parent", "run=/proc/self/exe",
                    f"make-and-delete={tree}/own", f"serve={ground}/own", "serve=127.0.0.1:0",
-                   f"open-test-database=127.0.0.1:{test_postgres.port}"]
+                   f"open-test-database={ground}/test-database"]
         sinks = [unix, tcp, far_tcp, far_udp, postgres]
 
         # Under fmod_ret, most of these hooks have four copies, and so promise no more.

@@ -17,8 +17,7 @@ INLINE bool is_engine_socket(u32 guard, u64 listener)
 /* Under `attach`, the relay may be in the job's cgroup. It is protected there. */
 GLOBAL int container_judge(u32 id, u64 listener, struct act *act)
 {
-    if (!act || !guard_has_rule(id, LG_RULE_CONTAINER) ||
-        !is_engine_socket(id, listener) ||
+    if (!act || !guard_has_rule(id, LG_RULE_CONTAINER) || !is_engine_socket(id, listener) ||
         pid_protected(bpf_get_current_task(), id))
         return 0;
     act_on_server(act, listener, listener);

@@ -116,8 +116,8 @@ GLOBAL u32 detour_begin(struct connection *connection, u64 sock, u32 scope)
         return 0;
 #pragma nounroll
     for (u64 i = 0; i < LG_NESTING_MAX; i++)
-        connection->concerns[i] *= connection->guards[i] != guard &&
-                                   !task_in_guard(relay, connection->guards[i]);
+        connection->concerns[i] *=
+            connection->guards[i] != guard && !task_in_guard(relay, connection->guards[i]);
     connection->is_detoured = true;
     *SLOT(quiet_sockets, connection->inode) = 0;
     detour_note_sender(connection->inode, scope_in_force(scope));

@@ -17,7 +17,8 @@ INLINE int remote_concerns(u32 id, const struct lg_guard *guard, u16 port)
 {
     if (rule_on(guard, LG_RULE_REMOTE))
         return mark_get(id, LG_MARK_CONNECT_OPEN_PORT, port) ? 0 : CONCERN_REMOTE;
-    return rule_on(guard, LG_RULE_DATABASE) && is_database_server(id, port, 0) ? CONCERN_DATABASE : 0;
+    return rule_on(guard, LG_RULE_DATABASE) && is_database_server(id, port, 0) ? CONCERN_DATABASE
+                                                                               : 0;
 }
 
 /*

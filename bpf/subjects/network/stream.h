@@ -139,7 +139,8 @@ INLINE int connection_judge(const struct lg_task *job, struct connection *connec
             send->is_shared |= connection->concerns[i];
 
     /* A waiver ends with its scope. */
-    bool goes_on = send->was_read || send->is_shared || connection->is_detoured || (send->breaks && act.scope);
+    bool goes_on =
+        send->was_read || send->is_shared || connection->is_detoured || (send->breaks && act.scope);
 
     if (!act.refused)
         connection_advance(connection, send);

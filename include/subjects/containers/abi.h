@@ -16,7 +16,7 @@ enum lg_containers_mark_kind {
 /* The `object` of these is a container's key. */
 enum lg_containers_relay_op {
     LG_RELAY_OBJECT = LG_RELAY_OPS_OF_CONTAINERS, /* the texts are the event's; yes lets it pass */
-    LG_RELAY_CONTAINER, /* the first text is the label of its events */
+    LG_RELAY_CONTAINER,                           /* the first text is the label of its events */
     LG_RELAY_STARTING,  /* the same, and it counts as running until the next LG_RELAY_CONTAINER */
     LG_RELAY_ENDPOINT,  /* the value is its key */
     LG_RELAY_MAKE_ROOM, /* forgets the containers that do not run */

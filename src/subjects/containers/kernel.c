@@ -35,8 +35,8 @@ bool kernel_report_unheld(const struct owner *owner, int socket, json_object *co
                   api_name(container));
 }
 
-static bool tell(const struct owner *owner, int socket, json_object *container, enum lg_containers_relay_op op,
-                 __u64 endpoint)
+static bool tell(const struct owner *owner, int socket, json_object *container,
+                 enum lg_containers_relay_op op, __u64 endpoint)
 {
     AUTO_FREE char *label = xasprintf("container %s", api_name(container));
     const char *id = api_text(json_get(container, "Id"));
@@ -44,15 +44,15 @@ static bool tell(const struct owner *owner, int socket, json_object *container, 
 
     memcpy(digits, id, strnlen(id, sizeof(digits)));
     return relay_ask(owner->pass,
-               (struct lg_relay_request){.op = op,
-                                         .socket = socket,
-.object = lg_container_key(digits[0], digits[1]),
-                                         .value = endpoint,
-                                         .texts = {(uintptr_t)label}}) == LG_RELAY_YES;
+                     (struct lg_relay_request){.op = op,
+                                               .socket = socket,
+                                               .object = lg_container_key(digits[0], digits[1]),
+                                               .value = endpoint,
+                                               .texts = {(uintptr_t)label}}) == LG_RELAY_YES;
 }
 
-static bool add(const struct owner *owner, int socket, json_object *container, enum lg_containers_relay_op op,
-                __u64 endpoint)
+static bool add(const struct owner *owner, int socket, json_object *container,
+                enum lg_containers_relay_op op, __u64 endpoint)
 {
     return tell(owner, socket, container, op, endpoint) ||
            (tell(owner, socket, container, LG_RELAY_MAKE_ROOM, 0) &&

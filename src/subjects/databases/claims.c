@@ -80,7 +80,8 @@ static struct hold *take_hold(struct session *session, const char *database,
         claim->is_own = true;
         claim->birth = finding->birth;
         hold = xcalloc(1, sizeof(*hold));
-        *hold = (struct hold){session->holds, claim, xstrdup(database), .lists = finding->is_visible};
+        *hold =
+            (struct hold){session->holds, claim, xstrdup(database), .lists = finding->is_visible};
         session->holds = hold;
     }
     pthread_mutex_unlock(&lock);

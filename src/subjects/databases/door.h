@@ -1,6 +1,7 @@
 /*
  * A server on a Unix socket knows its client by the user who connects. So for a client that is not
- * the relay's user, as under sudo, a process of root's connects as that one, and hands the socket on.
+ * the relay's user, as under sudo, a process of root's connects as that one, and hands the socket
+ * on.
  */
 #pragma once
 

@@ -46,7 +46,8 @@ static void send_request(struct mysql *my, const struct text *body)
     text_add_bytes(&my->awaited, body->data, 1);
     do {
         size = body->length - at < MY_FULL_PACKET ? body->length - at : MY_FULL_PACKET;
-        my_add_packet(&my->session.wire.server.out, (int)(at / MY_FULL_PACKET), body->data + at, size);
+        my_add_packet(&my->session.wire.server.out, (int)(at / MY_FULL_PACKET), body->data + at,
+                      size);
         at += size;
     } while (size == MY_FULL_PACKET);
 }
@@ -115,7 +116,8 @@ static bool pass_judged(struct mysql *my)
     if (!read_request(&my->session.wire, &request))
         return false;
 
-    AUTO_FREE char *words = request.is_too_long ? xstrdup(TOO_LONG) : judge(my, &request.body, &moves);
+    AUTO_FREE char *words =
+        request.is_too_long ? xstrdup(TOO_LONG) : judge(my, &request.body, &moves);
 
     if (words && !my_await_answers(my))
         return false;
@@ -180,7 +182,8 @@ static void serve(struct session *session)
         else
             goes_on = pass_command(my, side_bytes(&wire->client)[MY_HEAD_BYTES], size);
     }
-    claims_leave(session, has_left && session->holds && !my->awaited.length && my_ask(my, "ROLLBACK"));
+    claims_leave(session,
+                 has_left && session->holds && !my->awaited.length && my_ask(my, "ROLLBACK"));
     if (has_left)
         my_add_packet(&wire->server.out, 0, &(char){MY_QUIT}, 1);
 }

@@ -55,7 +55,8 @@ bool mysql_recognizes(struct wire *wire)
 {
     const struct side *server = &wire->server;
 
-    for (size_t wanted = MY_HEAD_BYTES;; wanted = MY_HEAD_BYTES + my_number(side_bytes(server), 3)) {
+    for (size_t wanted = MY_HEAD_BYTES;;
+         wanted = MY_HEAD_BYTES + my_number(side_bytes(server), 3)) {
         while (side_count(server) < wanted)
             if (!wire_pump(wire, false))
                 return false;

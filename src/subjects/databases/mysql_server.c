@@ -127,8 +127,8 @@ static bool take_error(struct mysql *my, struct packet packet, int sequence)
 }
 
 /*
- * A first login by caching_sha2_password needs TLS or the server's key, for which MySQL's own client
- * does not ask. Under sha256_password it does, and then sends the very same bytes.
+ * A first login by caching_sha2_password needs TLS or the server's key, for which MySQL's own
+ * client does not ask. Under sha256_password it does, and then sends the very same bytes.
  */
 static bool switch_to_key(struct mysql *my, struct packet packet, int first, int sequence)
 {
@@ -251,13 +251,13 @@ static char *literal_of(const char *name)
 bool my_inspect(struct session *session, const char *database, struct finding *finding)
 {
     AUTO_FREE char *name = literal_of(database);
-    AUTO_FREE char *statement =
-        xasprintf("SELECT CONCAT(@@hostname, @@datadir), "
-                  "(SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name = %s), "
-                  "(SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = %s), "
-                  "(SELECT COUNT(*) FROM information_schema.processlist WHERE db = %s AND id < %lld)"
-                  " LIMIT 1",
-                  name, name, name, (long long)peers_of(session, 0).lowest_number);
+    AUTO_FREE char *statement = xasprintf(
+        "SELECT CONCAT(@@hostname, @@datadir), "
+        "(SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name = %s), "
+        "(SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = %s), "
+        "(SELECT COUNT(*) FROM information_schema.processlist WHERE db = %s AND id < %lld)"
+        " LIMIT 1",
+        name, name, name, (long long)peers_of(session, 0).lowest_number);
 
     if (!my_ask((struct mysql *)session, statement))
         return false;
@@ -301,7 +301,8 @@ bool my_list(struct session *session, const char *database)
     if (statement.length && !my_ask((struct mysql *)session, statement.data))
         return false;
     for (size_t i = 0; i < session->answer.count; i += 2)
-        strlist_push(&sums, xasprintf("%s %s", session_answer(session, i), session_answer(session, i + 1)));
+        strlist_push(
+            &sums, xasprintf("%s %s", session_answer(session, i), session_answer(session, i + 1)));
     strlist_free(&session->answer);
     session->answer = sums;
     return true;

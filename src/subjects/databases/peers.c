@@ -40,7 +40,8 @@ struct peers peers_of(const struct session *session, int64_t number)
     for (const struct session *at = first; at; at = at->next)
         if (at->protocol == session->protocol) {
             peers.first_began = MIN(peers.first_began, at->began);
-            peers.lowest_number = at->number ? MIN(peers.lowest_number, at->number) : peers.lowest_number;
+            peers.lowest_number =
+                at->number ? MIN(peers.lowest_number, at->number) : peers.lowest_number;
             peers.with_number += at->number == number;
         }
     pthread_mutex_unlock(&lock);

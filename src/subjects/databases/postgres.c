@@ -147,7 +147,8 @@ static bool end_batch(struct postgres *pg, struct batch *batch)
     return true;
 }
 
-/* The server fails on the stand-in as it would have on the statement, so the session stays in step. */
+/* The server fails on the stand-in as it would have on the statement, so the session stays in step.
+ */
 static bool refuse(struct postgres *pg, char *words, size_t size, size_t name_bytes)
 {
     struct wire *wire = &pg->session.wire;
@@ -204,8 +205,8 @@ static bool pass_message(struct postgres *pg, struct batch *batch, int type, siz
     bool executes = type == 'Q' || type == 'F' || type == 'E';
     bool goes_on = type == 'Q' || type == 'P' ? pass_statement(pg, batch, type, size)
                    : type == 'F'              ? pass_call(pg, batch, size)
-                   : ((type != 'B' && type != 'E') || begin_batch(pg, batch)) &&
-                         wire_pass(&pg->session.wire, size, false);
+                                 : ((type != 'B' && type != 'E') || begin_batch(pg, batch)) &&
+                                       wire_pass(&pg->session.wire, size, false);
 
     batch->has_run |= executes;
     pg->is_simple = executes ? type != 'E' : pg->is_simple;

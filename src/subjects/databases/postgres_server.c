@@ -85,7 +85,8 @@ static bool replace_error(struct postgres *pg, const unsigned char *body, size_t
     struct session *session = &pg->session;
 
     if (pg->is_read_only && has_code(body, size, IN_READ_ONLY_TRANSACTION))
-        replace_string(&pg->refusal, session_object(session, LG_DATABASE_CHANGE, session->database));
+        replace_string(&pg->refusal,
+                       session_object(session, LG_DATABASE_CHANGE, session->database));
     else if (!memmem(body, size, PG_REFUSED, strlen(PG_REFUSED)))
         return false;
     if (pg->refusal)

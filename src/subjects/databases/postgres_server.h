@@ -8,22 +8,23 @@
 
 #define PG_HEAD_BYTES 5
 #define PG_NOT_PERMITTED "42501"
-/* We send this in place of a refused statement, and put our words in place of the server's error. */
+/* We send this in place of a refused statement, and put our words in place of the server's error.
+ */
 #define PG_REFUSED "liveguard_refused"
 
 struct postgres {
     struct session session;
-    char *refusal;     /* the last */
-    size_t awaited;    /* how often the server has yet to say that it is ready */
-    char status;       /* as it last said: I, T or E */
-    bool is_unsynced;  /* the client has begun a batch */
-    bool is_simple;    /* its last statement came as a Query */
-    bool is_copying;   /* the server takes rows, and ignores Sync */
+    char *refusal;    /* the last */
+    size_t awaited;   /* how often the server has yet to say that it is ready */
+    char status;      /* as it last said: I, T or E */
+    bool is_unsynced; /* the client has begun a batch */
+    bool is_simple;   /* its last statement came as a Query */
+    bool is_copying;  /* the server takes rows, and ignores Sync */
     bool escapes;
-    bool is_asking;    /* the answers are ours */
+    bool is_asking; /* the answers are ours */
     bool hides_ready;
-    bool is_wrapped;   /* in a read-only transaction that we began */
-    bool was_adopted;  /* the client has since begun one too */
+    bool is_wrapped;  /* in a read-only transaction that we began */
+    bool was_adopted; /* the client has since begun one too */
     bool is_read_only;
 };
 

@@ -54,7 +54,8 @@ static char *judge(struct client *client, const struct redis_command *command)
         return NULL;
 
     AUTO_FREE char *current = xstrdup(session->database);
-    AUTO_FREE char *other = command->other ? xasprintf("redis:%ld", number_in(command->other)) : NULL;
+    AUTO_FREE char *other =
+        command->other ? xasprintf("redis:%ld", number_in(command->other)) : NULL;
     enum access access = access_to(session, current);
     bool changes = access == ACCESS_READ && !only_reads(client, command);
 
@@ -96,7 +97,8 @@ static bool pass_select(struct client *client, const struct redis_request *reque
 
     if (!session->answer.count)
         return redis_fail(redis, "liveguard: cannot follow a SELECT that gets no reply");
-    text_addf(&session->wire.client.out, "%c%s\r\n", has_moved ? '+' : '-', session_answer(session, 0));
+    text_addf(&session->wire.client.out, "%c%s\r\n", has_moved ? '+' : '-',
+              session_answer(session, 0));
     return true;
 }
 
@@ -122,9 +124,11 @@ static bool follow(struct client *client, const struct redis_command *command,
     redis->is_in_transaction = false;
     client->queued_from = -1;
     /* Whether it worked is not known, and a server that lacks RESET stays where it was. */
-    if (resets && !redis_select(redis, 0) && starts_with(session_answer(&redis->session, 0), "NOAUTH"))
+    if (resets && !redis_select(redis, 0) &&
+        starts_with(session_answer(&redis->session, 0), "NOAUTH"))
         redis_assume(redis, 0);
-    return resets || !has_queued || redis_select(redis, number) || redis_fail(redis, SERVER_MALFORMED);
+    return resets || !has_queued || redis_select(redis, number) ||
+           redis_fail(redis, SERVER_MALFORMED);
 }
 
 static bool pass_request(struct client *client, const struct redis_request *request)

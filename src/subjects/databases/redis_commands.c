@@ -63,7 +63,8 @@ void redis_classify(const struct strlist *words, struct redis_command *command)
     command->full_name[length++] = '|';
     add_capitals(command->full_name + length, sizeof(command->name) - 1,
                  words->count > 1 ? words->items[1] : "", SIZE_MAX);
-    command->other = words->count > 2 && same_string(command->name, "MOVE") ? words->items[2] : NULL;
+    command->other =
+        words->count > 2 && same_string(command->name, "MOVE") ? words->items[2] : NULL;
     for (size_t i = 3; i + 1 < words->count && same_string(command->name, "COPY"); i++)
         if (strcasecmp(words->items[i], "DB") == 0)
             command->other = words->items[i + 1];
@@ -75,7 +76,8 @@ void redis_classify(const struct strlist *words, struct redis_command *command)
         command->reach = REDIS_SERVER;
         snprintf(command->server_command, sizeof(command->server_command), "%s",
                  word_in(command->name, BEYOND) ? command->name : command->full_name);
-        *strchrnul(command->server_command, '|') = strchr(command->server_command, '|') ? ' ' : '\0';
+        *strchrnul(command->server_command, '|') =
+            strchr(command->server_command, '|') ? ' ' : '\0';
     }
     for (size_t i = 1; i < words->count && i < 4 && redis_is(command, WITH_SCRIPT); i++)
         if (i == 1 || !same_string(command->name, "EVAL"))

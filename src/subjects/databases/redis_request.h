@@ -1,4 +1,5 @@
-/* Reads the start of a Redis command, which is all that is judged, and passes the rest as it comes. */
+/* Reads the start of a Redis command, which is all that is judged, and passes the rest as it comes.
+ */
 #pragma once
 
 #include "subjects/databases/redis_server.h"

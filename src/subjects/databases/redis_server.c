@@ -208,7 +208,8 @@ static __u64 server_of(const struct lg_endpoint *endpoint)
     bool is_localhost = words[3] == htonl(words[2] ? INADDR_LOOPBACK : 1) && !words[0];
 
     return lg_name_step(hash_whole_name(endpoint->path) + endpoint->port,
-                        is_localhost ? 0 : hash_name((const char *)words, sizeof(endpoint->address)));
+                        is_localhost ? 0
+                                     : hash_name((const char *)words, sizeof(endpoint->address)));
 }
 
 bool redis_inspect(struct session *session, const char *database, struct finding *finding)

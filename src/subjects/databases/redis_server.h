@@ -11,11 +11,11 @@ struct redis {
     long number; /* of the current database */
     size_t open; /* the values that the current reply still lacks */
     bool is_push;
-    bool is_behind;     /* commands have gone on since we last caught up */
+    bool is_behind; /* commands have gone on since we last caught up */
     bool seeks_marker;
-    const char *words;  /* that the client gets in its place, or NULL */
+    const char *words; /* that the client gets in its place, or NULL */
     bool is_asking;
-    bool is_mute;       /* it does not answer each command, or cannot be asked */
+    bool is_mute; /* it does not answer each command, or cannot be asked */
     bool is_in_transaction;
 };
 

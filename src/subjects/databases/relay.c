@@ -90,7 +90,8 @@ void databases_serve(const struct relay *relay, const struct detour *detour, int
                             .detour = *detour,
                             .began = clock_ms()};
     const struct protocol *protocol = first.protocol = recognize(&first);
-    AUTO_FREE struct session *session = xcalloc(1, protocol ? protocol->session_size : sizeof(first));
+    AUTO_FREE struct session *session =
+        xcalloc(1, protocol ? protocol->session_size : sizeof(first));
 
     *session = first;
     peers_add(session);

@@ -17,8 +17,8 @@ static int check_server(const char *entry, struct error *error)
 
     if (is_number(entry) ? parse_number(entry, UINT16_MAX, &port) < 0 || !port
                          : strpbrk(entry, "/*?[: ") != NULL)
-        return error_set(error, EINVAL, "expected a port, or a program's exact name, not \"%.200s\"",
-                         entry);
+        return error_set(error, EINVAL,
+                         "expected a port, or a program's exact name, not \"%.200s\"", entry);
     return 0;
 }
 

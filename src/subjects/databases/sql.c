@@ -87,7 +87,7 @@ static void read_targets(struct statement *statement, bool joins)
         else if (!is_condition && skip(statement, ".")) {
             AUTO_FREE char *name = sql_name(statement->words.dialect, word);
 
-            if (name && statement->word.kind != SQL_SIGN)
+            if (name && name[strspn(name, DIGITS)] && statement->word.kind != SQL_SIGN)
                 tell(statement, SQL_CHANGES, name);
             advance(statement);
         }
@@ -164,7 +164,7 @@ static void read_settings(struct statement *statement, bool assigns)
     }
 }
 
-/* WITH and EXPLAIN stand before the verb, and so does MariaDB's SET STATEMENT. */
+/* WITH and EXPLAIN stand before the verb, and so do MariaDB's SET STATEMENT and ANALYZE. */
 static struct sql_word find_verb(struct statement *statement)
 {
     struct statement ahead = *statement;
@@ -174,6 +174,10 @@ static struct sql_word find_verb(struct statement *statement)
             advance(&ahead);
         *statement = ahead;
     }
+
+    ahead = *statement;
+    if (skip(&ahead, "ANALYZE") && sql_is(ahead.word, "SELECT " CHANGING))
+        *statement = ahead;
 
     struct sql_word verb = statement->word;
     bool runs = sql_is(verb, "WITH");
@@ -203,13 +207,18 @@ static void read_statement(struct statement *statement)
         read_definition(statement, verb);
     } else if (is_mysql && sql_is(verb, "USE")) {
         tell_name(statement, SQL_USES);
-    } else if (is_mysql && (sql_is(verb, MYSQL_BEYOND) ||
-                            (sql_is(verb, "RESET START") && !sql_is(statement->word, "TRANSACTION")))) {
+    } else if (is_mysql &&
+               (sql_is(verb, MYSQL_BEYOND) ||
+                (sql_is(verb, "RESET START") && !sql_is(statement->word, "TRANSACTION")))) {
         tell(statement, SQL_REACHES_SERVER,
              sql_is(verb, "SHUTDOWN RESTART") ? "SHUTDOWN" : "for replication or plugins");
     } else if (sql_is(verb, "COMMIT END ROLLBACK ABORT")) {
         skip(statement, "WORK TRANSACTION");
-        tell(statement, sql_is(statement->word, "TO AND") ? SQL_READS : SQL_ENDS_TRANSACTION, NULL);
+        tell(statement,
+             skip(statement, "TO") || (skip(statement, "AND") && skip(statement, "CHAIN"))
+                 ? SQL_READS
+                 : SQL_ENDS_TRANSACTION,
+             NULL);
     } else if (sql_is(verb, "DISCARD")) {
         tell(statement, SQL_RUNS_ALONE, NULL);
     } else if (sql_is(verb, READING)) {

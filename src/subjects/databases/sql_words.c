@@ -39,8 +39,8 @@ static bool starts_line_comment(const struct sql_words *words)
 {
     if (!words->dialect.is_mysql)
         return comes(words, "--");
-    return *words->at == '#' ||
-           (comes(words, "--") && (words->at + 2 == words->end || (unsigned char)words->at[2] <= ' '));
+    return *words->at == '#' || (comes(words, "--") && (words->at + 2 == words->end ||
+                                                        (unsigned char)words->at[2] <= ' '));
 }
 
 /* MySQL runs what stands in a comment that starts with an exclamation mark and a version. */
@@ -157,8 +157,8 @@ char *sql_name(struct sql_dialect dialect, struct sql_word word)
     bool is_quoted = word.kind == SQL_QUOTED_NAME;
     AUTO_TEXT struct text name = {0};
 
-    for (size_t i = is_quoted; (is_quoted || word.kind == SQL_WORD) && i + is_quoted < word.length &&
-                               name.length < most;
+    for (size_t i = is_quoted;
+         (is_quoted || word.kind == SQL_WORD) && i + is_quoted < word.length && name.length < most;
          i++) {
         char byte = word.start[i];
 

@@ -48,9 +48,9 @@ static bool judge_whole_database(struct batch *batch, struct sql_act act)
 
     batch->judgment.runs_alone = true;
     if (!is_needed &&
-        ((act.deed == SQL_ALTERS ? claims_standing(session, act.name)
-                                 : claims_expect(session, act.name, act.deed == SQL_CREATES)) !=
-             STANDING_OTHER ||
+        ((act.deed == SQL_ALTERS
+              ? claims_standing(session, act.name)
+              : claims_expect(session, act.name, act.deed == SQL_CREATES)) != STANDING_OTHER ||
          act.deed == SQL_CREATES))
         return true;
     return object(batch,
@@ -97,7 +97,8 @@ static bool judge_act(void *context, struct sql_act act)
     if (act.deed > SQL_USES)
         return judge_whole_database(batch, act);
     if (act.deed == SQL_CHANGES && act.name)
-        return same_string(act.name, current ?: "") || access_to(session, act.name) == ACCESS_FULL ||
+        return same_string(act.name, current ?: "") ||
+               access_to(session, act.name) == ACCESS_FULL ||
                object(batch, LG_DATABASE_CHANGE, act.name);
     return access != ACCESS_READ || act.deed == SQL_USES || judge_reading(batch, act, current);
 }

@@ -11,9 +11,9 @@ enum access {
 };
 
 struct judgment {
-    char *refusal;    /* our words, or NULL if all may go on. The caller frees it */
-    bool runs_alone;  /* the server must not be told to refuse changes: they were judged here */
-    bool may_move;    /* to another database */
+    char *refusal;   /* our words, or NULL if all may go on. The caller frees it */
+    bool runs_alone; /* the server must not be told to refuse changes: they were judged here */
+    bool may_move;   /* to another database */
 };
 
 /* NULL is no database, in which nothing can be changed. It may ask the server. */

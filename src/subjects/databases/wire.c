@@ -68,7 +68,8 @@ static bool take_answers(struct wire *wire)
 
 static struct pollfd wish_of(const struct side *side, bool reads)
 {
-    short events = (short)((reads && !side->has_ended ? POLLIN : 0) | (side->out.length ? POLLOUT : 0));
+    short events =
+        (short)((reads && !side->has_ended ? POLLIN : 0) | (side->out.length ? POLLOUT : 0));
 
     return (struct pollfd){events ? side->fd : -1, events, 0};
 }

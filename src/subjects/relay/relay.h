@@ -1,7 +1,7 @@
 /*
- * The processes that stand between a job and the servers whose requests we must read. One stands by,
- * holds the listeners and starts a worker for each subject's part, again if it dies. The kernel keeps
- * the job from the servers themselves, so nothing passes without them.
+ * The processes that stand between a job and the servers whose requests we must read. One stands
+ * by, holds the listeners and starts a worker for each subject's part, again if it dies. The kernel
+ * keeps the job from the servers themselves, so nothing passes without them.
  */
 #pragma once
 
@@ -30,7 +30,8 @@ struct relay_part {
     void (*close)(const struct spec *spec);
 };
 
-/* Blocks until one of two listeners, which may be -1, has a client. Returns it, or -1 at the end. */
+/* Blocks until one of two listeners, which may be -1, has a client. Returns it, or -1 at the end.
+ */
 int relay_accept(const struct relay *relay, int listener, int other);
 bool relay_has_ended(const struct relay *relay);
 /* For the hook that leads a Unix socket there. */

@@ -63,6 +63,10 @@ class Running:
         return next((pid for pid in children(self.pid) if process_status(pid).get("Name") == name),
                     None)
 
+    def worker(self, name):
+        workers = children(self.child_named("liveguard-relay"))
+        return next((pid for pid in workers if process_status(pid).get("Name") == name), None)
+
     def finish(self):
         """Closes the job's input, and waits for `run` to end."""
         output = self.process.communicate(timeout=60)[0]

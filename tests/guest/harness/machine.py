@@ -20,6 +20,8 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("GUEST_BUILD", ROOT / "build"))
 DIST = Path(os.environ.get("GUEST_DIST", BUILD / "dist"))
 ARCH = {"x86_64": "amd64", "aarch64": "arm64"}[os.uname().machine]
+# Whether the kernel can lead a Unix socket to the relay.
+REDIRECTS = tuple(map(int, os.uname().release.split(".")[:2])) >= (6, 7)
 BACKEND = os.environ.get("GUEST_BACKEND", "lsm")
 BINARY = Path("/usr/local/bin/liveguard-bpf")
 NODE_MODULES = BUILD / "npm/node_modules"

@@ -1,0 +1,111 @@
+"""What the relay for databases costs. `make bench-databases` runs it in `guest -i`."""
+
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "guest"))
+
+from harness import PYTHON, USER, execute, machine  # noqa: E402
+from harness.jobs import Shell  # noqa: E402
+from harness.processes import process_status  # noqa: E402
+from servers import Pgbouncer, Postgres, Redis  # noqa: E402
+
+QUERIES = 2000
+SUITE = """\
+import psycopg2
+import pytest
+
+
+@pytest.fixture(scope="session")
+def connection():
+    connection = psycopg2.connect(dbname="app_test")
+    connection.cursor().execute("CREATE TEMP TABLE orders (id serial PRIMARY KEY, total int)")
+    connection.commit()
+    return connection
+
+
+@pytest.mark.parametrize("total", range(200))
+def test_order(connection, total):
+    with connection.cursor() as cursor:
+        for _ in range(3):
+            cursor.execute("INSERT INTO orders (total) VALUES (%s)", [total])
+        cursor.execute("UPDATE orders SET total = total + 1")
+        cursor.execute("SELECT sum(total) FROM orders")
+        assert cursor.fetchone() == (3 * total + 3,)
+    connection.rollback()
+"""
+HOLD = """\
+import resource, socket, sys
+resource.setrlimit(resource.RLIMIT_NOFILE, (4096, 4096))
+clients = [socket.create_connection(("127.0.0.1", 6379)) for _ in range(1000)]
+for client in clients:
+    client.sendall(b"PING\\r\\n")
+    assert client.recv(7) == b"+PONG\\r\\n"
+print(flush=True)
+sys.stdin.readline()
+"""
+
+
+def elapsed(run, line):
+    """Some process always runs, so the guest's clock counts the whole machine's instructions."""
+    def once():
+        before = time.monotonic_ns()
+        run(line)
+        return time.monotonic_ns() - before
+    return statistics.median(once() for _ in range(3))
+
+
+def query_cost(run):
+    few, many = (elapsed(run, f"{PSQL} -f {count}.sql >/dev/null") for count in (0, QUERIES))
+    return (many - few) // QUERIES
+
+
+def suite_cost(run):
+    return elapsed(run, f"{PYTHON} -Bm pytest -qp no:cacheprovider >/dev/null")
+
+
+def unguarded(**variables):
+    return lambda line: execute("sh", "-c", line, user=USER, env={**ENV, **variables},
+                                timeout=600).expect(0)
+
+
+def guarded(line):
+    job.write(f"{line}; echo $?")
+    assert job.process.stdout.readline() == "0\n", job.stderr()
+
+
+def peak():
+    return process_status(job.worker("lg-relay-data"))["VmHWM"]
+
+
+machine.prepare()
+os.chdir(machine.SCRATCH)
+server = Postgres(Path("postgres").absolute())
+server.create("app_test")
+Pgbouncer(Path("pgbouncer").absolute(), server)
+execute("install", "-d", "-o", USER.name, "work").expect(0)
+os.chdir("work")
+PSQL = f"{server.programs}/psql -Xq app_test"
+ENV = {**server.environment(), "PGSSLMODE": "disable", "PYTHONHASHSEED": 0,
+       "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
+for count in 0, QUERIES:
+    Path(f"{count}.sql").write_text("SELECT 1;\n" * (count + 1))
+Path("test_suite.py").write_text(SUITE)
+Path("hold.py").write_text(HOLD)
+
+query, pooled, suite = (query_cost(unguarded()), query_cost(unguarded(PGPORT=6432)),
+                        suite_cost(unguarded()))
+job = Shell(flags=["--profile", "strict"], user=USER, env=ENV)
+print(f"a query takes {query:,}; pgbouncer adds {pooled - query:,}, "
+      f"and the relay {query_cost(guarded) - query:,}", flush=True)
+print(f"200 tests take {suite / 1e6:,.0f} M, and {suite_cost(guarded) / suite - 1:.2%} more in a job")
+for mebibytes in 16, 1024:
+    guarded(f"yes $(printf %065535d 0) | head -c {mebibytes}M | {PSQL} "
+            "-c 'CREATE TEMP TABLE t (a text)' -c 'COPY t FROM STDIN WHERE false'")
+    print(f"the relay's peak after a COPY of {mebibytes} MiB: {peak()}", flush=True)
+Redis(machine.SCRATCH / "redis")
+job.ask(f"{PYTHON} hold.py")
+print(f"and with 1,000 open connections: {peak()}")
