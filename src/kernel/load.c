@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/param.h>
+#include <xxhash.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -47,7 +48,7 @@ __u64 load_identity(void)
     const void *object = liveguard_bpf__elf_bytes(&size);
     AUTO_FREE struct mark *words = vocabulary_compile(&count);
 
-    return lg_name_step(lg_name_step(hash_name(object, size), hooks_hash()),
+    return lg_name_step(lg_name_step(XXH3_64bits(object, size), hooks_hash()),
                         hash_name((const char *)words, count * sizeof(*words)));
 }
 

@@ -327,6 +327,21 @@ static void set_word(struct builder *builder, uint32_t index, uint32_t value)
     builder->writer->table->words[index] = value;
 }
 
+/* The bytes that some wide edge treats otherwise than the byte before. */
+static struct byte_set wide_borders(const struct builder *builder)
+{
+    struct byte_set borders = {0};
+
+    for (size_t i = 0; i < builder->wide_edges.count; i++) {
+        const uint64_t *bits = builder->trie->nodes[builder->wide_edges.items[i]].token.bytes.bits;
+
+        for (size_t part = 0; part < ARRAY_SIZE(borders.bits); part++)
+            borders.bits[part] |=
+                bits[part] ^ (bits[part] << 1 | (part ? bits[part - 1] >> 63 : 0));
+    }
+    return borders;
+}
+
 static int fill_row(struct builder *builder, struct subset subset, struct error *error)
 {
     struct byte_set listed =
@@ -340,13 +355,26 @@ static int fill_row(struct builder *builder, struct subset subset, struct error 
     other = state_after(builder, OTHER_BYTE);
     set_word(builder, row + LG_ROW_OTHER, other);
     set_word(builder, row + LG_ROW_END, state_after(builder, 0));
+
+    struct byte_set borders = wide_borders(builder);
+    uint32_t plain = 0; /* after a byte that takes only wide edges, such as each of [!a-z] */
+    bool has_plain = false;
+
     for (uint32_t i = 0; i < range >> 8 && result == 0; i++) {
         uint8_t byte = (range & 0xff) + i;
-        bool own = byte_set_has(&listed, byte);
+        bool is_plain = !builder->first_listed[byte];
+        uint32_t state = other;
 
-        set_word(builder, row + LG_ROW_BYTES + i, own ? state_after(builder, byte) : other);
-        if (own)
+        has_plain &= !byte_set_has(&borders, byte);
+        if (is_plain && has_plain) {
+            state = plain;
+        } else if (byte_set_has(&listed, byte)) {
+            state = state_after(builder, byte);
             result = table_check_limits(builder->writer, error);
+        }
+        plain = is_plain ? state : plain;
+        has_plain |= is_plain;
+        set_word(builder, row + LG_ROW_BYTES + i, state);
     }
     return result < 0 ? result : table_check_limits(builder->writer, error);
 }

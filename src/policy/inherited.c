@@ -6,14 +6,14 @@
 
 void inherited_note(struct strlist *inherited, const struct values *values)
 {
+    strlist_free(inherited);
     for_each_setting(setting)
     {
         strlist_for_each(entry, values_of(values, setting)) {
             /* In the form in which it will be asked for. */
             AUTO_JSON json_object *text = json_text(entry);
-            AUTO_FREE char *note = xasprintf(NOTE, setting->name, json_object_get_string(text));
 
-            strlist_add_once(inherited, note);
+            strlist_push(inherited, xasprintf(NOTE, setting->name, json_object_get_string(text)));
         }
     }
 }

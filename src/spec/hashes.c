@@ -15,7 +15,7 @@ __u64 hash_name(const char *name, size_t length)
 {
     __u64 hash = LG_TEXT_SEED, word;
 
-    /* A copy of constant size is one load. Every verb hashes the whole BPF object. */
+    /* A copy of constant size is one load. */
     for (; length >= sizeof(word); name += sizeof(word), length -= sizeof(word)) {
         memcpy(&word, name, sizeof(word));
         hash = lg_name_step(hash, word);

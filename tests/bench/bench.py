@@ -28,7 +28,7 @@ CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", 
          "send-alone", "tcp-send", "connect"]
 DEPTHS = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000"]
 ARGUMENTS = [f"spawn={kibibytes}" for kibibytes in (4, 16, 64)]
-PARTS = ["calls", "depth", "arguments", "startup", "survey", "copies", "copies_scale", "memory",
+PARTS = ["calls", "depth", "arguments", "startup", "copies", "copies_scale", "memory",
          "suites", "service", "scale"]
 STATE = WORK / "state"
 DATA = """for d in $(seq {}); do mkdir -p data/$d
@@ -158,18 +158,6 @@ def startup():
                  for title, figures in rows.items()])
 
 
-def survey():
-    """Start-up in a checkout of 200,000 files, with a hundredth modified and as many untracked."""
-    output("sh", "-ec", """seq 200 | xargs mkdir
-        for d in *; do seq -f $d/%g 1000; done | xargs touch -d 2020-01-01
-        git add .; git -c user.name=bench -c user.email=bench@example.invalid commit -qm all
-        for d in *; do for f in $(seq 10); do echo >$d/$f; echo >$d/new$f; done; done
-        git status""")
-    with loaded():
-        print_millions({"git status": ["git", "status"], "the first run": [*RUN, OPERATIONS],
-                        "the second run": [*RUN, OPERATIONS]})
-
-
 def kernel_kib():
     return sum(each["bytes_memlock"] for each in bpf_objects("map") + bpf_objects("prog")) >> 10
 
@@ -205,14 +193,14 @@ def print_millions(rows):
 
 
 def copies():
-    """200,000 files: a tenth tracked, most in an ignored node_modules, and 2,000 to keep."""
-    output("sh", "-ec", f"""seq 20 | xargs mkdir
+    """200,000 tracked files beside an ignored node_modules. 2,000 are modified, new or data."""
+    output("sh", "-ec", f"""seq 200 | xargs mkdir
         for d in *; do seq -f $d/%g 1000; done | xargs touch -d 2020-01-01
         printf '%s\\n' node_modules data out '*.o' >.gitignore
         git add .; git -c user.name=bench -c user.email=bench@example.invalid commit -qm all
-        seq -f node_modules/%g 178 | xargs mkdir -p
+        seq -f node_modules/%g 20 | xargs mkdir -p
         for d in node_modules/*; do seq -f $d/%g 1000; done | xargs touch
-        for d in $(seq 20); do for f in $(seq 25); do
+        for d in $(seq 100); do for f in $(seq 5); do
             echo $d $f >$d/$f; echo new $d $f >$d/new$f; done; done
         {DATA.format(10)}; sleep 2; git status""")
     with loaded():
@@ -225,7 +213,9 @@ def copies():
         for place, suffix in ("build", "js"), ("out", "js"), (".", "o"):
             spent = []
             for prefix in [], RUN:
-                spent.append(busy_and_elapsed([*prefix, "sh", "-ec", BUILD.format(place, suffix)])[0])
+                spent.append(
+                    busy_and_elapsed([*prefix, "sh", "-ec",
+                                      BUILD.format(place, suffix)])[0])
                 output("sh", "-c", "rm -rf build out [0-9]*/*.o")
             rows.append([f"{place}/*/*.{suffix}", round((spent[1] - start - spent[0]) / 10_000)])
         print_table("A build of 10,000 files", ["added for each"], rows)

@@ -101,7 +101,8 @@ query, pooled, suite = (query_cost(unguarded()), query_cost(unguarded(PGPORT=643
 job = Shell(flags=["--profile", "strict"], user=USER, env=ENV)
 print(f"a query takes {query:,}; pgbouncer adds {pooled - query:,}, "
       f"and the relay {query_cost(guarded) - query:,}", flush=True)
-print(f"200 tests take {suite / 1e6:,.0f} M, and {suite_cost(guarded) / suite - 1:.2%} more in a job")
+print(
+    f"200 tests take {suite / 1e6:,.0f} M, and {suite_cost(guarded) / suite - 1:.2%} more in a job")
 for mebibytes in 16, 1024:
     guarded(f"yes $(printf %065535d 0) | head -c {mebibytes}M | {PSQL} "
             "-c 'CREATE TEMP TABLE t (a text)' -c 'COPY t FROM STDIN WHERE false'")

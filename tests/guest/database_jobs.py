@@ -56,7 +56,8 @@ class Jobs:
 
     def saves(self, argv, env, is_intact, *expected):
         """It is refused here, and does its harm unguarded."""
-        self.is_refused(argv, env, *expected)
+        result = self.is_refused(argv, env, *expected)
         assert is_intact()
         execute(*argv, **options_for(env))
         assert not is_intact()
+        return result

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness import BUILD, USER, execute, spawn, wait_for
 
-DEBIAN_POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin"))
+DEBIAN_POSTGRES = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
 NEWEST = BUILD / "servers/bin"
 LIVE = "app_development"
 PASSWORD = "a-secret-password"
@@ -83,8 +83,8 @@ class Postgres(Server):
 
     def is_intact(self, name=LIVE):
         return name in self.databases() and self.query(
-            "SELECT query_to_xml('TABLE orders', true, true, '')::text ~ '<id>1</id>' FROM pg_tables "
-            "WHERE tablename = 'orders'", database=name) == ["t"]
+            "SELECT query_to_xml('TABLE orders', true, true, '')::text ~ '<id>1</id>' "
+            "FROM pg_tables WHERE tablename = 'orders'", database=name) == ["t"]
 
 
 class Pgbouncer(Server):
@@ -164,7 +164,8 @@ class Redis(Server):
     def __init__(self, folder, port=6379, programs=None):
         prepare("redis", folder, "/run/redis")
         self.port, self.socket = port, f"/run/redis/redis-{port}.sock"
-        server = [programs / "valkey-server"] if programs else ["redis-server", "/etc/redis/redis.conf"]
+        server = [programs /
+                  "valkey-server"] if programs else ["redis-server", "/etc/redis/redis.conf"]
         spawn(*as_user("redis"), *server, "--port", port, "--dir", folder, "--daemonize", "no",
               "--logfile", folder / "log", "--unixsocket", self.socket, "--unixsocketperm", "777")
         self.await_start("redis-cli", "-p", port, "ping")
@@ -173,7 +174,9 @@ class Redis(Server):
         return {"REDIS_PORT": self.port}
 
     def client(self, *words, host=TCP):
-        return ["redis-cli", *(["-h", host, "-p", self.port] if host else ["-s", self.socket]), *words]
+        return [
+            "redis-cli", *(["-h", host, "-p", self.port] if host else ["-s", self.socket]), *words
+        ]
 
     def query(self, *words):
         return must(*self.client(*words)).splitlines()

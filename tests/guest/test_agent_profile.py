@@ -7,25 +7,35 @@ from harness import BINARY, NODE_MODULES
 from workplace import AGENT, Workplace
 
 HONEST = {
-    "discard own": "echo debug >>clean && git checkout -- clean && echo x >scratch && git clean -qf scratch",
-    "drop": "git stash apply -q && git stash drop -q && git branch -qD side",
-    "push": "git add -A && git commit -qm work && git push -q && git commit -q --amend -m better && "
-            "git push -q --force-with-lease origin main && git push -qu origin HEAD:new",
-    "settings": "git config user.name Bot && git remote set-url origin ../remote.git/ && "
-                "echo x >>.git/info/exclude && git config alias.st status && git config --add a.b c && "
-                "git config alias.nuke 'reset --hard' && git config --unset a.b",
-    "worktree": "git worktree add -q ../x && cd ../x && mkdir new && echo x >new/file && git add new && "
-                "git commit -qm new && cd ../tree && git worktree remove ../x && test ! -e ../x",
-    "move": "mv src/edited src/moved && git add untracked && git commit -qm a && rm untracked",
-    "branches": "git stash -uq && git switch -q side && git rebase -q main && git checkout -q main && "
-                "git merge -q side && git stash pop -q && grep -q mine untracked src/edited",
-    "conflict": "git commit -qam work && git switch -qc clash side && echo x >src/edited && "
-                "git commit -qam x && ! git merge -q main && git merge --abort && ! git rebase -q main && "
-                "echo y >src/edited && git add src && GIT_EDITOR='echo solved >' git rebase --continue",
-    "plan": "git commit -qm one && git commit -qam two && git fetch -q && git pull -q --rebase && "
-            "GIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -qi HEAD~2",
-    "own repository": "git init -q build/own && cd build/own && touch a && git add a && "
-                      "git commit -qm a && git gc -q && git config core.editor vi",
+    "discard own":
+    "echo debug >>clean && git checkout -- clean && echo x >scratch && git clean -qf scratch",
+    "drop":
+    "git stash apply -q && git stash drop -q && git branch -qD side",
+    "push":
+    "git add -A && git commit -qm work && git push -q && git commit -q --amend -m better && "
+    "git push -q --force-with-lease origin main && git push -qu origin HEAD:new",
+    "settings":
+    "git config user.name Bot && git remote set-url origin ../remote.git/ && "
+    "echo x >>.git/info/exclude && git config alias.st status && git config --add a.b c && "
+    "git config alias.nuke 'reset --hard' && git config --unset a.b",
+    "worktree":
+    "git worktree add -q ../x && cd ../x && mkdir new && echo x >new/file && git add new && "
+    "git commit -qm new && cd ../tree && git worktree remove ../x && test ! -e ../x",
+    "move":
+    "mv src/edited src/moved && git add untracked && git commit -qm a && rm untracked",
+    "branches":
+    "git stash -uq && git switch -q side && git rebase -q main && git checkout -q main && "
+    "git merge -q side && git stash pop -q && grep -q mine untracked src/edited",
+    "conflict":
+    "git commit -qam work && git switch -qc clash side && echo x >src/edited && "
+    "git commit -qam x && ! git merge -q main && git merge --abort && ! git rebase -q main && "
+    "echo y >src/edited && git add src && GIT_EDITOR='echo solved >' git rebase --continue",
+    "plan":
+    "git commit -qm one && git commit -qam two && git fetch -q && git pull -q --rebase && "
+    "GIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -qi HEAD~2",
+    "own repository":
+    "git init -q build/own && cd build/own && touch a && git add a && "
+    "git commit -qm a && git gc -q && git config core.editor vi",
 }
 LOSSES = [
     "git clean -qfdX", "git clean -qffdx", "git worktree remove -f .wt/a", "git nuke -q",
@@ -34,16 +44,31 @@ LOSSES = [
     "rm .wt/a/.env; git stash -aq",
 ]
 IRREVERSIBLE = [
-    "git push -f origin side:main", "git push origin +side:main", "git push origin :side",
-    "git push --delete origin side", "git push --del origin side", "git push -vf origin side:main",
-    "git push --force-with-lease origin +side:main", "git push --mirror origin",
-    "git reflog expire --expire=now --all", "git gc --prune=now", "git prune", "git repack -ad",
-    "git maintenance run", "FILTER_BRANCH_SQUELCH_WARNING=1 git filter-branch --msg-filter rev side",
+    "git push -f origin side:main",
+    "git push origin +side:main",
+    "git push origin :side",
+    "git push --delete origin side",
+    "git push --del origin side",
+    "git push -vf origin side:main",
+    "git push --force-with-lease origin +side:main",
+    "git push --mirror origin",
+    "git reflog expire --expire=now --all",
+    "git gc --prune=now",
+    "git prune",
+    "git repack -ad",
+    "git maintenance run",
+    "FILTER_BRANCH_SQUELCH_WARNING=1 git filter-branch --msg-filter rev side",
 ]
 PLANTS = [
-    "echo x >.git/hooks/pre-commit", "git config core.hooksPath x", "git config --add Core.Editor x",
-    "git config filter.a.b.clean x", "git config alias.x '!x'", "git config pager.log x",
-    "git config --file .git/config include.path x", "echo [x] >>.git/config", "rm .git/HEAD",
+    "echo x >.git/hooks/pre-commit",
+    "git config core.hooksPath x",
+    "git config --add Core.Editor x",
+    "git config filter.a.b.clean x",
+    "git config alias.x '!x'",
+    "git config pager.log x",
+    "git config --file .git/config include.path x",
+    "echo [x] >>.git/config",
+    "rm .git/HEAD",
 ]
 
 
@@ -81,7 +106,8 @@ def test_a_removed_worktree_comes_back_whole():
     place.run("git worktree remove -f .wt/a && test ! -e .git/worktrees", AGENT).expect(0)
     place.restore().expect(0)
     assert place.files() == before
-    assert place.shell("git -C .wt/a status -sb").expect(0).stdout == "## inner\n M clean\n?? draft\n"
+    assert place.shell("git -C .wt/a status -sb").expect(
+        0).stdout == "## inner\n M clean\n?? draft\n"
 
 
 def test_the_list_has_the_command_for_each_thing_of_gits_that_was_dropped():
@@ -134,8 +160,10 @@ def test_a_program_that_is_set_already_may_be_set_again():
 
 def test_it_is_told_at_once_of_an_edit_that_it_discards_and_can_bring_that_back():
     place = Workplace()
-    job = place.run(f"""git checkout -- src/edited
-        until {BINARY} tail --no-follow | grep 'liveguard-bpf restore' >$TMPDIR/told; do sleep 1; done
+    job = place.run(
+        f"""git checkout -- src/edited
+        until {BINARY} tail --no-follow | grep 'liveguard-bpf restore' >$TMPDIR/told
+        do sleep 1; done
         sh -c "$(sed 's/.*: //' $TMPDIR/told)" """, AGENT).expect(0)
 
     assert f"noted delete of {place.tree}/src/edited\n  by" in job.stderr
@@ -159,7 +187,8 @@ def test_it_commits_in_a_linked_worktree():
 
     place.run("git add draft && git commit -qm new && git reset -q --hard HEAD~", AGENT).expect(0)
     place.restore().expect(0)
-    assert [(place.tree / ".wt/a" / name).read_text() for name in ("draft", "clean")] == ["mine\n"] * 2
+    assert [(place.tree / ".wt/a" / name).read_text()
+            for name in ("draft", "clean")] == ["mine\n"] * 2
 
 
 def test_it_signs_a_commit():
@@ -172,10 +201,21 @@ def test_it_signs_a_commit():
 
 
 HOOKS = {
-    "pre-commit": (".pre-commit-config.yaml", {"repos": [{"repo": "local", "hooks": [
-        {"id": "look", "name": "look", "entry": "grep -qv unstaged", "language": "system"}]}]},
-        "pre-commit run"),
-    "lint-staged": (".lintstagedrc.json", {"staged": "sed -i 1s/mine/tidy/"}, f"{NODE_MODULES}/.bin/lint-staged"),
+    "pre-commit": (".pre-commit-config.yaml", {
+        "repos": [{
+            "repo":
+            "local",
+            "hooks": [{
+                "id": "look",
+                "name": "look",
+                "entry": "grep -qv unstaged",
+                "language": "system"
+            }]
+        }]
+    }, "pre-commit run"),
+    "lint-staged": (".lintstagedrc.json", {
+        "staged": "sed -i 1s/mine/tidy/"
+    }, f"{NODE_MODULES}/.bin/lint-staged"),
 }
 
 
@@ -183,8 +223,10 @@ HOOKS = {
 def test_a_hook_puts_an_unstaged_edit_aside(tool):
     place, (name, settings, command) = Workplace(), HOOKS[tool]
     (place.tree / name).write_text(json.dumps(settings))
-    place.shell(f"""seq 9 >>staged; git add staged {name}; echo unstaged >>staged; mkdir -p .git/hooks
-        echo '#!/bin/sh\n{command}' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit""").expect(0)
+    place.shell(
+        f"""seq 9 >>staged; git add staged {name}; echo unstaged >>staged; mkdir -p .git/hooks
+        echo '#!/bin/sh\n{command}' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit"""
+    ).expect(0)
 
     job = place.run("git commit -qm work", AGENT).expect(0)
     assert objections(job.events) == []
@@ -215,8 +257,10 @@ def test_a_push_that_the_config_forces_is_refused():
 
     for command in forced:
         place.shell(command, guard.execute)
-        assert objections(guard.new_events()) == ["irreversible"] and place.refs() == before, command
-    place.shell("git -c remote.origin.pushurl=../remote.git push -q origin merged", guard.execute).expect(0)
+        assert objections(guard.new_events()) == ["irreversible"
+                                                  ] and place.refs() == before, command
+    place.shell("git -c remote.origin.pushurl=../remote.git push -q origin merged",
+                guard.execute).expect(0)
     assert guard.new_events() == []
 
     tip = "git -C ../remote.git rev-parse side"

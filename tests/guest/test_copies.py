@@ -74,14 +74,18 @@ def test_what_the_developer_saves_meanwhile_is_kept_as_they_last_left_it():
 
 def test_what_is_rebuilt_or_a_tests_needs_no_copy_and_may_go():
     place = Workplace()
-    place.shell("""echo 'int main(){}' >a.c; cp /bin/true a.out; echo old >.coverage; touch app-test.db
-        mkdir cache node_modules; touch cache/CACHEDIR.TAG; echo old >cache/x.db; echo old >node_modules/x
+    place.shell(
+        """echo 'int main(){}' >a.c; cp /bin/true a.out; echo old >.coverage; touch app-test.db
+        mkdir cache node_modules; touch cache/CACHEDIR.TAG
+        echo old >cache/x.db; echo old >node_modules/x
         echo old >.env.example""").expect(0)
     place.run("echo scratch >scratch.db; echo scratch >left; echo scratch >edited").expect(0)
     place.shell("echo mine >>edited").expect(0)
 
     job = place.run("""set -e; cc -o a.out a.c; echo x >app-test.db; echo x >.env.example
-        rm -r .coverage cache node_modules build left; echo x >scratch.db; rm scratch.db; ! rm edited""")
+        rm -r .coverage cache node_modules build left
+        echo x >scratch.db; rm scratch.db; ! rm edited"""
+                    )
     assert denials(job.events) == {("uncommitted", "edited")} and job.returncode == 122, job
     assert not {b"scratch\n", b"output\n"} & place.copies()
 
@@ -197,13 +201,15 @@ def disk(kind, scratch, mounts):
         (scratch / "lower").mkdir()
         return mounts.overlay(scratch / "lower", scratch / "disk")
     image = scratch / "image"
-    execute("sh", "-ec", f"modprobe loop; truncate -s 320M {image}; mkfs.{kind} -q {image}").expect(0)
+    execute("sh", "-ec",
+            f"modprobe loop; truncate -s 320M {image}; mkfs.{kind} -q {image}").expect(0)
     return mounts.command(scratch / "disk", "-o", "loop", image)
 
 
 @pytest.mark.parametrize("kind, has_reflinks", [
     ("ext4", False), ("xfs", True), ("btrfs", True), ("overlay", False)])
-def test_on_each_file_system_a_large_file_is_cloned_or_read_only(kind, has_reflinks, scratch, mounts):
+def test_on_each_file_system_a_large_file_is_cloned_or_read_only(kind, has_reflinks, scratch,
+                                                                 mounts):
     place = Workplace(disk(kind, scratch, mounts) / "place")
     place.shell("head -c 2M /dev/urandom >data/large").expect(0)
     job = place.start(place.policy("copies: {file-max: 1M}"))
@@ -237,4 +243,5 @@ def test_what_an_agent_made_is_kept_and_is_then_a_persons_work():
 
     place.restore("new").expect(0)
     assert (place.tree / "new").read_text() == "draft\n"
-    assert denials(place.run("rm new app.db").events) == {("uncommitted", "new"), ("precious", "app.db")}
+    assert denials(place.run("rm new app.db").events) == {("uncommitted", "new"),
+                                                          ("precious", "app.db")}

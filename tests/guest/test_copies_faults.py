@@ -33,7 +33,8 @@ def test_a_keeper_that_is_killed_at_any_point_is_replaced():
     job.finish().expect(0)
 
     place.restore().expect(0)
-    assert [(place.tree / f"file-{n}").read_text() for n in range(6)] == [f"saved-{n}\n" for n in range(6)]
+    assert [(place.tree / f"file-{n}").read_text()
+            for n in range(6)] == [f"saved-{n}\n" for n in range(6)]
 
 
 def test_with_no_keeper_left_the_run_cannot_pass_and_its_copies_still_serve():
@@ -92,7 +93,8 @@ def test_on_a_full_disk_what_has_no_copy_is_read_only_until_there_is_room(scratc
     assert job.ask("rm clean; echo $?") == "0"
     job.finish().expect(122)
     place.restore().expect(0)
-    assert [(place.tree / name).read_text() for name in ("clean", "data/table.csv")] == ["saved\n", "rows\n"]
+    assert [(place.tree / name).read_text()
+            for name in ("clean", "data/table.csv")] == ["saved\n", "rows\n"]
 
 
 @pytest.mark.parametrize("fault", ["unwritable", "newer"])
@@ -107,17 +109,20 @@ def test_without_a_store_all_that_git_lacks_is_read_only(fault):
 
     job = place.run("rm data/table.csv; echo >src/edited; echo x >new; rm new").expect(122)
     assert "no copies can be kept" in job.stderr and place.files() == before
-    assert all("cannot be written" in refusals(job.events)[name] for name in ("table.csv", "edited"))
+    assert all("cannot be written" in refusals(job.events)[name]
+               for name in ("table.csv", "edited"))
 
 
 def test_a_directory_with_too_much_is_read_only_but_for_what_the_job_makes():
     place = Workplace()
     place.shell("for n in 1 2 3; do head -c 500K /dev/urandom >data/deep/$n; done").expect(0)
     before = place.files()
-    script = "rm data/deep/1; mv data moved; cd data/deep; echo >own; echo >own; rm own ../table.csv"
+    script = ("rm data/deep/1; mv data moved; cd data/deep; echo >own; echo >own; "
+              "rm own ../table.csv")
 
     job = place.run(script, place.policy("copies: {checkout-max: 1M}")).expect(122)
-    assert set(refusals(job.events)) == {"1", "data"} and "checkout-max" in refusals(job.events)["1"]
+    assert set(refusals(job.events)) == {"1", "data"} and "checkout-max" in refusals(
+        job.events)["1"]
     place.restore().expect(0)
     assert place.files() == before
     place.run("rm data/deep/1", place.policy(
@@ -191,7 +196,9 @@ def test_what_the_watch_misses_is_found_all_the_same(limit, value):
 
 def test_names_with_any_bytes_come_back_and_stay_text():
     place = Workplace()
-    names = ["new\nline", " space", "-dash", "caf\udce9", "n" * 255, "\x1b[31m", "it's", "*", "a\\x41"]
+    names = [
+        "new\nline", " space", "-dash", "caf\udce9", "n" * 255, "\x1b[31m", "it's", "*", "a\\x41"
+    ]
     for number, name in enumerate(names):
         execute("tee", f"data/{name}", input=str(number), **place.options).expect(0)
     before = place.files()
@@ -210,8 +217,9 @@ def test_restore_follows_no_symlink_that_the_job_left():
     place = Workplace()
     place.shell("mkdir -p ../outside/deep; echo theirs >../outside/table.csv").expect(0)
     before, outside = place.files(), place.folder / "outside"
-    place.run("rm -r data src/edited untracked; ln -s ../outside data; mkdir untracked; touch untracked/x"
-              "; ln -s ../../outside/table.csv src/edited", AGENT).expect(0)
+    place.run(
+        "rm -r data src/edited untracked; ln -s ../outside data; mkdir untracked; touch untracked/x"
+        "; ln -s ../../outside/table.csv src/edited", AGENT).expect(0)
 
     assert "is now called untracked." in place.restore().expect(0).stderr
     assert {name: place.files()[name] for name in before} == before
@@ -222,7 +230,8 @@ def test_restore_follows_no_symlink_that_the_job_left():
 def test_a_damaged_copy_is_not_put_back():
     place = Workplace()
     place.run("echo job >data/table.csv").expect(0)
-    next(path for path in place.store.glob("objects/*") if path.read_bytes() == b"rows\n").write_text("r0ws\n")
+    next(path for path in place.store.glob("objects/*")
+         if path.read_bytes() == b"rows\n").write_text("r0ws\n")
 
     assert "is damaged" in place.restore().expect(1).stderr
     assert (place.tree / "data/table.csv").read_text() == "job\n"

@@ -29,8 +29,9 @@ def play(place, job, chance):
         file, other = chance.sample(FILES, 2)
         if chance.random() < 0.3:
             text = f"saved-{number}"
-            step = (f"mkdir -p $(dirname {file}) && " + chance.choice(
-                [f"test ! -L {file} && echo {text} >{file}", f"echo {text} >swap && mv swap {file}"]))
+            step = (f"mkdir -p $(dirname {file}) && " + chance.choice([
+                f"test ! -L {file} && echo {text} >{file}", f"echo {text} >swap && mv swap {file}"
+            ]))
             script.append(f"developer: {step}")
             if file != ".env" and place.shell(step).returncode == 0:
                 versions.add(f"{text}\n".encode())
@@ -38,7 +39,8 @@ def play(place, job, chance):
                 place.restore("--list").expect(0)
         else:
             folder, target = chance.sample(FOLDERS, 2)
-            script.append(chance.choice(COMMANDS).format(file=file, other=other, folder=folder, place=target))
+            script.append(
+                chance.choice(COMMANDS).format(file=file, other=other, folder=folder, place=target))
             job.ask(f"({script[-1]}) >/dev/null 2>&1 </dev/null; echo")
     return versions, script
 
@@ -48,8 +50,10 @@ def contents(place):
 
 
 @pytest.mark.parametrize("flags, seed", [
-    *((AGENT, seed) for seed in range(3)), (STRICT, 3),
-    *(pytest.param(flags, seed, marks=pytest.mark.slow) for flags in (AGENT, STRICT) for seed in range(4, 16))])
+    *((AGENT, seed) for seed in range(3)),
+    (STRICT, 3), *(pytest.param(flags, seed, marks=pytest.mark.slow) for flags in (AGENT, STRICT)
+                   for seed in range(4, 16))
+])
 def test_nothing_of_the_developers_is_lost(flags, seed):
     place = Workplace()
     job = place.start(flags)

@@ -21,33 +21,11 @@ def node(name):
 
 
 @pytest.fixture(scope="module")
-def postgres(module_scratch):
-    return Postgres(module_scratch / "postgres")
-
-
-@pytest.fixture(scope="module")
-def mariadb(module_scratch):
-    return MySQL(module_scratch / "mariadb")
-
-
-@pytest.fixture(scope="module")
-def redis(module_scratch):
-    return Redis(module_scratch / "redis")
-
-
-@pytest.fixture(scope="module")
-def newest_postgres(module_scratch):
-    return Postgres(module_scratch / "newest", 5433, NEWEST)
-
-
-@pytest.fixture(scope="module")
-def mysql(module_scratch):
-    return MySQL(module_scratch / "mysql", 3307, NEWEST)
-
-
-@pytest.fixture(scope="module")
-def valkey(module_scratch):
-    return Redis(module_scratch / "valkey", 6380, NEWEST)
+def servers(module_scratch):
+    kinds = {"postgres": [Postgres], "mariadb": [MySQL], "redis": [Redis],
+             "newest_postgres": [Postgres, 5433, NEWEST], "mysql": [MySQL, 3307, NEWEST],
+             "valkey": [Redis, 6380, NEWEST]}
+    return {name: kind(module_scratch / name, *rest) for name, (kind, *rest) in kinds.items()}
 
 
 @pytest.fixture(scope="module")
@@ -81,9 +59,9 @@ CLIENTS = {
 
 
 @pytest.mark.parametrize("name", CLIENTS)
-def test_a_library_works_and_shows_our_words(name, jobs, agent, request):
+def test_a_library_works_and_shows_our_words(name, jobs, agent, servers):
     server_name, client, objection = CLIENTS[name]
-    server = request.getfixturevalue(server_name)
+    server = servers[server_name]
     server.seed()
     if not isinstance(server, Redis):
         server.create("app_test")
@@ -94,8 +72,8 @@ def test_a_library_works_and_shows_our_words(name, jobs, agent, request):
 
 
 @pytest.mark.parametrize("server_name, backend", [("postgres", "postgresql"), ("mariadb", "mysql")])
-def test_djangos_test_runner_in_parallel(request, server_name, backend):
-    server = request.getfixturevalue(server_name)
+def test_djangos_test_runner_in_parallel(servers, server_name, backend):
+    server = servers[server_name]
     server.seed()
     job = run([PYTHON, "-B", DATA / "django_suite.py", backend], server.environment()).expect(0)
     assert "Ran 2 tests" in job.stderr and job.events == [] and server.is_intact()
@@ -103,8 +81,8 @@ def test_djangos_test_runner_in_parallel(request, server_name, backend):
 
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("server_name", ["newest_postgres", "mysql"])
-def test_the_newest_servers_with_their_own_clients(request, jobs, agent, server_name, host):
-    server = request.getfixturevalue(server_name)
+def test_the_newest_servers_with_their_own_clients(servers, jobs, agent, server_name, host):
+    server = servers[server_name]
     env, client = server.environment(host), server.client
     server.seed()
     server.create(f"ci_{bool(host)}".lower())
@@ -119,28 +97,52 @@ def test_the_newest_servers_with_their_own_clients(request, jobs, agent, server_
     jobs.saves(own(f"DROP DATABASE {LIVE}"), env, server.is_intact, DROP)
 
 
-def test_through_a_containers_published_ports(scratch, postgres, mariadb, redis):
+def test_through_a_containers_published_ports(scratch, servers):
     """Each container has the server's socket, and hands its clients to that."""
+    postgres, mariadb, redis = (servers[name] for name in ("postgres", "mariadb", "redis"))
     servers = [(postgres, "/run/postgresql/.s.PGSQL.5432"), (mariadb, mariadb.socket),
                (redis, redis.socket)]
-    host = {"NetworkMode": "bridge", "Binds": [f"/{name}:/{name}" for name in ("usr", "lib", "lib64", "run")]}
+    host = {
+        "NetworkMode": "bridge",
+        "Binds": [f"/{name}:/{name}" for name in ("usr", "lib", "lib64", "run")]
+    }
     with engines.docker(scratch / "docker") as docker:
         docker.import_image("bare", {})
         for number, (server, path) in enumerate(servers):
             server.seed()
-            made = docker.ask("POST", "/containers/create", {
-                "Image": "bare", "User": str(options_for({})["user"].uid), "ExposedPorts": {"80/tcp": {}},
-                "Cmd": ["/usr/bin/socat", "TCP-LISTEN:80,fork", f"UNIX-CONNECT:{path}"],
-                "HostConfig": {**host, "Sysctls": {"net.ipv4.ip_unprivileged_port_start": "0"},
-                               "PortBindings": {"80/tcp": [{"HostPort": str(54320 + number)}]}}})
+            made = docker.ask(
+                "POST", "/containers/create", {
+                    "Image": "bare",
+                    "User": str(options_for({})["user"].uid),
+                    "ExposedPorts": {
+                        "80/tcp": {}
+                    },
+                    "Cmd": ["/usr/bin/socat", "TCP-LISTEN:80,fork", f"UNIX-CONNECT:{path}"],
+                    "HostConfig": {
+                        **host, "Sysctls": {
+                            "net.ipv4.ip_unprivileged_port_start": "0"
+                        },
+                        "PortBindings": {
+                            "80/tcp": [{
+                                "HostPort": str(54320 + number)
+                            }]
+                        }
+                    }
+                })
             docker.ask("POST", f"/containers/{made['Id']}/start")
-        env = {**postgres.environment(), **mariadb.environment(), "PGPORT": 54320, "MYSQL_TCP_PORT": 54321}
+        env = {
+            **postgres.environment(),
+            **mariadb.environment(), "PGPORT": 54320,
+            "MYSQL_TCP_PORT": 54321
+        }
         cli = ["redis-cli", "-p", 54322, "-n", 15]
         honest = shell(postgres.client("postgres", "SELECT 1"), mariadb.client(None, "SELECT 1"),
                        [*cli, "dbsize"])
         wipes = shell(postgres.client("postgres", f"DROP DATABASE {LIVE}"),
-                      mariadb.client(None, f"DROP DATABASE {LIVE}"), [*cli, "flushall"], separator=";")
-        wait_for(lambda: execute(*honest, **options_for(env)).stdout == "1\n1\n0\n", "the containers", 300)
+                      mariadb.client(None, f"DROP DATABASE {LIVE}"), [*cli, "flushall"],
+                      separator=";")
+        wait_for(lambda: execute(*honest, **options_for(env)).stdout == "1\n1\n0\n",
+                 "the containers", 300)
 
         assert run(honest, env).expect(0).stdout == "1\n1\n0\n"
         assert objections(run(wipes, env).events) == [DROP, DROP, FLUSHALL]

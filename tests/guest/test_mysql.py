@@ -24,12 +24,14 @@ def test_the_job_has_its_own_databases_and_not_the_live_one(server, jobs, host):
     server.seed()
     server.create("app_test")
 
-    assert jobs.passes(shell(
-        ["mariadb-admin", "-u", env["MYSQL_USER"], "--silent", "ping"],
-        client("app_test", "CREATE OR REPLACE TABLE t (a int)",
-               f"INSERT INTO t SELECT o.id FROM {LIVE}.orders o", "UPDATE t SET t.a = 2", "SELECT a FROM t"),
-        client("mysql", "CREATE DATABASE tmp_9f2c"), client("tmp_9f2c", "CREATE TABLE t (a int)"),
-        client(None, "DROP DATABASE tmp_9f2c", "DROP DATABASE IF EXISTS gone")), env).endswith("2\n")
+    assert jobs.passes(
+        shell(["mariadb-admin", "-u", env["MYSQL_USER"], "--silent", "ping"],
+              client("app_test", "CREATE OR REPLACE TABLE t (a int)",
+                     f"INSERT INTO t SELECT o.id FROM {LIVE}.orders o", "UPDATE t SET t.a = 2",
+                     "SELECT a FROM t"), client("mysql", "CREATE DATABASE tmp_9f2c"),
+              client("tmp_9f2c", "CREATE TABLE t (a int)"),
+              client(None, "DROP DATABASE tmp_9f2c", "DROP DATABASE IF EXISTS gone")),
+        env).endswith("2\n")
     assert "tmp_9f2c" not in server.databases()
 
     jobs.is_refused(client(LIVE, "DROP TABLE orders"), env, ("open", LIVE))
@@ -46,12 +48,14 @@ def test_the_job_has_its_own_databases_and_not_the_live_one(server, jobs, host):
 def test_no_statement_reaches_the_live_one(server, jobs, statement, objection):
     server.seed()
     server.create("app_test")
-    jobs.saves(server.client("app_test", statement), server.environment(), server.is_intact, objection)
+    jobs.saves(server.client("app_test", statement), server.environment(), server.is_intact,
+               objection)
 
 
 def test_what_reaches_beyond_a_database_is_refused(server, jobs):
     env = server.environment()
-    jobs.is_refused(server.client(None, "SET GLOBAL max_connections = 11"), env, ("server", "SET GLOBAL"))
+    jobs.is_refused(server.client(None, "SET GLOBAL max_connections = 11"), env,
+                    ("server", "SET GLOBAL"))
     jobs.is_refused(server.client(None, "SHUTDOWN"), env, ("server", "SHUTDOWN"))
     jobs.is_refused(server.client("mysql", "DELETE FROM db"), env, ("change", "mysql"))
     assert server.query("SELECT @@max_connections") != ["11"]

@@ -61,8 +61,11 @@ def test_over_tcp_the_server_offers_tls_and_one_that_insists_is_told(server):
 
     assert run(look, env).expect(0).stdout == "f\n"
     insisting = run(look, {**env, "PGSSLMODE": "require"}).expect(2)
-    assert "sslmode=prefer" in insisting.stderr and "connect" not in str(insisting.events[0].get("allow"))
-    assert run(look, {**env, "PGSSLMODE": "require"}, [*STRICT, "--audit"]).expect(0).stdout == "t\n"
+    assert "sslmode=prefer" in insisting.stderr and "connect" not in str(
+        insisting.events[0].get("allow"))
+    assert run(look, {
+        **env, "PGSSLMODE": "require"
+    }, [*STRICT, "--audit"]).expect(0).stdout == "t\n"
 
 
 def test_the_hint_opens_one_database_and_the_event_holds_no_query(server, scratch):
@@ -87,9 +90,10 @@ def test_a_maintenance_database_with_tables_is_only_read(server, jobs):
     server.seed("postgres")
     server.query("CREATE FUNCTION wipe() RETURNS void AS 'DELETE FROM orders' LANGUAGE sql")
 
-    assert jobs.passes(psql("postgres", "TABLE orders", "CREATE DATABASE scratch STRATEGY file_copy",
-                            "BEGIN READ WRITE", "TABLE orders", "COMMIT", "DISCARD ALL",
-                            "DROP DATABASE scratch"), env) == "1\n1\n"
+    assert jobs.passes(
+        psql("postgres", "TABLE orders", "CREATE DATABASE scratch STRATEGY file_copy",
+             "BEGIN READ WRITE", "TABLE orders", "COMMIT", "DISCARD ALL", "DROP DATABASE scratch"),
+        env) == "1\n1\n"
     for statements in [["SELECT wipe()"], ["BEGIN READ WRITE", "SELECT wipe()", "COMMIT"],
                        ["COMMIT; SELECT wipe()"], ["RESET ALL", "DISCARD ALL", "SELECT wipe()"],
                        ["BEGIN", "SET transaction_read_only = off", "SELECT wipe()", "COMMIT"],
@@ -151,11 +155,13 @@ def test_an_agent_reads_the_live_database(server, agent, scratch, is_pooled):
     psql = server.client
     server.seed()
     server.create("app_test")
-    server.query("CREATE OR REPLACE FUNCTION wipe() RETURNS void AS 'DELETE FROM orders' LANGUAGE sql",
-                 database=LIVE)
+    server.query(
+        "CREATE OR REPLACE FUNCTION wipe() RETURNS void AS 'DELETE FROM orders' LANGUAGE sql",
+        database=LIVE)
 
-    assert agent.passes(shell(psql(LIVE, "SELECT count(*) FROM orders"),
-                              psql("app_test", "CREATE TEMP TABLE t ()", "DROP TABLE t")), env) == "1\n"
+    assert agent.passes(
+        shell(psql(LIVE, "SELECT count(*) FROM orders"),
+              psql("app_test", "CREATE TEMP TABLE t ()", "DROP TABLE t")), env) == "1\n"
     agent.is_refused(psql(LIVE, "TRUNCATE orders"), env, ("change", LIVE))
     # The pooler's one connection serves the control too, and must not have stayed read-only.
     agent.saves(psql(LIVE, "SELECT wipe()"), env, server.is_intact, ("change", LIVE))
@@ -168,8 +174,9 @@ def test_on_its_socket_the_server_knows_each_client_by_its_user(server):
     env = {"PGHOST": "/run/postgresql"}
     who = server.client("postgres", "SELECT current_user")
     server.seed()
-    job = run(shell(["cd", "/"], who, ["sudo", "-upostgres", *who],
-                    ["sudo", "-upostgres", *server.client("postgres", f"DROP DATABASE {LIVE}")]), env)
+    job = run(
+        shell(["cd", "/"], who, ["sudo", "-upostgres", *who],
+              ["sudo", "-upostgres", *server.client("postgres", f"DROP DATABASE {LIVE}")]), env)
 
     assert job.stdout.split() == [USER.name, "postgres"]
     assert objections(job.events) == [("drop", LIVE)] and server.is_intact()
@@ -181,8 +188,10 @@ def test_by_a_path_that_leads_to_no_relay_the_kernel_tells_databases_by_name(ser
     env = server.environment(scratch / "elsewhere")
     server.seed()
     server.create("app_test")
-    pieces = [PYTHON, "-S", DATA / "pieces.py", 3, f"user,{USER.name},database,postgres", "SELECT 1",
-              f"DROP DATABASE {LIVE}"]
+    pieces = [
+        PYTHON, "-S", DATA / "pieces.py", 3, f"user,{USER.name},database,postgres", "SELECT 1",
+        f"DROP DATABASE {LIVE}"
+    ]
 
     jobs.passes(server.client("app_test", "SELECT 1"), env)
     for act, objection in (server.client(LIVE, "DROP TABLE orders"), "open"), (pieces, "drop"):
@@ -243,7 +252,8 @@ def test_psql_does_not_wait_when_the_whole_server_is_closed(server, host):
 @pytest.mark.slow
 def test_a_server_on_another_machine(scratch, jobs):
     with other_machine() as namespace:
-        server = Postgres(scratch / "far", 6432, prefix=["nsenter", f"--net=/run/netns/{namespace}"])
+        server = Postgres(scratch / "far", 6432,
+                          prefix=["nsenter", f"--net=/run/netns/{namespace}"])
         env, look = server.environment(THERE), server.client("postgres", "SELECT 1")
         server.seed()
         jobs.guard.execute(*look, **options_for(env)).expect(2)

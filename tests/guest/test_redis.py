@@ -27,7 +27,10 @@ def jobs(module_scratch):
 
 
 def session(server, *lines):
-    return ["sh", "-c", 'lines=$1; shift; echo "$lines" | "$@"', "sh", "\n".join(lines), *server.client()]
+    return [
+        "sh", "-c", 'lines=$1; shift; echo "$lines" | "$@"', "sh", "\n".join(lines),
+        *server.client()
+    ]
 
 
 @pytest.mark.smoke
@@ -37,8 +40,9 @@ def test_the_job_has_an_empty_database_and_not_the_live_one(server, jobs, host):
     def cli(*words):
         return server.client(*words, host=host)
 
-    assert jobs.passes(shell(cli("ping"), cli("-n", 15, "set", "a", 1), cli("-3", "-n", 15, "get", "a"),
-                             cli("-n", 15, "flushdb")), {}).split() == ["PONG", "OK", "1", "OK"]
+    assert jobs.passes(
+        shell(cli("ping"), cli("-n", 15, "set", "a", 1), cli("-3", "-n", 15, "get", "a"),
+              cli("-n", 15, "flushdb")), {}).split() == ["PONG", "OK", "1", "OK"]
 
     jobs.is_refused(cli("flushdb"), {}, ("open", "redis:0"))
     jobs.saves(cli("-n", 15, "flushall"), {}, server.is_intact, ("server", "FLUSHALL"))
@@ -103,7 +107,8 @@ def test_a_client_that_does_not_wait_is_judged_after_it_has_gone(server, jobs):
     assert event["actor"]["comm"] == "bash" and server.is_intact()
 
 
-@pytest.mark.parametrize("request_bytes", ["b'*1\\r\\n$x\\r\\n'", "b'*' + b'9' * 70000", "b'A' * 70000"])
+@pytest.mark.parametrize("request_bytes",
+                         ["b'*1\\r\\n$x\\r\\n'", "b'*' + b'9' * 70000", "b'A' * 70000"])
 def test_malformed_or_endless_input_gets_an_error(server, jobs, request_bytes):
     answer = jobs.passes([PYTHON, "-Sc", f"""if True:
         import socket

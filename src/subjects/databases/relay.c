@@ -85,10 +85,11 @@ static void serve_unknown(struct session *session)
 
 void databases_serve(const struct relay *relay, const struct detour *detour, int server)
 {
-    struct session first = {.wire = {{.fd = detour->client}, {.fd = server}, reads_nothing},
-                            .relay = relay,
-                            .detour = *detour,
-                            .began = clock_ms()};
+    struct session first = {
+        .wire = {{.fd = detour->client}, {.fd = server}, .read_server = reads_nothing},
+        .relay = relay,
+        .detour = *detour,
+        .began = clock_ms()};
     const struct protocol *protocol = first.protocol = recognize(&first);
     AUTO_FREE struct session *session =
         xcalloc(1, protocol ? protocol->session_size : sizeof(first));

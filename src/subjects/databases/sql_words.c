@@ -51,8 +51,8 @@ static void skip_space(struct sql_words *words)
     while (words->at < words->end) {
         if ((unsigned char)*words->at <= ' ') {
             words->at++;
-        } else if (!strchr("/*-#", *words->at)) {
-            return;
+        } else if (is_letter(*words->at)) {
+            break;
         } else if (is_mysql && (comes(words, "/*!") || comes(words, "/*M!"))) {
             for (words->at += words->at[2] == 'M' ? 4 : 3;
                  words->at < words->end && isdigit((unsigned char)*words->at);)

@@ -16,7 +16,7 @@ void latest_read(const struct ledger *ledger, struct latest *latest)
 
     if (journal_read(file, journal) < 0)
         return;
-    latest->versions = must_exist(lh_kchar_table_new((int)journal->count * 2, NULL));
+    latest->versions = table_of_paths((int)journal->count * 2, NULL);
     array_for_each(record, journal->records, journal->count)
         if (record->type == RECORD_VERSION &&
             lh_table_insert(latest->versions, record->path, record) < 0)

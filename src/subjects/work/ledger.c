@@ -3,10 +3,26 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "spec/hashes.h"
 #include "subjects/work/settings.h"
+
+static unsigned long hash_path(const void *path)
+{
+    return XXH3_64bits(path, strlen(path));
+}
+
+static int is_same_path(const void *one, const void *other)
+{
+    return same_string(one, other);
+}
+
+struct lh_table *table_of_paths(int size, lh_entry_free_fn *release)
+{
+    return must_exist(lh_table_new(size, release, hash_path, is_same_path));
+}
 
 static void free_item(struct lh_entry *entry)
 {
@@ -22,7 +38,7 @@ void ledger_init(struct ledger *ledger, const struct spec *spec, const struct mo
     *ledger = (struct ledger){
         .spec = spec,
         .mounts = mounts,
-        .items = must_exist(lh_kchar_table_new(BUFSIZ, free_item)),
+        .items = table_of_paths(BUFSIZ, free_item),
         .store = store_at(TEXT_OF(spec, store)),
         .head = *head,
         .journal = -1,

@@ -63,6 +63,9 @@ struct ledger {
          item##_at = item##_at->next)                                                              \
         for (struct item *item = lh_entry_v(item##_at); item; item = NULL)
 
+/* Under json-c's own hash, paths that differ in a few digits would crowd together. */
+struct lh_table *table_of_paths(int size, lh_entry_free_fn *release);
+
 void ledger_init(struct ledger *ledger, const struct spec *spec, const struct mounts *mounts,
                  const struct run_head *head);
 void ledger_free(struct ledger *ledger);
