@@ -79,7 +79,8 @@ class Postgres(Server):
     def seed(self, name=LIVE):
         self.create(name)
         self.query("CREATE SCHEMA IF NOT EXISTS public",
-                   "CREATE TABLE IF NOT EXISTS orders AS SELECT 1 AS id", database=name)
+                   "DROP TABLE IF EXISTS orders",
+                   "CREATE TABLE orders AS SELECT 1 AS id", database=name)
 
     def is_intact(self, name=LIVE):
         return name in self.databases() and self.query(

@@ -245,3 +245,19 @@ def test_what_an_agent_made_is_kept_and_is_then_a_persons_work():
     assert (place.tree / "new").read_text() == "draft\n"
     assert denials(place.run("rm new app.db").events) == {("uncommitted", "new"),
                                                           ("precious", "app.db")}
+
+
+@pytest.mark.slow
+def test_a_replaced_version_stays_for_its_days_and_what_is_there_for_good():
+    place, passed = Workplace(), 0
+    place.shell("echo replaced >data/table.csv").expect(0)
+    place.run("rm data/table.csv").expect(0)
+    try:
+        for days, is_kept in (13, True), (2, False):
+            execute("date", "-s", f"+{days} days").expect(0)
+            passed += days
+            place.run("true").expect(0)
+            wait_for(lambda: not keepers(), "the keepers to end")
+            assert (b"replaced\n" in place.copies()) == is_kept and b"more\n" in place.copies()
+    finally:
+        execute("date", "-s", f"-{passed} days").expect(0)

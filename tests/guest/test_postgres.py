@@ -123,7 +123,9 @@ def test_what_reaches_beyond_a_database_is_refused(server, jobs):
 
 def test_an_empty_database_is_the_jobs_until_someone_else_writes(server):
     env, psql = server.environment(), server.client
-    server.create("ci")
+    server.query(f"CREATE ROLE ci CREATEDB LOGIN PASSWORD '{env['PGPASSWORD']}'",
+                 "CREATE DATABASE ci OWNER ci STRATEGY file_copy")
+    env["PGUSER"] = "ci"
     run(shell(psql("ci", "CREATE TABLE orders AS SELECT 1 AS id"),
               psql("ci", "INSERT INTO orders VALUES (2)"),
               psql("ci", "CREATE DATABASE made STRATEGY file_copy"),
@@ -165,7 +167,6 @@ def test_an_agent_reads_the_live_database(server, agent, scratch, is_pooled):
     agent.is_refused(psql(LIVE, "TRUNCATE orders"), env, ("change", LIVE))
     # The pooler's one connection serves the control too, and must not have stayed read-only.
     agent.saves(psql(LIVE, "SELECT wipe()"), env, server.is_intact, ("change", LIVE))
-    server.query("INSERT INTO orders VALUES (1)", database=LIVE)
 
 
 @pytest.mark.smoke

@@ -77,6 +77,7 @@ def run_twice(tool, checkout, **variables):
     slow("go", "~/.cache/go-build"),
     slow("cargo", "~/.cargo/.package-cache"),
     slow("java", "build/app.jar"),
+    slow("tox", "ran.log"),
     slow("maven", "~/.m2/repository"),
     slow("gradle", "~/.gradle/caches"),
 ])

@@ -181,11 +181,11 @@ static bool pass_statement(struct postgres *pg, struct batch *batch, int type, s
 
     struct judgment judgment =
         statements_judge(&pg->session, (struct sql_words){{false, pg->escapes}, text, end});
+    AUTO_FREE char *words = judgment.refusal;
 
-    if (judgment.refusal)
-        return refuse(pg, judgment.refusal, size, name_bytes);
-    batch->runs_alone = judgment.runs_alone;
-    return begin_batch(pg, batch) && wire_pass(wire, size, false);
+    batch->runs_alone = judgment.runs_alone && !words;
+    return begin_batch(pg, batch) &&
+           (words ? refuse(pg, TAKE(words), size, name_bytes) : wire_pass(wire, size, false));
 }
 
 /* It names a function by its number, so only the server can tell what that does. */
