@@ -84,13 +84,13 @@ struct socket_path {
     u64 words[LG_SOCKET_NAME_WORDS];
 };
 
-/* Replaces the path with the relay's, if it has a detour. Returns the size of that, or 0. */
-INLINE u32 unix_detour_of(struct socket_path *path, u64 sock)
+/* Replaces the path with the relay's, if it has a detour. Returns whether it has. */
+INLINE bool unix_detour_of(struct socket_path *path, u64 sock)
 {
     struct lg_task job;
 
     if (!job_of_current(&job) || READ_AT(sock, sock, sk_type) != SOCK_STREAM)
-        return 0;
+        return false;
     if (READ_AT(sock_common, sock, skc_state) == TCP_CLOSE)
         bpf_map_delete_elem(&connections, &sock);
 
@@ -101,11 +101,11 @@ INLINE u32 unix_detour_of(struct socket_path *path, u64 sock)
         guard = unix_detour(&job, sock, address_of(path));
     }
     if (!guard)
-        return 0;
+        return false;
 #pragma nounroll
     for (u64 i = 0; i < LG_SOCKET_NAME_WORDS; i++)
         path->words[i] = mark_get(guard, kind, i);
-    return LG_SOCKET_NAME_BYTES;
+    return true;
 }
 
 /* Since Linux 6.7. */
@@ -117,14 +117,17 @@ int lg_connect_unix(struct sock_addr_call *context)
 
     struct bpf_sock_addr_kern *call = bpf_cast_to_kern_ctx(context);
     u64 size = READ_AT(bpf_sock_addr_kern, address_of(call), uaddrlen) - sizeof(u16) + 1;
-    struct socket_path path = {0};
 
     barrier_var(size);
-    if (size > sizeof(path))
+
+    struct socket_path *path = size <= sizeof(*path) ? SCRATCH_CLAIM(struct socket_path) : NULL;
+
+    if (!path)
         return GO_ON;
     bpf_probe_read_kernel_str(
-        &path, size, (void *)(FOLLOW(bpf_sock_addr_kern, address_of(call), uaddr) + sizeof(u16)));
-    if (unix_detour_of(&path, address_of(context->sock)))
-        bpf_sock_addr_set_sun_path(call, (u8 *)&path, LG_SOCKET_NAME_BYTES);
+        path, size, (void *)(FOLLOW(bpf_sock_addr_kern, address_of(call), uaddr) + sizeof(u16)));
+    if (unix_detour_of(path, address_of(context->sock)))
+        bpf_sock_addr_set_sun_path(call, (u8 *)path, LG_SOCKET_NAME_BYTES);
+    SCRATCH_RELEASE(path);
     return GO_ON;
 }

@@ -3,7 +3,6 @@
 import os
 import statistics
 import sys
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "guest"))
@@ -49,22 +48,27 @@ sys.stdin.readline()
 """
 
 
-def elapsed(run, line):
-    """Some process always runs, so the guest's clock counts the whole machine's instructions."""
+def busy():
+    """The instructions of all processes so far."""
+    return int(Path("/proc/schedstat").read_text().partition("cpu0")[2].split()[6])
+
+
+def cost(run, line):
     def once():
-        before = time.monotonic_ns()
+        before = busy()
         run(line)
-        return time.monotonic_ns() - before
-    return statistics.median(once() for _ in range(3))
+        return busy() - before
+
+    return statistics.median(once() for _ in range(5))
 
 
 def query_cost(run):
-    few, many = (elapsed(run, f"{PSQL} -f {count}.sql >/dev/null") for count in (0, QUERIES))
+    few, many = (cost(run, f"{PSQL} -f {count}.sql >/dev/null") for count in (0, QUERIES))
     return (many - few) // QUERIES
 
 
 def suite_cost(run):
-    return elapsed(run, f"{PYTHON} -Bm pytest -qp no:cacheprovider >/dev/null")
+    return cost(run, f"{PYTHON} -Bm pytest -qp no:cacheprovider >/dev/null")
 
 
 def unguarded(**variables):

@@ -99,7 +99,7 @@ class Pgbouncer(Server):
             f"[databases]\n* = host={TCP} port={server.port}\n[pgbouncer]\nlisten_addr = {TCP}\n"
             f"listen_port = 6432\nauth_file = {folder}/users\npool_mode = transaction\n"
             "default_pool_size = 1\nserver_tls_sslmode = disable\nmax_client_conn = 2000\n")
-        spawn(*as_user("postgres"), "pgbouncer", "-q", folder / "ini")
+        spawn(*as_user("postgres"), "pgbouncer", "-q", folder / "ini", start_new_session=True)
         self.await_start(server.programs / "pg_isready", "-h", TCP, "-p6432")
 
     def environment(self):

@@ -22,9 +22,9 @@ def podman(service):
 
 
 def test_without_an_engine_there_is_no_relay_and_no_message():
-    job = guarded("sh", "-c", 'echo "[$DOCKER_HOST]"; ps -o comm= --ppid $PPID', flags=STRICT,
+    job = guarded("sh", "-c", 'echo "[$DOCKER_HOST]"; ps -eo comm=', flags=STRICT,
                   user=USER).expect(0)
-    assert job.stdout.startswith("[]") and "relay" not in job.stdout and job.stderr == ""
+    assert job.stdout.startswith("[]") and "engine" not in job.stdout and job.stderr == ""
     attached = liveguard("attach", "--cgroup", Cgroup(), "--engine", "auto", *STRICT).expect(0)
     assert attached.stdout == "" and "container" not in attached.stderr
 

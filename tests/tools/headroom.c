@@ -89,7 +89,9 @@ static int print_program(const struct bpf_program *program, int granule)
     int r = bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &(__u32){sizeof(info)});
     const char *name = bpf_program__name(program);
     bool is_file_hook = starts_with(name, "lg_inode_") || starts_with(name, "lg_file_");
+    /* Linux 6.7 and 6.8 load every program, and round as 6.1 does. */
     bool is_tight =
+        need_of(&(struct code){code.instructions, code.count, 32}, 0).stack > STACK_MAX ||
         need.frames > FRAMES_MAX - 2 || (is_file_hook && need.stack > STACK_MAX / 4 * 3);
 
     printf("%-28s %9u %6d %7d%s\n", name, info.verified_insns, need.stack, need.frames,

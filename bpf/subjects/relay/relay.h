@@ -77,7 +77,7 @@ INLINE int relay_verdict(u32 guard, u32 rule, struct act *act)
 }
 
 /* It may be a member, if `attach` ran inside its own cgroup. */
-GLOBAL int relay_enlist(u32 id)
+INLINE bool relay_enlist(u32 id)
 {
     struct lg_guard *guard = guard_get(id);
     u64 task = bpf_get_current_task();

@@ -157,13 +157,17 @@ static enum standing find_standing(struct session *session, const char *database
 {
     struct finding finding = {0};
 
-    if (claims_allow(session->relay->spec, database))
+    if (session->last_allowed && same_string(session->last_allowed, database))
         return STANDING_OWN;
     for (*hold = session->holds; *hold; *hold = (*hold)->next)
         if (same_string((*hold)->database, database))
             return STANDING_OWN;
     if (strlist_has(&session->others, database) && !creates)
         return STANDING_OTHER;
+    if (claims_allow(session->relay->spec, database)) {
+        replace_string(&session->last_allowed, xstrdup(database));
+        return STANDING_OWN;
+    }
     if (!session->protocol->inspect(session, database, &finding))
         return STANDING_OTHER;
     if (!finding.exists) {

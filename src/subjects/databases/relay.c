@@ -111,6 +111,7 @@ void databases_serve(const struct relay *relay, const struct detour *detour, int
     strlist_free(&session->answer);
     strlist_free(&session->others);
     free(session->database);
+    free(session->last_allowed);
 }
 
 static void *visit_main(void *context)

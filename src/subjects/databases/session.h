@@ -49,6 +49,7 @@ struct session {
     int64_t began;
     char *database;        /* the current one, or NULL */
     struct strlist others; /* the databases that were found not to be the job's */
+    char *last_allowed;    /* by its name */
     struct hold *holds;
     bool was_let_in; /* to one of the others, by an audit or a waiver */
 
