@@ -9,6 +9,9 @@
 
 INLINE int send_outcome(const struct lg_task *job, u64 sock, u64 message, bool is_first)
 {
+    if (detour_takes_send(sock, job->scope))
+        return OUTCOME_WATCH;
+
     u16 family = sock_family(sock);
     bool is_unix = family == AF_UNIX && READ_AT(sock, sock, sk_type) == SOCK_STREAM;
     int outcome = 0;
@@ -25,7 +28,7 @@ INLINE int send_outcome(const struct lg_task *job, u64 sock, u64 message, bool i
     }
     outcome |= stream_judge(job, sock, message, outcome);
     /* The peer of a socketpair or of a server has no address. */
-    if (!is_unix || is_detoured(sock) || !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
+    if (!is_unix || !FOLLOW(unix_sock, FOLLOW(unix_sock, sock, peer), addr))
         return outcome;
     if (!(outcome & OUTCOME_REFUSE))
         outcome |= agent_judge(job, sock, message);

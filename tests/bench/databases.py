@@ -14,27 +14,41 @@ from servers import Pgbouncer, Postgres, Redis  # noqa: E402
 
 QUERIES = 2000
 SUITE = """\
-import psycopg2
+import django
 import pytest
+from django.conf import settings
+from django.db import connection, models, transaction
+
+settings.configure(DATABASES={"default": {"ENGINE": "django.db.backends.postgresql",
+                                          "NAME": "app_test"}})
+django.setup()
 
 
-@pytest.fixture(scope="session")
-def connection():
-    connection = psycopg2.connect(dbname="app_test")
-    connection.cursor().execute("CREATE TEMP TABLE orders (id serial PRIMARY KEY, total int)")
-    connection.commit()
-    return connection
+class Order(models.Model):
+    total = models.IntegerField()
+
+    class Meta:
+        app_label = "shop"
+
+
+@pytest.fixture(autouse=True)
+def rolled_back():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def table():
+    connection.cursor().execute("CREATE TEMP TABLE shop_order (id serial PRIMARY KEY, total int)")
 
 
 @pytest.mark.parametrize("total", range(200))
-def test_order(connection, total):
-    with connection.cursor() as cursor:
-        for _ in range(3):
-            cursor.execute("INSERT INTO orders (total) VALUES (%s)", [total])
-        cursor.execute("UPDATE orders SET total = total + 1")
-        cursor.execute("SELECT sum(total) FROM orders")
-        assert cursor.fetchone() == (3 * total + 3,)
-    connection.rollback()
+def test_order(total):
+    for _ in range(3):
+        Order.objects.create(total=total)
+    Order.objects.update(total=models.F("total") + 1)
+    assert Order.objects.aggregate(sum=models.Sum("total")) == {"sum": 3 * total + 3}
 """
 HOLD = """\
 import resource, socket, sys
@@ -59,7 +73,7 @@ def cost(run, line):
         run(line)
         return busy() - before
 
-    return statistics.median(once() for _ in range(5))
+    return statistics.median(once() for _ in range(3))
 
 
 def query_cost(run):
@@ -100,6 +114,8 @@ for count in 0, QUERIES:
 Path("test_suite.py").write_text(SUITE)
 Path("hold.py").write_text(HOLD)
 
+# The first login through the pooler opens its connection.
+unguarded(PGPORT=6432)(f"{PSQL} -f 0.sql")
 query, pooled, suite = (query_cost(unguarded()), query_cost(unguarded(PGPORT=6432)),
                         suite_cost(unguarded()))
 job = Shell(flags=["--profile", "strict"], user=USER, env=ENV)
@@ -107,7 +123,7 @@ print(f"a query takes {query:,}; pgbouncer adds {pooled - query:,}, "
       f"and the relay {query_cost(guarded) - query:,}", flush=True)
 print(
     f"200 tests take {suite / 1e6:,.0f} M, and {suite_cost(guarded) / suite - 1:.2%} more in a job")
-for mebibytes in 16, 1024:
+for mebibytes in map(int, sys.argv[1:] or [16, 1024]):
     guarded(f"yes $(printf %065535d 0) | head -c {mebibytes}M | {PSQL} "
             "-c 'CREATE TEMP TABLE t (a text)' -c 'COPY t FROM STDIN WHERE false'")
     print(f"the relay's peak after a COPY of {mebibytes} MiB: {peak()}", flush=True)

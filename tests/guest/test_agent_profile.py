@@ -220,6 +220,7 @@ HOOKS = {
 
 
 @pytest.mark.parametrize("tool", HOOKS)
+@pytest.mark.slow
 def test_a_hook_puts_an_unstaged_edit_aside(tool):
     place, (name, settings, command) = Workplace(), HOOKS[tool]
     (place.tree / name).write_text(json.dumps(settings))

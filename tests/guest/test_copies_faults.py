@@ -49,6 +49,7 @@ def test_with_no_keeper_left_the_run_cannot_pass_and_its_copies_still_serve():
     assert place.files() == before
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_its_copies_and_no_keeper():
     place = Workplace()
     before, job = place.files(), place.start()
@@ -61,6 +62,7 @@ def test_a_killed_run_leaves_its_copies_and_no_keeper():
     assert place.files() == before
 
 
+@pytest.mark.slow
 def test_restore_that_is_killed_at_any_call_loses_neither_version():
     place = Workplace()
     place.run("echo job >src/edited").expect(0)

@@ -131,6 +131,7 @@ def test_inputs_reach_the_guard_and_a_flood_is_cut_short(runner):
     runner.step("test ! -e c; true >c").expect(0)
 
 
+@pytest.mark.slow
 def test_a_guard_that_a_killed_worker_left_is_replaced_and_a_lost_one_fails_the_job(runner):
     attach(cgroup=runner.cgroup, name=f"github-{runner.worker.pid}-1-1")
     action = runner.action({"audit": "true"})
@@ -187,7 +188,8 @@ def test_under_strict_a_step_writes_outputs_but_not_the_home(scratch, runner, pr
 
 
 @pytest.mark.parametrize("order", [
-    "first on a used runner", pytest.param("first", marks=pytest.mark.slow), "after the checkout"])
+    *(pytest.param(each, marks=pytest.mark.slow) for each in ("first on a used runner", "first")),
+    "after the checkout"])
 def test_with_no_policy_an_ordinary_workflow_passes_and_an_accident_does_not(order):
     with Workflow() as workflow:
         checkout = workflow.command(workflow.checkout)

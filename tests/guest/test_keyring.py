@@ -16,7 +16,7 @@ NEW_KEY = "gpg --batch --passphrase '' --quick-generate-key {} ed25519"
 
 @pytest.fixture(scope="module")
 def runtime(module_scratch):
-    RUNTIME.mkdir(mode=0o700, parents=True)
+    RUNTIME.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.chown(RUNTIME, USER.uid, -1)
     yield RUNTIME
     shutil.rmtree(RUNTIME)

@@ -25,7 +25,7 @@ def test_the_job_has_its_own_databases_and_not_the_live_one(server, jobs, host):
     server.create("app_test")
 
     assert jobs.passes(
-        shell(["mariadb-admin", "-u", env["MYSQL_USER"], "--silent", "ping"],
+        shell(["mariadb-admin", "-u", env["MYSQL_USER"], "-h", env["MYSQL_HOST"], "-s", "ping"],
               client("app_test", "CREATE OR REPLACE TABLE t (a int)",
                      f"INSERT INTO t SELECT o.id FROM {LIVE}.orders o", "UPDATE t SET t.a = 2",
                      "SELECT a FROM t"), client("mysql", "CREATE DATABASE tmp_9f2c"),
@@ -61,6 +61,7 @@ def test_what_reaches_beyond_a_database_is_refused(server, jobs):
     assert server.query("SELECT @@max_connections") != ["11"]
 
 
+@pytest.mark.slow
 def test_an_empty_database_is_the_jobs_until_someone_else_writes(server):
     env, client = server.environment(), server.client
     server.create("ci")

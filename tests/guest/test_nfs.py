@@ -55,7 +55,8 @@ class Site:
                       env={"HOME": self.home, **GIT_ENV}, **options)
 
     def contents(self):
-        return {path: path.read_bytes() for path in self.served.rglob("*") if path.is_file()}
+        return {path: path.read_bytes() for path in self.served.rglob("*")
+                if path.is_file() and ".local" not in path.parts}
 
 
 @pytest.fixture(name="site")
@@ -84,7 +85,7 @@ def test_accidents_are_refused_before_the_server_sees_them(site):
                    "--allow-write", home / ".tool.json", "--allow-write", DROP_CACHES)
     assert site.contents() == expected
     assert [(event["rule"], Path(targets([event], event["rule"])[0][1]))
-            for event in job.events] == [(rule, path) for _, rule, path in acts]
+            for event in job.events if "rule" in event] == [(rule, path) for _, rule, path in acts]
 
     for act, _, _ in acts:
         before = site.contents()

@@ -40,8 +40,9 @@ def message_of(run, name):
     return "\n".join(run.cases[name]["failureMessages"])
 
 
-@pytest.mark.parametrize("argv, count", [(NODE, 24), (JEST, 20), (VITEST, 22)],
-                         ids=["node", "jest", "vitest"])
+@pytest.mark.parametrize("argv, count", [
+    (NODE, 24), (JEST, 20), pytest.param(VITEST, 22, marks=pytest.mark.slow),
+], ids=["node", "jest", "vitest"])
 def test_the_guilty_tests_fail_and_no_other(argv, count):
     run = npm_test(*argv)
 

@@ -34,7 +34,6 @@ def tool(server, name, *arguments):
     return [server.programs / name, *arguments]
 
 
-@pytest.mark.smoke
 @pytest.mark.both_backends
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_job_has_its_own_databases_and_not_the_live_one(server, jobs, host):
@@ -138,6 +137,7 @@ def test_an_empty_database_is_the_jobs_until_someone_else_writes(server):
     assert server.is_intact("ci")
 
 
+@pytest.mark.slow
 def test_an_empty_database_that_an_application_has_open_is_not(server, jobs):
     env = server.environment()
     server.create("fresh")
@@ -169,7 +169,6 @@ def test_an_agent_reads_the_live_database(server, agent, scratch, is_pooled):
     agent.saves(psql(LIVE, "SELECT wipe()"), env, server.is_intact, ("change", LIVE))
 
 
-@pytest.mark.smoke
 @pytest.mark.both_backends
 def test_on_its_socket_the_server_knows_each_client_by_its_user(server):
     env = {"PGHOST": "/run/postgresql"}
@@ -202,6 +201,7 @@ def test_by_a_path_that_leads_to_no_relay_the_kernel_tells_databases_by_name(ser
     assert not server.is_intact()
 
 
+@pytest.mark.slow
 def test_an_audit_and_a_waiver_let_a_drop_through(server):
     env, drop = {**server.environment(), "PGSSLMODE": "disable"}, f"DROP DATABASE {LIVE}"
     waiver = [BINARY, "scope", "--label", "reset", "--allow", "database", "--"]
@@ -213,6 +213,7 @@ def test_an_audit_and_a_waiver_let_a_drop_through(server):
     assert job.events[0]["scope"] == "reset"
 
 
+@pytest.mark.slow
 def test_an_inner_job_is_held_by_the_outer_ones_policy_too(server):
     server.seed()
     inner = ["sudo", "-E", BINARY, "run", "--allow-database", LIVE, "--"]
@@ -239,7 +240,6 @@ def test_a_relay_that_dies_passes_nothing_and_is_started_again(server):
     assert server.is_intact()
 
 
-@pytest.mark.smoke
 @pytest.mark.both_backends
 @pytest.mark.parametrize("host", [TCP, None], ids=["tcp", "socket"])
 def test_psql_does_not_wait_when_the_whole_server_is_closed(server, host):

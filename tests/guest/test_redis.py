@@ -44,6 +44,9 @@ def test_the_job_has_an_empty_database_and_not_the_live_one(server, jobs, host):
         shell(cli("ping"), cli("-n", 15, "set", "a", 1), cli("-3", "-n", 15, "get", "a"),
               cli("-n", 15, "flushdb")), {}).split() == ["PONG", "OK", "1", "OK"]
 
+    # Root is not the relay's user.
+    assert jobs.guard.execute(*cli("-n", 15, "dbsize")).stdout == "0\n"
+
     jobs.is_refused(cli("flushdb"), {}, ("open", "redis:0"))
     jobs.saves(cli("-n", 15, "flushall"), {}, server.is_intact, ("server", "FLUSHALL"))
 
@@ -62,6 +65,7 @@ def test_no_command_reaches_the_live_one(server, jobs, lines, objection):
     jobs.saves(session(server, *lines), {}, server.is_intact, objection)
 
 
+@pytest.mark.slow
 def test_a_select_that_fails_opens_nothing(server):
     job = run(session(server, "select 99", "flushdb", "config set maxclients 9"), {},
               [*STRICT, "--allow-database", "redis:99"])

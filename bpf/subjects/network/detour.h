@@ -49,6 +49,17 @@ GLOBAL int detour_note_sender(u32 inode, u32 scope)
     return 0;
 }
 
+/* Notes a send. Returns whether the relay has all the say on it. */
+GLOBAL int detour_takes_send(u64 sock, u32 scope)
+{
+    const struct connection *connection = connection_of(sock);
+
+    if (!connection || !connection->is_detoured)
+        return false;
+    detour_note_sender(connection->inode, scope_in_force(scope));
+    return !load_word(address_of(connection->concerns));
+}
+
 /* The process that listens for the guard's relay in this network namespace, or 0. */
 INLINE u64 relay_listening(u32 guard, u64 net)
 {

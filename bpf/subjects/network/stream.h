@@ -118,10 +118,6 @@ INLINE int connection_judge(const struct lg_task *job, struct connection *connec
 {
     if (connection->copy < copy_number && connection->fingerprint == syscall_fingerprint())
         return OUTCOME_WATCH;
-    if (connection->is_detoured)
-        detour_note_sender(connection->inode, scope_in_force(job->scope));
-    if (connection->is_detoured && !kernel_word(address_of(connection->concerns)))
-        return OUTCOME_WATCH;
     note_waiting(connection, message);
 
     struct send *send = SCRATCH_CLAIM(struct send);

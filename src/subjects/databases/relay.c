@@ -37,12 +37,6 @@ bool databases_are_relayed(const struct spec *spec)
             spec_rule_on(spec, LG_RULE_LIVE_SERVICE));
 }
 
-static bool reads_nothing(struct wire *wire)
-{
-    (void)wire;
-    return false;
-}
-
 static bool is_known_for(const struct detour *detour, const char *programs, const char *ports)
 {
     AUTO_FREE char *program = detour_program(detour);
@@ -85,11 +79,10 @@ static void serve_unknown(struct session *session)
 
 void databases_serve(const struct relay *relay, const struct detour *detour, int server)
 {
-    struct session first = {
-        .wire = {{.fd = detour->client}, {.fd = server}, .read_server = reads_nothing},
-        .relay = relay,
-        .detour = *detour,
-        .began = clock_ms()};
+    struct session first = {.wire = wire_open(detour->client, server),
+                            .relay = relay,
+                            .detour = *detour,
+                            .began = clock_ms()};
     const struct protocol *protocol = first.protocol = recognize(&first);
     AUTO_FREE struct session *session =
         xcalloc(1, protocol ? protocol->session_size : sizeof(first));

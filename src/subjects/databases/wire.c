@@ -1,6 +1,6 @@
 #include "subjects/databases/wire.h"
 
-#include <poll.h>
+#include <sys/epoll.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 
@@ -56,7 +56,7 @@ static bool take_answers(struct wire *wire)
     bool has_taken = false;
 
     while (!wire->is_broken && side_count(&wire->server) && wire->client.out.length < PIECE_BYTES &&
-           (wire->passing || wire->read_server(wire))) {
+           (wire->passing || (wire->read_server && wire->read_server(wire)))) {
         size_t count = MIN(wire->passing, side_count(&wire->server));
 
         move(&wire->server, &wire->client, count, wire->drops);
@@ -66,12 +66,18 @@ static bool take_answers(struct wire *wire)
     return has_taken;
 }
 
-static struct pollfd wish_of(const struct side *side, bool reads)
+/* Mostly the wish stands, and so costs no call, where poll() would make it anew each time. */
+static bool wish(const struct wire *wire, struct side *side, bool reads)
 {
-    short events =
-        (short)((reads && !side->has_ended ? POLLIN : 0) | (side->out.length ? POLLOUT : 0));
+    uint32_t before = side->wish;
 
-    return (struct pollfd){events ? side->fd : -1, events, 0};
+    side->wish = (reads && !side->has_ended ? EPOLLIN : 0) | (side->out.length ? EPOLLOUT : 0);
+    return side->wish == before ||
+           epoll_ctl(wire->watcher,
+                     !before       ? EPOLL_CTL_ADD
+                     : !side->wish ? EPOLL_CTL_DEL
+                                   : EPOLL_CTL_MOD,
+                     side->fd, &(struct epoll_event){side->wish, {.fd = side->fd}}) == 0;
 }
 
 bool wire_pump(struct wire *wire, bool reads_client)
@@ -86,16 +92,22 @@ bool wire_pump(struct wire *wire, bool reads_client)
     if ((server->has_ended && !client->out.length) || (reads_client && client->has_ended))
         return false;
 
-    struct pollfd fds[] = {wish_of(client, reads_client && server->out.length < PIECE_BYTES),
-                           wish_of(server, client->out.length < PIECE_BYTES)};
     int timeout = wire->deadline ? (int)MAX(0, wire->deadline - clock_ms()) : -1;
+    struct epoll_event events[2];
 
-    if (!timeout || TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), timeout)) <= 0)
+    if (!timeout || !wish(wire, client, reads_client && server->out.length < PIECE_BYTES) ||
+        !wish(wire, server, client->out.length < PIECE_BYTES))
         return false;
-    for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
-        if (fds[i].events & POLLIN && fds[i].revents & ~POLLOUT)
-            receive(i ? server : client);
-    return true;
+
+    long count = TEMP_FAILURE_RETRY(epoll_wait(wire->watcher, events, ARRAY_SIZE(events), timeout));
+
+    for (long i = 0; i < count; i++) {
+        struct side *side = events[i].data.fd == client->fd ? client : server;
+
+        if (side->wish & EPOLLIN && events[i].events & ~EPOLLOUT)
+            receive(side);
+    }
+    return count > 0;
 }
 
 bool wire_need(struct wire *wire, size_t count)
@@ -144,8 +156,14 @@ void wire_break(struct wire *wire)
     wire->is_broken = true;
 }
 
+struct wire wire_open(int client, int server)
+{
+    return (struct wire){{.fd = client}, {.fd = server}, .watcher = epoll_create1(EPOLL_CLOEXEC)};
+}
+
 void wire_free(struct wire *wire)
 {
+    cleanup_close(&wire->watcher);
     text_free(&wire->client.in);
     text_free(&wire->client.out);
     text_free(&wire->server.in);

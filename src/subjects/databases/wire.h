@@ -11,6 +11,7 @@ struct side {
     struct text in;
     size_t taken; /* of `in` */
     struct text out;
+    uint32_t wish;  /* of the watcher */
     bool has_ended; /* it will send no more */
     bool is_deaf;   /* it can be sent no more */
 };
@@ -18,7 +19,8 @@ struct side {
 struct wire {
     struct side client;
     struct side server;
-    /* Takes the start of one message. Returns false if too little of it has come. */
+    int watcher;
+    /* Takes the start of one message. Returns false if too little of it has come. Or NULL. */
     bool (*read_server)(struct wire *wire);
     size_t passing; /* the server's bytes that are still to go on, or to be dropped */
     bool drops;
@@ -53,4 +55,7 @@ void wire_pipe(struct wire *wire);
 void wire_finish(struct wire *wire);
 /* Gives the client what waits for it, and nothing more. */
 void wire_break(struct wire *wire);
+
+/* The sockets stay the caller's. */
+struct wire wire_open(int client, int server);
 void wire_free(struct wire *wire);

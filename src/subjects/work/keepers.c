@@ -88,6 +88,8 @@ int keepers_start(struct spec *spec, const struct user *user, int *gate, struct 
         xasprintf("liveguard-keeper/%llx", lg_name_step(getpid(), clock_ns(CLOCK_REALTIME))));
     anchors_queue(spec, &store_place, TEXT_OF(spec, store));
     spec_add_mark(spec, LG_MARK_KEEPER, user->uid, true);
+    /* On NFS, root may not look into the home. */
+    r = anchors_resolve_as(user, spec, error);
     strlist_for_each(root, VALUES(spec, kept_trees)) {
         r = r < 0 ? r : spawn(spec, user, root, ends, error);
         r = r < 0 ? r : take_survey(spec, root, error);
