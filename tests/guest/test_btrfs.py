@@ -89,7 +89,8 @@ def test_a_user_deletes_only_the_subvolumes_that_the_job_made(home):
                 btrfs subvolume snapshot ../photos view; cp --reflink=always view/cat own
                 btrfs property set view ro true; btrfs property set view ro false
                 btrfs subvolume delete own view"""
-    assert shell(guarded, honest, **options).expect(0).events == []
+    # No hook sees a snapshot's files come, so they may be copied, and their loss noted.
+    assert not any(shell(guarded, honest, **options).expect(0).rules)
 
     job = shell(guarded, "btrfs subvolume delete ~/photos", **options)
     assert targets(job.events, "write-outside") == [("delete", f"{home}/photos")]

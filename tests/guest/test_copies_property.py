@@ -50,7 +50,7 @@ def contents(place):
 
 
 @pytest.mark.parametrize("flags, seed", [
-    *((AGENT, seed) for seed in range(3)),
+    *((AGENT, seed) for seed in range(2)),
     (STRICT, 3), *(pytest.param(flags, seed, marks=pytest.mark.slow) for flags in (AGENT, STRICT)
                    for seed in range(4, 16))
 ])

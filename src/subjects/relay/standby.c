@@ -88,6 +88,9 @@ void standby_main(struct spec *spec, const struct user *user, const struct stand
     bool serves = false;
     int ending[2] = {-1, -1};
 
+    /* A group's leader stays in its session, where the scheduler switches to it most cheaply. */
+    if (spec->supervised)
+        setpgid(0, 0);
     process_detach(STANDBY_NAME);
     if (!spec->supervised)
         cgroup_leave_callers();
