@@ -34,7 +34,12 @@ def test_under_sudo_the_supervisor_is_the_caller_and_setuid_still_works():
     assert set(process_status(supervisor)["Gid"].split()) == {str(USER.uid)}
     assert {process_status(pid)["Name"]: rights(pid) for pid in children(supervisor)} == {
         "liveguard-help": (0, HELPER, True), "lg-spare": (0, HELPER, True),
-        "lg-witness": (USER.uid, 0, True), "sh": (USER.uid, 0, False)}
+        "lg-witness": (USER.uid, 0, True), "sh": (USER.uid, 0, False),
+        "lg-keeper": (USER.uid, 0, False), "liveguard-relay": (USER.uid, 0, False)}
+    [door] = [child for pid in children(supervisor) for child in children(pid)
+              if process_status(child)["Name"] == "lg-relay-door"]
+    kept = sum(1 << CAPABILITIES[name] for name in ("dac_override", "setgid", "setuid"))
+    wait_for(lambda: rights(door) == (0, kept, True), "the door's rights")
     assert sudo.communicate("\n")[0] == "0\n" and sudo.returncode == 0
 
 
