@@ -191,6 +191,7 @@ def test_it_commits_in_a_linked_worktree():
             for name in ("draft", "clean")] == ["mine\n"] * 2
 
 
+@pytest.mark.slow
 def test_it_signs_a_commit():
     place = Workplace()
     place.options["env"]["GNUPGHOME"] = place.folder / "gnupg"

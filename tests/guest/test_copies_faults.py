@@ -157,6 +157,7 @@ for number in itertools.count():
 """
 
 
+@pytest.mark.slow
 def test_a_file_that_changes_while_it_is_copied_is_read_only_until_it_rests():
     place = Workplace()
     writer = spawn(PYTHON, "-Sc", WRITER, **place.options)

@@ -9,6 +9,7 @@ GUARDS_MAX = 512
 NESTING_MAX = 8
 
 
+@pytest.mark.slow
 def test_many_guards_all_hold_and_the_limit_is_clear(size):
     decoy = Decoy(hold=True)
     profile = size("none", "basic")

@@ -90,7 +90,7 @@ def test_no_line_opens_the_whole_home_and_a_line_names_the_policy_in_force():
 
 SERVER = """
 import os, socket, sys
-database = socket.create_server(("127.0.0.1", 5432))
+database = socket.create_server(("127.0.0.1", 27017))
 control = socket.socket(socket.AF_UNIX)
 control.bind(name := f"{os.getcwd()}/supervisor.sock.{os.getpid()}")
 control.listen()
@@ -103,7 +103,7 @@ os.unlink("supervisor.sock")
 """
 CLIENT = f"""{PYTHON} -Sc 'import socket
 s = socket.socket(socket.AF_UNIX); s.connect("supervisor.sock"); s.send(b"x")'
-bash -c 'echo hello >/dev/tcp/127.0.0.1/5432'"""
+bash -c 'echo hello >/dev/tcp/127.0.0.1/27017'"""
 
 
 def test_a_line_for_a_server_outlasts_its_pid_and_says_that_it_opens_every_database(scratch):
@@ -114,7 +114,7 @@ def test_a_line_for_a_server_outlasts_its_pid_and_says_that_it_opens_every_datab
 
     refused = run_client().expect(1)
     assert [yaml.safe_load(line)["connect"]["allow"] for line in paste(refused)] == [
-        [f"{scratch}/supervisor.sock.*"], [5432]]
+        [f"{scratch}/supervisor.sock.*"], [27017]]
     assert "to open every database on this server" in events()[1]["because"]
     assert run_client().expect(0).stdout == ""
 

@@ -16,9 +16,13 @@ done
 
 @pytest.fixture
 def home():
+    def clear():
+        for name in ".config", ".local", ".tool":
+            shutil.rmtree(USER.home / name, ignore_errors=True)
+
+    clear()
     yield USER.home
-    for name in ".config", ".local", ".tool":
-        shutil.rmtree(USER.home / name, ignore_errors=True)
+    clear()
 
 
 @pytest.mark.parametrize("source", ["report", "log", "newest"])

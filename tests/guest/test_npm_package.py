@@ -41,7 +41,8 @@ def message_of(run, name):
 
 
 @pytest.mark.parametrize("argv, count", [
-    (NODE, 24), (JEST, 20), pytest.param(VITEST, 22, marks=pytest.mark.slow),
+    (NODE, 24), pytest.param(JEST, 20, marks=pytest.mark.slow),
+    pytest.param(VITEST, 22, marks=pytest.mark.slow),
 ], ids=["node", "jest", "vitest"])
 def test_the_guilty_tests_fail_and_no_other(argv, count):
     run = npm_test(*argv)

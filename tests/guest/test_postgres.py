@@ -103,6 +103,7 @@ def test_a_maintenance_database_with_tables_is_only_read(server, jobs):
     server.query("CREATE SCHEMA public")
 
 
+@pytest.mark.slow
 def test_what_reaches_beyond_a_database_is_refused(server, jobs):
     env, psql = server.environment(), server.client
     server.create("app_test")

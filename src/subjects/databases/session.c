@@ -9,8 +9,11 @@ static bool passes(const struct session *session, enum lg_detour_op op, enum lg_
 {
     int answer = detour_ask(&session->detour, op, rule, detail, name);
 
-    return answer == LG_RELAY_YES || answer == LG_RELAY_GONE ||
-           (answer < LG_RELAY_NO && relay_has_ended(session->relay));
+    bool has_ended =
+        answer == LG_RELAY_GONE || (answer < LG_RELAY_NO && relay_has_ended(session->relay));
+
+    /* `detach` frees a job, but what is still on its way when a `run` ends was sent under guard. */
+    return answer == LG_RELAY_YES || (has_ended && !session->relay->spec->supervised);
 }
 
 char *session_object(struct session *session, enum lg_database_objection objection,
