@@ -41,6 +41,12 @@ enum {
     LG_MARKS_OF_RELAY = 0xb00,
 };
 
+/* And its relay's requests from here. */
+enum {
+    LG_RELAY_OPS_OF_CONTAINERS = 0x100,
+    LG_RELAY_OPS_OF_NETWORK = 0x200,
+};
+
 static inline int lg_mark_follows_paths(unsigned kind)
 {
     return kind >= LG_MARKS_OF_FILES && kind < LG_MARKS_OF_GIT_POLICY;

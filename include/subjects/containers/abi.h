@@ -4,7 +4,6 @@
 #include "endpoint.h"
 #include "hash.h"
 #include "integers.h"
-#include "subjects/relay/abi.h"
 #include "subjects/table.h"
 
 enum lg_containers_mark_kind {

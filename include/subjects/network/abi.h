@@ -3,7 +3,6 @@
 
 #include "endpoint.h"
 #include "hash.h"
-#include "subjects/relay/abi.h"
 #include "subjects/table.h"
 
 /* Open connections, of all jobs together, on which a send may break a rule. */

@@ -16,13 +16,11 @@ enum lg_relay_fact {
     LG_RELAY_ROOT_INODE,
 };
 
-/* A subject numbers its own requests from one of the last. */
+/* Subjects have more: see subjects/table.h. */
 enum lg_relay_op {
     LG_RELAY_PING,
     LG_RELAY_ENLIST, /* the caller becomes a protected process */
     LG_RELAY_DIED,   /* logs that; the first text is what it relayed */
-    LG_RELAY_OPS_OF_CONTAINERS = 0x100,
-    LG_RELAY_OPS_OF_NETWORK = 0x200,
 };
 
 /* As the call's errno. */

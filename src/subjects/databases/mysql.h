@@ -3,7 +3,4 @@
 
 #include "subjects/databases/session.h"
 
-/* By the server's greeting, for which it may wait. */
-bool mysql_recognizes(struct wire *wire);
-
 extern const struct protocol mysql_protocol;

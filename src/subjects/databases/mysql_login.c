@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "subjects/databases/mysql.h"
 #include "subjects/databases/peers.h"
 
 #define PROTOCOL_VERSION 10

@@ -3,5 +3,7 @@
 
 #include "subjects/databases/mysql_server.h"
 
+/* By the server's greeting, for which it may wait. */
+bool mysql_recognizes(struct wire *wire);
 /* Passes the greeting and the client's answer on. Returns whether a session follows. */
 bool my_log_in(struct mysql *my);

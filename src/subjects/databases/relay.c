@@ -12,6 +12,7 @@
 #include "subjects/databases/claims.h"
 #include "subjects/databases/door.h"
 #include "subjects/databases/mysql.h"
+#include "subjects/databases/mysql_login.h"
 #include "subjects/databases/peers.h"
 #include "subjects/databases/postgres.h"
 #include "subjects/databases/redis.h"
