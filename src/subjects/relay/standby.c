@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
-#include "subjects/relay/relay.h"
+#include "subjects/relay/part.h"
 #include "sys/cgroup.h"
 #include "sys/process.h"
 
