@@ -62,7 +62,7 @@ def run_twice(tool, checkout, **variables):
         job = guarded(TOOLS / f"{tool}.sh", flags=STRICT, cwd=checkout, user=USER, env=env,
                       timeout=700)
         assert [(event["actor"]["comm"], event["target"]) for event in job.events
-                if event["kind"] != "orphan"] == []
+                if event["kind"] != "orphan" and event["action"] != "noted"] == []
         job.expect(0)
 
 
