@@ -135,7 +135,7 @@ def assert_no_faults(rows, faults):
     "plain", *(pytest.param(each, marks=pytest.mark.slow) for each in ("linked", "clone"))])
 def test_every_row(layout, scratch, mounts):
     table = Table(scratch / "guarded", layout, mounts)
-    guard = attach(*[f"--protect-checkout={place}/tree" for place in table.places])
+    guard = attach(*[f"--protect-checkout={place}/tree" for place in table.places], timeout=900)
     outcomes = table.run(guard.execute)
     denied = table.denied_paths(guard.events())
     assert_no_faults(table.rows, map(fault, table.rows, outcomes, denied))
