@@ -153,7 +153,8 @@ def test_runs_that_start_and_end_together_are_all_guarded(size):
         assert (run.returncode, stdout, stderr.count("denied signal")) == (122, "10 0 0\n", 20)
 
     assert not was_hit(decoy)
-    assert [path for path in home.path.iterdir() if path.is_dir()] == [] and not home.pids()
+    assert [path for path in home.path.iterdir() if path.is_dir()] == []
+    wait_for(lambda: not home.pids(), "the relays to end")
     assert [pin.name for pin in PINS.glob("v2*/guards/*")] == [guard["name"] for guard in before]
     assert not is_guarded(home, decoy) and was_hit(decoy)
 
