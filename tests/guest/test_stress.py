@@ -15,6 +15,7 @@ from networks import THERE, Sink, other_machine
 from stress import flood, is_guarded, log_files, logged_and_lost, was_hit
 
 pytestmark = [pytest.mark.preempt, pytest.mark.time_limit(2000)]
+NOTES_MAX = 2000
 
 
 def default_mix(scratch):
@@ -29,7 +30,7 @@ def words_of(forbidden, allowed):
     return [*(f"!{act}" for _, act in forbidden), *allowed]
 
 
-def withstand_flood(guard, size, forbidden, allowed, workers=8):
+def withstand_flood(guard, size, forbidden, allowed, workers=8, notes_max=0):
     """Returns the act that repeats one round with no guard."""
     decoy = Decoy(hold=True)
     mix = words_of(forbidden, allowed)
@@ -46,9 +47,14 @@ def withstand_flood(guard, size, forbidden, allowed, workers=8):
     assert (through, broken) == (0, 0) and not was_hit(decoy)
     counters = guard.status()
     assert counters["denied"] - first == tried > size(16_000, 1_000_000)
-    wait_for(lambda: logged_and_lost("stream") == (counters["denied"] - counters["lost"],
-                                                   counters["lost"]),
-             "the log to account for every denial", timeout=300)
+
+    def is_accounted_for():
+        """A note on a copied file is no denial, but has a line, or is lost, as one is."""
+        logged, lost = logged_and_lost("stream")
+        surplus = logged + lost - counters["denied"]
+        return lost == counters["lost"] and 0 <= surplus <= notes_max
+
+    wait_for(is_accounted_for, "the log to account for every denial", timeout=300)
 
     def control():
         assert flood(Cgroup(), decoy, 1, 1, *mix) == (first, first, 0) and was_hit(decoy)
@@ -101,7 +107,8 @@ def test_nothing_gets_through_a_flood_under_strict(scratch, size):
         sinks = [unix, tcp, far_tcp, far_udp, postgres]
 
         # Under fmod_ret, most of these hooks have four copies, and so promise no more.
-        control = withstand_flood(guard, size, acts, allowed, 8 if BACKEND == "lsm" else 4)
+        control = withstand_flood(guard, size, acts, allowed, 8 if BACKEND == "lsm" else 4,
+                                  NOTES_MAX)
         assert live.read_text() == "" and work.exists() and live_socket.exists()
         assert [sink.arrived() for sink in sinks] == [b""] * len(sinks)
         assert not select.select([engine.socket], [], [], 0)[0]
