@@ -250,7 +250,8 @@ def test_the_summary_has_the_profiles_name_and_only_what_was_added(liveguard, su
 
     assert text.startswith(f"profile: {profile}\n") and whole["profile"] == profile
     assert [line.split() for line in text.splitlines() if line.startswith(
-        ("  protect.", "  write.", "  databases.", "  connect.allow", "  label."))] == [
+        ("  protect.", "  write.", "  databases.allow", "  databases.servers", "  connect.allow",
+         "  label."))] == [
         ["protect.paths", "/var/tmp"], ["write.allow", "/srv/out"], ["databases.allow", "shop"]]
     assert whole["added"] == {"protect.paths": ["/var/tmp"], "write.allow": ["/srv/out"]}
     assert {"/srv/out", "/var/tmp", "/dev/null"} <= set(whole["write.allow"])

@@ -269,7 +269,8 @@ def test_the_manuals_policies_are_valid_and_their_examples_hold(check, text):
 
 @pytest.mark.parametrize("name", ["none", "basic", "hermes"])
 def test_the_schema_takes_the_profiles(name):
-    jsonschema.validate(yaml.safe_load((ROOT / f"src/profiles/{name}.yaml").read_text()), SCHEMA)
+    for part in [ROOT / f"src/profiles/{name}.yaml", *ROOT.glob(f"src/profiles/{name}/*.yaml")]:
+        jsonschema.validate(yaml.safe_load(part.read_text()), SCHEMA)
 
 
 @pytest.mark.parametrize("text", [text for text, _, _ in BAD_SHAPES])
