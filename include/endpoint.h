@@ -24,6 +24,8 @@ struct lg_endpoint {
     __u16 port;
     __u8 is_local;
     __u8 is_datagram;
+    __u8 concerns; /* for the relay: why the connection was led to it */
+    __u8 padding[3];
     struct lg_process listener;
     __u32 waiting_inode; /* of the client's socket, if that would wait for an answer for ever */
     __u32 waiting_pid;   /* in its own namespace */

@@ -112,6 +112,15 @@ enum lg_task_flag {
     LG_TASK_CONTAINED = 1 << 24, /* it runs in a container of the job */
 };
 
+/* A child has its parent's, and an exec changes them. */
+enum lg_role {
+    LG_ROLE_FETCHES = 1 << 0,
+    LG_ROLE_HANDS_ON = 1 << 1, /* what it starts fetches too */
+    LG_ROLE_TESTS = 1 << 2,    /* it is a test runner, or lies below one */
+    LG_ROLES = 0xf,
+    LG_ROLE_BITS = 4,
+};
+
 struct lg_task {
     __u32 guards[LG_NESTING_MAX]; /* filled from the front; may hold guards that have ended */
     union {
@@ -120,6 +129,8 @@ struct lg_task {
     };
     __u32 scope;
     __u32 flags;
+    __u32 roles; /* LG_ROLE_BITS for each of `guards` */
+    __u32 padding;
 };
 
 /* One row of the census for each live thread. */

@@ -43,6 +43,7 @@ GLOBAL int task_join(u64 task, u32 id)
         u32 old = entry->guards[i];
 
         if (!guard_is_live(old) && __sync_val_compare_and_swap(&entry->guards[i], old, id) == old) {
+            __sync_fetch_and_and(&entry->roles, ~((u32)LG_ROLES << i * LG_ROLE_BITS));
             __sync_fetch_and_add(&joins, 1);
             guard_count_task(id, 1);
             return true;

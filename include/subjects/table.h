@@ -2,6 +2,7 @@
 #pragma once
 
 #include "subjects/cgroups/rules.h"
+#include "subjects/cloud/rules.h"
 #include "subjects/commands/rules.h"
 #include "subjects/containers/rules.h"
 #include "subjects/databases/rules.h"
@@ -24,7 +25,8 @@
     LG_RULES_OF_CGROUPS(RULE)                                                                      \
     LG_RULES_OF_NETWORK(RULE)                                                                      \
     LG_RULES_OF_DATABASES(RULE)                                                                    \
-    LG_RULES_OF_CONTAINERS(RULE)
+    LG_RULES_OF_CONTAINERS(RULE)                                                                   \
+    LG_RULES_OF_CLOUD(RULE)
 
 /* A subject numbers its kinds of mark from here, in its abi.h. */
 enum {
@@ -39,6 +41,7 @@ enum {
     LG_MARKS_OF_CONTAINERS = 0x900,
     LG_MARKS_OF_WORK = 0xa00,
     LG_MARKS_OF_RELAY = 0xb00,
+    LG_MARKS_OF_CLOUD = 0xc00,
 };
 
 /* And its relay's requests from here. */

@@ -401,5 +401,6 @@ int policy_borrow_exceptions(const struct policy_owner *owner, struct policy *po
     strlist_add_all(&policy->inherited, &strict.inherited);
     for_each_setting(setting) if (setting->is_exception)
         strlist_add_all(values_of(&policy->values, setting), values_of(&strict.values, setting));
+    SUBJECTS_TELL(borrow, policy, &strict);
     return result;
 }

@@ -11,7 +11,7 @@
 #include "base/strlist.h"
 #include "base/text.h"
 
-#define SETTINGS_MAX 80
+#define SETTINGS_MAX 96
 
 struct field;
 struct json_object;

@@ -5,6 +5,7 @@ enforce: irreversible
 allow: uncommitted
 copies: {keep: all}
 databases: {read-others: true}
+connect: {browse: true}
 protect:
   git-writable: [info, index.lock,
                  # Git hands these to an editor, or to a commit-msg hook.

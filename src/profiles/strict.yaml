@@ -185,6 +185,9 @@ protect:
              "*.key", "*.pem", "*.p12", "*.pfx", "*.jks", "*.keystore", id_rsa, id_ecdsa, id_ed25519,
              credentials.json, "secrets.*.json", secrets.json, secrets.toml, secrets.yaml, secrets.yml,
              "!*.example", "!*.sample", "!*.template", "!*.dist"]
+cloud:
+  installed: [node_modules, site-packages, .venv, venv, venvs, .tox, .nox, vendor, .cache, .local,
+              google-cloud-sdk, hostedtoolcache, _tool]
 containers:
   # A buildx builder holds only a cache, and each build runs a command in it.
   allow: [buildx_buildkit_*]

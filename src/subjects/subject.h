@@ -25,6 +25,7 @@ struct spec;
 struct strlist;
 struct text;
 struct user;
+struct visit;
 
 struct subject {
     /* Each list ends with NULL. */
@@ -40,6 +41,8 @@ struct subject {
     bool (*is_idle)(const struct policy *policy, size_t rule);
     /* Refuses here what no guard could hold, so that `check` and `run` agree. */
     int (*check_policy)(const struct policy *policy, struct error *error);
+    /* For a rule that was switched on alone: takes from `strict` what is no list. */
+    void (*borrow)(struct policy *policy, struct policy *strict);
     void (*free_policy)(struct policy *policy);
 
     /* With the caller's rights: adds to the spec what the guard must know of the machine. */
@@ -72,6 +75,9 @@ struct subject {
     void (*warn)(const struct spec *spec);
     /* As the job's user, in the process that is about to become the command. */
     int (*launch)(const struct spec *spec, struct error *error);
+
+    /* In the relay. Returns false to leave a connection to the next subject. */
+    bool (*serve_visit)(struct visit *visit);
 
     /* Does for a new event what the hook could not. It needs a process that drains the ring. */
     void (*react)(const struct denial *denial);

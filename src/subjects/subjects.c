@@ -1,6 +1,7 @@
 #include "subjects/subject.h"
 
 #include "subjects/cgroups/cgroups.h"
+#include "subjects/cloud/cloud.h"
 #include "subjects/commands/commands.h"
 #include "subjects/containers/containers.h"
 #include "subjects/databases/databases.h"
@@ -17,9 +18,19 @@
  * both before work, which keeps the trees that they have found.
  */
 const struct subject *const subjects[] = {
-    &signals_subject,   &commands_subject,   &git_subject,     &files_subject,
-    &work_subject,      &services_subject,   &cgroups_subject, &network_subject,
-    &databases_subject, &containers_subject, &relay_subject,   NULL,
+    &signals_subject,
+    &commands_subject,
+    &git_subject,
+    &files_subject,
+    &work_subject,
+    &services_subject,
+    &cgroups_subject,
+    &network_subject,
+    &databases_subject,
+    &containers_subject,
+    &relay_subject,
+    &cloud_subject,
+    NULL,
 };
 
 _Static_assert(sizeof(subjects) / sizeof(*subjects) <= SUBJECTS_MAX, "raise SUBJECTS_MAX");

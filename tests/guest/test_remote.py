@@ -7,13 +7,14 @@ from subprocess import PIPE
 
 import pytest
 import sender
-from harness import BINARY, PYTHON, USER, attach, execute, guarded, spawn
+from harness import BINARY, PYTHON, USER, attach, execute, guarded, spawn, wait_for
 from harness.jobs import read_line
 from networks import HERE, THERE, THERE6, Sink, enforce, inside, other_machine, script, send
 
 pytestmark = pytest.mark.both_backends
 
-OPEN_PORTS = [22, 53, 80, 443]
+FETCH_PORTS = [22, 80, 443]
+OPEN_PORTS = [*FETCH_PORTS, 53]
 HOSTS = [THERE, f"[{THERE6}]", f"[::ffff:{THERE}]"]
 
 
@@ -52,9 +53,14 @@ def test_a_database_port_is_refused(sinks):
 
 @pytest.mark.smoke
 def test_the_open_ports_close_offline(sinks):
-    online, offline = attach(*enforce("remote")), attach("--offline")
+    Path("open.yaml").write_text(
+        f"extends: basic\nenforce: remote\nconnect: {{remote-ports: {FETCH_PORTS}}}")
+    policy = ["--policy", Path("open.yaml").absolute()]
+    online, offline = attach(*policy), attach(*policy, "--offline")
     pairs = [(way, f"{THERE}:{port}") for port in OPEN_PORTS for way in ("send", "udp")]
-    assert send(offline.execute, *pairs) == ["EPERM"] * len(pairs)
+    # The relay refuses those on the web's two ports, after the send.
+    assert send(offline.execute, *pairs).count("EPERM") == len(pairs) - 2
+    wait_for(lambda: len(offline.events()) == len(pairs) - 1, "an event for all but QUIC")
     assert not any(arrived(sinks[port]) for port in OPEN_PORTS)
     assert send(online.execute, *pairs) == ["sent"] * len(pairs)
     assert all(arrived(sinks[port], 10) == sender.DATA * 2 for port in OPEN_PORTS)
@@ -94,7 +100,7 @@ def test_a_bad_entry_is_refused_with_its_line(entry, cause):
     assert not Path("ran").exists()
 
 
-def test_names_that_do_not_resolve_are_named_and_cost_one_wait(sinks):
+def test_names_that_do_not_resolve_cost_one_wait(sinks):
     """The name server never answers, so each look-up would take the resolver's 300 s."""
     Path("resolv.conf").write_text("nameserver 127.0.0.9\noptions timeout:30 attempts:5\n")
     Path("hosts").write_text(f"{THERE} known.test\n")
@@ -108,8 +114,7 @@ def test_names_that_do_not_resolve_are_named_and_cost_one_wait(sinks):
             """, timeout=60).expect(0)
         assert b"gone-11" in server.arrived()
     assert arrived(sinks[6379][:1], 10) == b"hi\n"
-    assert [name for name in names if f'cannot resolve "{name}"' not in job.stderr] == []
-    assert "known.test" not in job.stderr
+    assert job.stderr == ""
 
 
 def test_one_datagram_socket_is_judged_for_each_destination(sinks):

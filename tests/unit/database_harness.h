@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 
 #include "base/file.h"
-#include "subjects/databases/relay.h"
+#include "subjects/databases/serve.h"
 #include "subjects/databases/settings.h"
 
 struct bytes {
@@ -48,8 +48,13 @@ static inline void *run_session(void *context)
     struct stage *stage = context;
 
     *VALUES(&spec, databases_allow) = (struct strlist){allowed, ARRAY_SIZE(allowed) - 1};
-    databases_serve(&(struct relay){&spec, .ending = -1},
-                    &(struct detour){.client = stage->client[1]}, stage->server[1]);
+
+    struct visit visit = {&(struct relay){&spec, .ending = -1},
+                          {.client = stage->client[1], .endpoint.concerns = LG_CONCERN_DATABASE},
+                          .server = stage->server[1]};
+
+    databases_serve(&visit);
+    text_free(&visit.unread);
     close(stage->client[1]);
     close(stage->server[1]);
     return NULL;

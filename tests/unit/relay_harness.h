@@ -10,7 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "subjects/containers/http.h"
+#include "formats/http.h"
 #include "subjects/containers/session.h"
 #include "subjects/containers/settings.h"
 

@@ -98,7 +98,8 @@ static void what_is_malformed_is_named(void **state)
         {"program:", "program:NAME"},
         {"program:/bin/x", "program:NAME"},
         {"/run/[", "bad glob"},
-        {"*.example.com", "not the name"},
+        {"api.*.example.com", "a star can only lead"},
+        {"*.", "not the name"},
         {"redis://localhost:1", "URL"},
     };
 
@@ -116,14 +117,32 @@ static void what_is_malformed_is_named(void **state)
 static void names_and_links_are_resolved(void **state)
 {
     AUTO_STRLIST struct strlist resolved = {0};
+    AUTO_STRLIST struct strlist addresses = {0};
     struct error error;
 
     (void)state;
     assert_int_equal(endpoint_add("localhost:5432", &resolved, &error), 0);
-    hosts_resolve(&resolved);
-    assert_true(strlist_has(&resolved, "127.0.0.1:5432"));
+    hosts_resolve(&resolved, &addresses);
+    assert_true(strlist_has(&addresses, "127.0.0.1:5432"));
     assert_int_equal(endpoint_add("/proc/self/root/proc/not-yet/*", &resolved, &error), 0);
     assert_true(strlist_has(&resolved, "/proc/not-yet/*"));
+}
+
+static void a_name_opens_itself_alone(void **state)
+{
+    char *items[] = {"API.test.:443", "*.mirror.test", "10.0.0.0/8:80", "80", "/run/a", NULL};
+    const struct strlist entries = {items, ARRAY_SIZE(items) - 1};
+
+    (void)state;
+    assert_true(hosts_allow_name(&entries, "api.test", 443));
+    assert_false(hosts_allow_name(&entries, "api.test", 80));
+    assert_false(hosts_allow_name(&entries, "eu.api.test", 443));
+    assert_true(hosts_allow_name(&entries, "a.b.mirror.test", 8443));
+    assert_false(hosts_allow_name(&entries, "mirror.test", 443));
+    assert_false(hosts_allow_name(&entries, "amirror.test", 443));
+    assert_true(hosts_allow_name(&entries, "10.1.2.3", 80));
+    assert_false(hosts_allow_name(&entries, "10.1.2.3", 443));
+    assert_false(hosts_allow_name(&entries, "11.1.2.3", 80));
 }
 
 /* Each guard holds its own copy in kernel memory. */
@@ -148,6 +167,7 @@ int main(void)
         cmocka_unit_test(a_range_ends_at_its_bit),
         cmocka_unit_test(what_is_malformed_is_named),
         cmocka_unit_test(names_and_links_are_resolved),
+        cmocka_unit_test(a_name_opens_itself_alone),
         cmocka_unit_test(socket_globs_make_a_small_table),
     };
 

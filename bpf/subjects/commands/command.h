@@ -112,12 +112,26 @@ GLOBAL int runs_stub(u64 name, u64 bprm)
            READ_AT(linux_binprm, bprm, file, f_inode, i_nlink) == 1;
 }
 
-/* Returns the number of the rule that matches, or -1. */
-GLOBAL int command_match(const struct exec_call *call, u32 guard)
+#define FOUND_NOTHING 0xffff
+
+/* The number of the rule that matches, or -1. */
+INLINE int rule_found(u32 found)
+{
+    return (short)found;
+}
+
+/* Global, so that the verifier follows no values through its caller's loop. */
+GLOBAL u32 with_roles_found(u32 roles, u32 found, u32 index)
+{
+    return roles | found >> 16 << index * LG_ROLE_BITS;
+}
+
+/* Returns what it has found, for the two above. `spared` is a rule to leave out, or 0. */
+GLOBAL u32 command_match(const struct exec_call *call, u32 guard, u32 spared)
 {
     /* A script's interpreter was judged together with the script. */
     if (!call || call->interpreter)
-        return -1;
+        return FOUND_NOTHING;
 
     bool is_stub = runs_stub(call->name, call->bprm);
     struct lg_match match = {
@@ -128,7 +142,9 @@ GLOBAL int command_match(const struct exec_call *call, u32 guard)
         .source.argc = call->argc,
         .source.name = call->name,
         .is_stub = is_stub,
+        .spared = spared,
     };
+    u16 rule = lg_match_command(&match);
 
-    return lg_match_command(&match);
+    return match.roles << 16 | rule;
 }

@@ -99,21 +99,23 @@ GLOBAL int is_open_for_writing(u64 dentry)
 struct name_search {
     u64 dentry;
     u32 guard;
-    u32 found;
+    u32 kind;
+    u64 found;
 };
 
 static long name_search_step(u32 index __attribute__((unused)), struct name_search *search)
 {
     u64 name = name_hash(dentry_name(search->dentry));
 
-    search->found = mark_get(search->guard, LG_MARK_GROUND_NAME, name);
+    search->found = mark_get(search->guard, search->kind, name);
     search->dentry = dentry_parent(search->dentry);
     return search->found || !search->dentry;
 }
 
-GLOBAL int is_within_allowed_name(u32 guard, u64 dentry)
+/* Whether it, or a directory above it, has a name with a mark of this kind. */
+GLOBAL int is_within_name(u32 guard, u32 kind, u64 dentry)
 {
-    struct name_search search = {dentry, guard, false};
+    struct name_search search = {dentry, guard, kind, false};
 
     slow_loop(LOOP_MAX, name_search_step, &search);
     return search.found != 0;
@@ -148,7 +150,7 @@ INLINE bool write_outside_objects(u32 guard, const struct file_change *change,
     if (change->by_git && (change->op == LG_OP_LINK_FROM || change->op == LG_OP_TIMES))
         return false;
     if (file_system_is_open(guard, change->dentry) || is_nameless(change->dentry) ||
-        is_within_allowed_name(guard, change->dentry) ||
+        is_within_name(guard, LG_MARK_GROUND_NAME, change->dentry) ||
         is_known_companion(guard, change, place->hash) ||
         (traits & CAN_MAKE_FILE && makes_companion(guard, change, place->hash)) ||
         (traits & CAN_MAKE_LOCK && is_lock_companion(guard, change, place->hash)))

@@ -7,6 +7,22 @@
 /* How many namespaces with one address are tried, since containers reuse addresses. */
 #define NETS_PER_ADDRESS 4
 
+/* For a listener on this machine that is not the job's, or for none. */
+GLOBAL int local_concerns(u32 id, struct connection *connection, u64 holder, u32 standing)
+{
+    if (!connection)
+        return 0;
+
+    u32 port = connection->endpoint.port;
+
+    if (standing & LG_ADDRESS_NAMED || may_fetch_on(id, port, LG_PORT_FETCH | LG_PORT_PROXY))
+        return 0;
+
+    u32 concerns = live_service_concerns(id, connection, holder);
+
+    return concerns & LG_CONCERN_LIVE_SERVICE ? concerns | local_web_concerns(id, port) : concerns;
+}
+
 /*
  * This machine is the socket's network namespace and the guard's. Any other counts as another
  * machine, unless the listener there is the job's own.
@@ -15,33 +31,43 @@ GLOBAL int tcp_concerns(u32 id, struct connection *connection)
 {
     struct lg_guard *guard = network_guard(id);
 
-    if (!connection || !guard || address_allowed(id, &connection->endpoint))
+    if (!connection || !guard)
         return 0;
 
     const struct lg_endpoint *endpoint = &connection->endpoint;
+    u32 standing = address_standing(id, endpoint);
+
+    if (standing & LG_ADDRESS_ALLOWED)
+        return 0;
+
     bool is_here =
         is_loopback(&endpoint->address) || net_has_address(connection->net, &endpoint->address);
     u64 net = is_here ? connection->net : net_with_address(&endpoint->address, 0);
 
     if (container_serves(id, endpoint, is_here))
         return 0;
+    /* In a namespace, we can see whether anyone would answer. */
+    if (net)
+        standing |= LG_ADDRESS_SILENT;
         /* The counter is wide, since the verifier loses track of a narrow one that is spilled. */
 #pragma nounroll
     for (u64 i = 0; net && i < NETS_PER_ADDRESS; i++) {
         u64 listener = tcp_listener(net, endpoint, guard->cgroup), holder = 0;
         bool is_local = is_here || is_home_net(id, net);
 
-        if (is_local && mark_get(id, LG_MARK_CONNECT_PORT, endpoint->port))
+        if (is_local && port_uses(id, endpoint->port) & LG_PORT_LOCAL)
             return 0;
         if (listener && is_own_listener(id, guard, held_sock(listener), &holder))
             return 0;
         if (is_local) {
             connection->has_listener = listener != 0;
-            return live_service_concerns(id, connection, holder);
+            return local_concerns(id, connection, holder, standing);
         }
+        if (listener)
+            standing &= ~LG_ADDRESS_SILENT;
         net = net_with_address(&endpoint->address, net);
     }
-    return remote_concerns(id, guard, endpoint->port);
+    return remote_concerns(id, endpoint->port, standing);
 }
 
 /* Returns the hook's result. */

@@ -21,22 +21,29 @@ static long range_search_step(u32 index, struct range_search *search)
 
     if (!prefix--)
         return LOOP_STOP;
-    search->found = mark_get(search->guard, LG_MARK_CONNECT_RANGE,
-                             lg_range_hash(&endpoint->address, prefix, endpoint->port)) |
-                    mark_get(search->guard, LG_MARK_CONNECT_RANGE,
-                             lg_range_hash(&endpoint->address, prefix, 0));
-    return search->found != 0;
+    search->found |= mark_get(search->guard, LG_MARK_CONNECT_RANGE,
+                              lg_range_hash(&endpoint->address, prefix, endpoint->port)) |
+                     mark_get(search->guard, LG_MARK_CONNECT_RANGE,
+                              lg_range_hash(&endpoint->address, prefix, 0));
+    return search->found & LG_ADDRESS_ALLOWED;
 }
 
-GLOBAL int address_allowed(u32 guard, const struct lg_endpoint *endpoint)
+/* Returns a set of enum lg_standing. */
+GLOBAL int address_standing(u32 guard, const struct lg_endpoint *endpoint)
 {
     if (!endpoint)
-        return false;
+        return 0;
 
     struct range_search search = {endpoint, guard, unknown_zero()};
 
     slow_loop(LG_ADDRESS_BITS + 1, range_search_step, &search);
-    return search.found != 0;
+    return (int)search.found;
+}
+
+/* Returns a set of enum lg_port_use. */
+INLINE u32 port_uses(u32 guard, u32 port)
+{
+    return mark_get(guard, LG_MARK_CONNECT_PORT, port);
 }
 
 /* `name` is the address of a socket's name in kernel memory. */

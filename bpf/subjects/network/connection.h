@@ -12,12 +12,6 @@
 #include "subjects/databases/databases.h"
 #include "subjects/network/abi.h"
 
-enum concern {
-    CONCERN_LIVE_SERVICE = 1 << 0,
-    CONCERN_REMOTE = 1 << 1,
-    CONCERN_DATABASE = 1 << 2, /* it may be a database's, and then that rule alone decides */
-};
-
 struct connection {
     u64 inode; /* the key is the socket's address, which a later socket may get */
     u64 net;
@@ -110,9 +104,11 @@ GLOBAL int connection_verdict(u32 guard, u32 rule, const struct connection *conn
 
 INLINE u32 rule_of_concerns(u32 concerns)
 {
-    if (concerns & CONCERN_REMOTE)
+    if (concerns & LG_CONCERN_REMOTE)
         return LG_RULE_REMOTE;
-    return concerns & CONCERN_LIVE_SERVICE ? LG_RULE_LIVE_SERVICE : LG_RULE_DATABASE;
+    if (concerns & LG_CONCERN_LIVE_SERVICE)
+        return LG_RULE_LIVE_SERVICE;
+    return concerns & LG_CONCERN_WEB ? LG_RULE_REMOTE : LG_RULE_DATABASE;
 }
 
 /* What cannot be watched is not made. Returns the hook's result. */

@@ -1,5 +1,5 @@
 /*
- * A connection to a database server is led to the guard's relay, and looks to the client as if it
+ * A connection that must be read is led to the guard's relay, and looks to the client as if it
  * were not. The relay finds its entry by a ticket, which for TCP is part of the address.
  */
 #pragma once
@@ -117,8 +117,11 @@ GLOBAL u32 detour_begin(struct connection *connection, u64 sock, u32 scope)
         return 0;
 #pragma nounroll
     for (u64 i = 0; i < LG_NESTING_MAX; i++)
-        if (connection->concerns[i] & CONCERN_DATABASE && connection->guards[i] > guard)
+        if (connection->concerns[i] & (LG_CONCERN_DATABASE | LG_CONCERN_WEB) &&
+            connection->guards[i] > guard) {
             guard = connection->guards[i];
+            connection->endpoint.concerns = connection->concerns[i];
+        }
 
     u64 relay = guard ? relay_listening(guard, connection->net) : 0;
 

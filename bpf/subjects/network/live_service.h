@@ -18,7 +18,7 @@ INLINE bool is_own_listener(u32 id, const struct lg_guard *guard, u64 listener, 
     return task_in_guard(*holder, id);
 }
 
-/* For a listener on this machine that is not the job's. Returns a set of enum concern. */
+/* For a listener on this machine that is not the job's. Returns a set of enum lg_concern. */
 GLOBAL int live_service_concerns(u32 id, struct connection *connection, u64 holder)
 {
     struct lg_guard *guard = guard_get(id);
@@ -33,8 +33,8 @@ GLOBAL int live_service_concerns(u32 id, struct connection *connection, u64 hold
     bool is_database =
         reads_databases(id) && (*endpoint->path || is_database_server(id, endpoint->port, holder));
 
-    return rule_on(guard, LG_RULE_LIVE_SERVICE) * CONCERN_LIVE_SERVICE |
-           is_database * CONCERN_DATABASE;
+    return rule_on(guard, LG_RULE_LIVE_SERVICE) * LG_CONCERN_LIVE_SERVICE |
+           is_database * LG_CONCERN_DATABASE;
 }
 
 INLINE int unix_concerns(u32 id, struct draft *draft, u64 listener)

@@ -1,24 +1,35 @@
-/* The remote rule: to other machines, a job sends only on the ports for downloads and names. */
+/* The remote rule: to other machines, a job sends only what is allowed, or fetches. */
 #pragma once
 
 #include "core/contained.h"
 #include "lib/address.h"
 #include "subjects/containers/containers.h"
-#include "subjects/network/connect_allow.h"
 #include "subjects/network/connection.h"
+#include "subjects/network/web.h"
 
 INLINE bool is_home_net(u32 guard, u64 net)
 {
     return READ_AT(net, net, ns.inum) == connect_setting(guard, LG_CONNECT_HOME_NET);
 }
 
-/* For an address that is not this machine's, and not allowed. Returns a set of enum concern. */
-INLINE int remote_concerns(u32 id, const struct lg_guard *guard, u16 port)
+INLINE bool remote_port_is_open(u32 id, u32 port)
 {
-    if (rule_on(guard, LG_RULE_REMOTE))
-        return mark_get(id, LG_MARK_CONNECT_OPEN_PORT, port) ? 0 : CONCERN_REMOTE;
-    return rule_on(guard, LG_RULE_DATABASE) && is_database_server(id, port, 0) ? CONCERN_DATABASE
-                                                                               : 0;
+    return port_uses(id, port) & LG_PORT_OPEN || may_fetch_on(id, port, LG_PORT_FETCH);
+}
+
+/* For TCP to an address that is not this machine's, and not allowed. A set of enum lg_concern. */
+GLOBAL int remote_concerns(u32 id, u32 port, u32 standing)
+{
+    bool is_named = standing & LG_ADDRESS_NAMED;
+
+    if (!guard_has_rule(id, LG_RULE_REMOTE))
+        return !is_named && guard_has_rule(id, LG_RULE_DATABASE) && is_database_server(id, port, 0)
+                   ? LG_CONCERN_DATABASE
+                   : 0;
+    if (remote_port_is_open(id, port))
+        return 0;
+    return (is_named ? 0 : LG_CONCERN_REMOTE) |
+           (!(standing & LG_ADDRESS_SILENT) && needs_name(id, port, standing) ? LG_CONCERN_WEB : 0);
 }
 
 /*
@@ -35,9 +46,13 @@ GLOBAL int datagram_breaks_remote(u32 id, const struct connection *connection)
 {
     struct lg_guard *guard = network_guard(id);
 
-    if (!guard || !connection ||
-        remote_concerns(id, guard, connection->endpoint.port) != CONCERN_REMOTE ||
-        address_allowed(id, &connection->endpoint) ||
+    if (!guard || !connection || !rule_on(guard, LG_RULE_REMOTE))
+        return false;
+
+    u32 port = connection->endpoint.port;
+    u32 enough = LG_ADDRESS_ALLOWED | (port == HTTPS_PORT ? 0 : LG_ADDRESS_NAMED);
+
+    if (remote_port_is_open(id, port) || address_standing(id, &connection->endpoint) & enough ||
         container_serves(id, &connection->endpoint, false) ||
         net_has_address(connection->net, &connection->endpoint.address))
         return false;
@@ -64,6 +79,9 @@ INLINE int datagram_judge(const struct lg_task *job, u64 sock, u64 name)
     endpoint->is_datagram = true;
     if (READ_AT(sock, sock, sk_protocol) != IPPROTO_UDP)
         endpoint->port = 0;
+    /* QUIC hides the host's name. A client that is refused it goes on over TCP. */
+    if (endpoint->port == HTTPS_PORT)
+        act.weight = ACT_QUIET;
     for_each_guard(id, job)
         if (leads_away && datagram_breaks_remote(id, &draft->connection)) {
             connection_verdict(id, LG_RULE_REMOTE, &draft->connection, &act);

@@ -20,11 +20,13 @@ struct send {
 INLINE int send_rule(u32 id, u32 concerns, const struct connection *connection, struct send *send)
 {
     const struct lg_endpoint *endpoint = &connection->endpoint;
-    int endpoint_rule = concerns == CONCERN_DATABASE ? -1 : (int)rule_of_concerns(concerns);
+    int endpoint_rule = concerns & (LG_CONCERN_LIVE_SERVICE | LG_CONCERN_REMOTE)
+                            ? (int)rule_of_concerns(concerns)
+                            : -1;
 
     send->finding.objection = 0;
     send->finding.name[0] = '\0';
-    if (!(concerns & CONCERN_DATABASE) || connection->is_no_database)
+    if (!(concerns & LG_CONCERN_DATABASE) || connection->is_no_database)
         return endpoint_rule;
     /* Over TCP only a relay reads, and this connection could not be led to one. */
     if (!*endpoint->path) {

@@ -9,6 +9,18 @@ struct book *book_of(const struct policy *policy)
     return *part = *part ?: xcalloc(1, sizeof(struct book));
 }
 
+void book_borrow(struct policy *policy, struct policy *strict)
+{
+    struct book *book = book_of(policy);
+
+    array_for_each(pattern, book_of(strict)->patterns, book_of(strict)->pattern_count)
+        if (pattern->roles || (!pattern->interpreter && pattern->rule < LG_BUILTIN_RULES &&
+                               !policy_rule_is_original(builtin_rules[pattern->rule].id))) {
+            *ARRAY_PUSH(book->patterns, book->pattern_count) = *pattern;
+            *pattern = (struct policy_pattern){0};
+        }
+}
+
 void book_free(struct policy *policy)
 {
     AUTO_FREE struct book *book = book_of(policy);

@@ -20,8 +20,9 @@ enum pattern_list {
 
 /* The commands that a rule refuses, or how an interpreter is told what to run. */
 struct policy_pattern {
-    char *origin; /* FILE:LINE */
-    size_t rule;  /* unused in an interpreter */
+    char *origin;   /* FILE:LINE */
+    size_t rule;    /* unused in an interpreter, and beside `roles` */
+    unsigned roles; /* enum lg_role, for a pattern that refuses nothing */
     struct strlist lists[PATTERN_LISTS];
     bool ignore_case;
     bool scripts_pass;
@@ -47,4 +48,6 @@ struct book {
 
 /* It is made when it is first asked for. */
 struct book *book_of(const struct policy *policy);
+/* Takes the patterns of the built-in rules that the policy lacks, and those for roles. */
+void book_borrow(struct policy *policy, struct policy *strict);
 void book_free(struct policy *policy);

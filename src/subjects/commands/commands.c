@@ -31,7 +31,7 @@ static void add_shown_words(struct spec *spec, const struct book *book)
     array_for_each(pattern, book->patterns, book->pattern_count) {
         struct strlist *words = &spec->rules[pattern->rule].words;
 
-        if (pattern->interpreter)
+        if (pattern->interpreter || pattern->roles)
             continue;
         add_words(words, &pattern->lists[PATTERN_PROGRAM]);
         add_words(words, &pattern->lists[PATTERN_SUBCOMMAND]);
@@ -121,6 +121,7 @@ const struct subject commands_subject = {
                         &session_env_setting, &bindings_setting, &engaged_setting),
     .kinds = LIST_OF(event_kind, &exec_kind, &env_kind),
     .is_idle = is_idle,
+    .borrow = book_borrow,
     .free_policy = book_free,
     .survey = survey,
     .install = install,

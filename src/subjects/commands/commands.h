@@ -3,6 +3,7 @@
 
 #include "subjects/commands/examples.h"
 #include "subjects/commands/judge.h"
+#include "subjects/commands/reader.h"
 #include "subjects/commands/settings.h"
 #include "subjects/subject.h"
 

@@ -147,10 +147,10 @@ static int write_on_one_page(struct compiler *compiler, const struct trie *trie,
 }
 
 static int write_pattern(struct compiler *compiler, const struct policy_pattern *pattern,
-                         uint32_t rule)
+                         uint32_t effect)
 {
     struct trie tries[LG_PATTERN_SIZE] = {0};
-    uint32_t fields[LG_PATTERN_SIZE] = {[LG_PATTERN_RULE] = rule | traits_of(pattern)};
+    uint32_t fields[LG_PATTERN_SIZE] = {[LG_PATTERN_RULE] = effect | traits_of(pattern)};
     uint32_t label;
     int result = 0;
 
@@ -199,41 +199,48 @@ static int write_programs(struct compiler *compiler)
                : 0;
 }
 
-static bool is_enforced(const struct policy *policy, const struct policy_pattern *pattern)
+/* The pattern's rule, or the roles that it gives, as traits; -1 if it is not in force. */
+static int effect_of(const struct policy *policy, const struct policy_pattern *pattern)
 {
-    return !pattern->interpreter && policy->rules[pattern->rule].state == RULE_ON;
-}
-
-/* The first rule that can match a script, or any program, or else -1. */
-static int first_rule(const struct policy *policy, bool for_script)
-{
-    for (size_t i = 0; i < book_of(policy)->pattern_count; i++) {
-        const struct policy_pattern *pattern = &book_of(policy)->patterns[i];
-
-        if (is_enforced(policy, pattern) && !(for_script && pattern->scripts_pass))
-            return (int)pattern->rule;
-    }
-    return -1;
+    if (pattern->roles)
+        return (int)(LG_GIVES_ROLES | pattern->roles << LG_ROLES_SHIFT);
+    return !pattern->interpreter && policy->rules[pattern->rule].state == RULE_ON
+               ? (int)pattern->rule
+               : -1;
 }
 
 /*
- * An interpreter matters only if some rule can match what it runs. It takes that rule's number,
- * to refuse with when its arguments cannot be read.
+ * An interpreter matters only if some pattern can match what it runs. It takes the first such
+ * rule's number, to refuse with when its arguments cannot be read.
  */
+static int interpreter_effect(const struct policy *policy, bool for_script)
+{
+    int found = -1;
+
+    array_for_each(pattern, book_of(policy)->patterns, book_of(policy)->pattern_count) {
+        int effect = for_script && pattern->scripts_pass ? -1 : effect_of(policy, pattern);
+
+        if (effect >= 0 && !pattern->roles)
+            return effect;
+        found = effect < 0 ? found : LG_GIVES_ROLES;
+    }
+    return found;
+}
+
 static int write_patterns(struct compiler *compiler, const struct policy *policy)
 {
-    int for_scripts = first_rule(policy, true);
-    int for_applets = first_rule(policy, false);
+    int for_scripts = interpreter_effect(policy, true);
+    int for_applets = interpreter_effect(policy, false);
     int result = 0;
 
     for (size_t i = 0; result == 0 && i < book_of(policy)->pattern_count; i++) {
         const struct policy_pattern *pattern = &book_of(policy)->patterns[i];
-        int rule = is_enforced(policy, pattern) ? (int)pattern->rule : -1;
+        int effect = effect_of(policy, pattern);
 
         if (pattern->interpreter)
-            rule = pattern->multi_call ? for_applets : for_scripts;
-        if (rule >= 0)
-            result = write_pattern(compiler, pattern, rule);
+            effect = pattern->multi_call ? for_applets : for_scripts;
+        if (effect >= 0)
+            result = write_pattern(compiler, pattern, effect);
     }
     return result;
 }

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "layout.h"
 #include "policy/glob.h"
 #include "subjects/commands/book.h"
 #include "subjects/commands/words.h"
@@ -15,6 +16,7 @@ enum key {
     KEY_SCRIPTS,
     KEY_CLUSTERS,
     KEY_MULTI_CALL,
+    KEY_CHILDREN,
     KEY_ID,
     KEY_BECAUSE,
     KEY_WAIVABLE,
@@ -31,6 +33,7 @@ enum key {
     [KEY_SCRIPTS] = "scripts", [KEY_CLUSTERS] = "clusters"
 
 static const char *const pattern_keys[KEYS] = {PATTERN_KEYS};
+static const char *const fetcher_keys[KEYS] = {PATTERN_KEYS, [KEY_CHILDREN] = "children"};
 static const char *const rule_keys[KEYS] = {
     PATTERN_KEYS,
     [KEY_ID] = "id",
@@ -50,6 +53,7 @@ static const char *const interpreter_keys[KEYS] = {
 static const char *const example_keys[] = {"deny", "allow"};
 
 static const struct map_shape pattern_shape = {"a pattern", pattern_keys, KEYS, MAP_INNER};
+static const struct map_shape fetcher_shape = {"a fetcher", fetcher_keys, KEYS, MAP_INNER};
 static const struct map_shape rule_shape = {"a command rule", rule_keys, KEYS, MAP_INNER};
 static const struct map_shape interpreter_shape = {"an interpreter", interpreter_keys, KEYS,
                                                    MAP_INNER};
@@ -226,11 +230,15 @@ static bool is_rule_id(const char *id)
     return *id && strlen(id) <= LG_RULE_ID_MAX;
 }
 
-/* Returns the number of the rule. Of the built-in ones, service-control takes commands, once. */
-static int claim_id(struct policy *policy, const char *id, struct error *error)
+/* Returns the number of the rule. A profile gives the built-in ones their commands, and a policy
+ * may do so for service-control. */
+static int claim_id(const struct policy_layer *layer, const char *id, struct error *error)
 {
+    struct policy *policy = layer->policy;
     int number = policy_find_rule(policy, id);
 
+    if (layer->is_profile && number >= 0)
+        return number;
     if (number < LG_BUILTIN_RULES && !policy_rule_is_original(id))
         number = -ENOENT;
     if (!is_rule_id(id))
@@ -295,7 +303,7 @@ static int read_rule(const struct reader *reader, const struct policy_layer *lay
         return result;
     if (!id)
         return reader_error(reader, map, "the key \"id\" is missing");
-    rule = reader_locate(reader, fields[KEY_ID].key, claim_id(policy, id, reader->error));
+    rule = reader_locate(reader, fields[KEY_ID].key, claim_id(layer, id, reader->error));
     if (rule < 0)
         return rule;
     policy->rules[rule].layer = layer->number;
@@ -334,4 +342,38 @@ int commands_read_interpreters(const struct reader *reader, const struct policy_
             result = read_pattern(reader, maps.items[i], fields, pattern);
     }
     return result;
+}
+
+static int read_roles(const struct reader *reader, struct policy *policy, const struct field *field,
+                      enum lg_role role)
+{
+    struct node_span maps;
+    int result = reader_list(reader, field, NODE_MAP, &maps);
+
+    for (size_t i = 0; result == 0 && i < maps.count; i++) {
+        struct policy_pattern *pattern = add_pattern(policy, 0);
+        bool hands_on = role == LG_ROLE_FETCHES;
+        struct field fields[KEYS];
+
+        result =
+            reader_map(reader, maps.items[i], hands_on ? &fetcher_shape : &pattern_shape, fields);
+        if (result == 0)
+            result = reader_bool(reader, fields[KEY_CHILDREN], &hands_on);
+        if (result == 0)
+            result = read_pattern(reader, maps.items[i], fields, pattern);
+        pattern->roles = role | (hands_on ? LG_ROLE_HANDS_ON : 0);
+    }
+    return result;
+}
+
+int commands_read_fetchers(const struct reader *reader, const struct policy_layer *layer,
+                           const struct field *field)
+{
+    return read_roles(reader, layer->policy, field, LG_ROLE_FETCHES);
+}
+
+int commands_read_tests(const struct reader *reader, const struct policy_layer *layer,
+                        const struct field *field)
+{
+    return read_roles(reader, layer->policy, field, LG_ROLE_TESTS);
 }

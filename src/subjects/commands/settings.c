@@ -6,10 +6,6 @@
 #include "policy/glob.h"
 #include "subjects/commands/reader.h"
 
-#define ONE_OR_MORE(name)                                                                          \
-    "{'anyOf': [{'$ref': '#/definitions/" name "'}, {'type': 'array', 'items': {'$ref': "          \
-    "'#/definitions/" name "'}}, {'type': 'null'}]}"
-
 static int check_env_glob(const char *glob, struct error *error)
 {
     if (!*glob || strchr(glob, '='))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "subjects/containers/http.h"
+#include "formats/http.h"
 
 /* What differs between containers, networks and volumes, in the order of their removal. */
 struct api_kind {

@@ -1,8 +1,7 @@
 #include "subjects/databases/databases.h"
 
-#include "subjects/databases/door.h"
 #include "subjects/databases/events.h"
-#include "subjects/databases/relay.h"
+#include "subjects/databases/serve.h"
 #include "subjects/databases/settings.h"
 
 static int survey(struct spec *spec, const struct policy *policy, struct error *error)
@@ -22,9 +21,9 @@ static void started(const struct spec *spec)
 const struct subject databases_subject = {
     .settings = LIST_OF(setting, &databases_allow_setting, &read_others_setting, &servers_setting,
                         &sockets_setting),
-    .relay = &databases_relay,
     .survey = survey,
     .started = started,
+    .serve_visit = databases_serve,
     .advise = databases_advise,
     .describe = databases_describe,
 };

@@ -7,13 +7,7 @@
 static bool passes(const struct session *session, enum lg_detour_op op, enum lg_rule rule,
                    __u32 detail, const char *name)
 {
-    int answer = detour_ask(&session->detour, op, rule, detail, name);
-
-    bool has_ended =
-        answer == LG_RELAY_GONE || (answer < LG_RELAY_NO && relay_has_ended(session->relay));
-
-    /* `detach` frees a job, but what is still on its way when a `run` ends was sent under guard. */
-    return answer == LG_RELAY_YES || (has_ended && !session->relay->spec->supervised);
+    return detour_passes(session->relay, &session->detour, op, rule, detail, name);
 }
 
 char *session_object(struct session *session, enum lg_database_objection objection,

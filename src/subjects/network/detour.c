@@ -71,7 +71,8 @@ bool detour_find(struct detour *detour)
 {
     struct lg_endpoint *endpoint = &detour->endpoint;
 
-    return FETCH(detour, path, endpoint->path, true) &&
+    return FETCH(detour, concerns, &endpoint->concerns, false) &&
+           FETCH(detour, path, endpoint->path, true) &&
            (*endpoint->path || (FETCH(detour, address, &endpoint->address, false) &&
                                 FETCH(detour, port, &endpoint->port, false) &&
                                 FETCH(detour, is_local, &endpoint->is_local, false)));
@@ -117,4 +118,14 @@ int detour_ask(const struct detour *detour, enum lg_detour_op op, enum lg_rule r
         return relay_ask(detour->pass, request);
     fetch(detour, LG_DETOUR_SENDER, 0, &sender, sizeof(sender), false);
     return relay_ask_for(detour->pass, sender, request);
+}
+
+bool detour_passes(const struct relay *relay, const struct detour *detour, enum lg_detour_op op,
+                   enum lg_rule rule, __u32 detail, const char *text)
+{
+    int answer = detour_ask(detour, op, rule, detail, text);
+    bool has_ended = answer == LG_RELAY_GONE || (answer < LG_RELAY_NO && relay_has_ended(relay));
+
+    /* `detach` frees a job, but what is still on its way when a `run` ends was sent under guard. */
+    return answer == LG_RELAY_YES || (has_ended && !relay->spec->supervised);
 }

@@ -10,6 +10,14 @@ struct detour {
     struct lg_endpoint endpoint; /* where it was going: an address and a port, or a path */
 };
 
+/* One that is being served. */
+struct visit {
+    const struct relay *relay;
+    struct detour detour;
+    int server;         /* less than 0 until someone has connected */
+    struct text unread; /* the client's first bytes, if a subject took them and gave up */
+};
+
 struct detour_listeners {
     int tcp;
     int local;
@@ -27,3 +35,6 @@ MUST_CHECK int detour_connect(const struct detour *detour);
 /* Returns the kernel's answer. `text` may be NULL. */
 int detour_ask(const struct detour *detour, enum lg_detour_op op, enum lg_rule rule, __u32 detail,
                const char *text);
+/* Asks, and returns whether the act may pass. */
+bool detour_passes(const struct relay *relay, const struct detour *detour, enum lg_detour_op op,
+                   enum lg_rule rule, __u32 detail, const char *text);

@@ -41,7 +41,7 @@ bool endpoint_is_path(const char *entry)
     return slash || *entry == '~' || *entry == '$';
 }
 
-static int parse_port(const char *text, uint16_t *port, struct error *error)
+int endpoint_parse_port(const char *text, uint16_t *port, struct error *error)
 {
     uint64_t number;
 
@@ -74,7 +74,7 @@ static int split_host(const char *entry, struct host *host, struct error *error)
     host->prefix = strchr(name, '/');
     if (host->prefix)
         *host->prefix++ = '\0';
-    return colon ? parse_port(colon + 1, &host->port, error) : 0;
+    return colon ? endpoint_parse_port(colon + 1, &host->port, error) : 0;
 }
 
 static int parse_range(const struct host *host, struct endpoint *endpoint, struct error *error)
@@ -117,7 +117,24 @@ static int parse_local(const char *entry, struct endpoint *endpoint, struct erro
     }
     endpoint->kind = ENDPOINT_PORT;
     /* A range of ports would otherwise be looked up as a name. */
-    return consists_of(entry, DIGITS "-") ? parse_port(entry, &endpoint->port, error) : 1;
+    return consists_of(entry, DIGITS "-") ? endpoint_parse_port(entry, &endpoint->port, error) : 1;
+}
+
+static bool is_name(const struct host *host)
+{
+    return !strchr(host->name, ':') && !consists_of(host->name, DIGITS ".");
+}
+
+static int parse_name(const struct host *host, struct endpoint *endpoint, struct error *error)
+{
+    const char *rest = host->name + (starts_with(host->name, "*.") ? 2 : 0);
+
+    endpoint->kind = ENDPOINT_NAME;
+    endpoint->port = host->port;
+    if (!*rest || !consists_of(rest, ALNUM "-_.") || host->prefix)
+        return error_set(error, EINVAL, "\"%.200s\" is not the name of a host%s", host->name,
+                         strchr(host->name, '*') ? "; a star can only lead, as in *.DOMAIN" : "");
+    return 0;
 }
 
 int endpoint_parse(const char *entry, struct endpoint *endpoint, struct error *error)
@@ -127,8 +144,13 @@ int endpoint_parse(const char *entry, struct endpoint *endpoint, struct error *e
 
     if (r <= 0)
         return r;
+    if (strstr(entry, "://"))
+        return error_set(error, EINVAL, "expected HOST:PORT, not a URL");
     r = split_host(entry, &host, error);
-    return r < 0 ? r : parse_range(&host, endpoint, error);
+    if (r < 0)
+        return r;
+    return is_name(&host) ? parse_name(&host, endpoint, error)
+                          : parse_range(&host, endpoint, error);
 }
 
 char *endpoint_address_text(const struct lg_address *address)
@@ -150,18 +172,6 @@ char *endpoint_entry(const char *address, unsigned port)
                                 : xasprintf("%s:%u", address, port);
 }
 
-static bool is_name(const struct host *host)
-{
-    return !strchr(host->name, ':') && !consists_of(host->name, DIGITS ".");
-}
-
-static int check_name(const struct host *host, struct error *error)
-{
-    if (!consists_of(host->name, ALNUM "-_.") || host->prefix)
-        return error_set(error, EINVAL, "\"%.200s\" is not the name of a host", host->name);
-    return 0;
-}
-
 char *endpoint_host_name(const char *entry, uint16_t *port)
 {
     CLEANUP(host_free) struct host host = {0};
@@ -172,19 +182,16 @@ char *endpoint_host_name(const char *entry, uint16_t *port)
         !is_name(&host))
         return NULL;
     *port = host.port;
+    if (ends_with(host.name, "."))
+        host.name[strlen(host.name) - 1] = '\0';
     return TAKE(host.name);
 }
 
 int endpoint_add(const char *entry, struct strlist *entries, struct error *error)
 {
-    CLEANUP(host_free) struct host host = {0};
     struct endpoint endpoint;
-    int r = parse_local(entry, &endpoint, error);
+    int r = endpoint_parse(entry, &endpoint, error);
 
-    if (r > 0 && strstr(entry, "://"))
-        return error_set(error, EINVAL, "expected HOST:PORT, not a URL");
-    if (r > 0 && (r = split_host(entry, &host, error)) == 0)
-        r = is_name(&host) ? check_name(&host, error) : parse_range(&host, &endpoint, error);
     if (r < 0)
         return r;
     strlist_add(entries, entry);

@@ -12,6 +12,7 @@ enum endpoint_kind {
     ENDPOINT_PORT,    /* on this machine */
     ENDPOINT_SOCKET,  /* a glob for a path, or for @NAME */
     ENDPOINT_PROGRAM, /* of the listener */
+    ENDPOINT_NAME,    /* of a host, or *.DOMAIN */
     ENDPOINT_RANGE,
 };
 
@@ -26,13 +27,14 @@ struct endpoint {
 /* Whether the entry is a socket's path, which the caller must make absolute. */
 bool endpoint_is_path(const char *entry);
 
-/* Checks an entry and adds it, and a path also without its links. hosts.h looks names up. */
+/* Checks an entry and adds it, and a path also without its links. */
 MUST_CHECK int endpoint_add(const char *entry, struct strlist *entries, struct error *error);
 
 /* The host of an entry that gives one by name, or else NULL. */
 char *endpoint_host_name(const char *entry, uint16_t *port);
 
-/* Reads an entry that has no such name. It asks no file system. */
+MUST_CHECK int endpoint_parse_port(const char *text, uint16_t *port, struct error *error);
+/* It asks no file system, and no name server. */
 MUST_CHECK int endpoint_parse(const char *entry, struct endpoint *endpoint, struct error *error);
 
 /* "10.0.0.1" or "fd00::1". */

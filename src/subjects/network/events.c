@@ -13,6 +13,14 @@
 #define STORES                                                                                     \
     "postgres* mysqld* mariadbd redis* valkey* mongo* memcached 5432 3306 6379 27017 11211"
 
+#define ON_REMOTE                                                                                  \
+    "this would reach another machine. Mock the call, or start a server of the test's own"
+#define ON_LOCAL                                                                                   \
+    "this server runs outside the job. Start a server of the test's own, and check that it got "   \
+    "its address"
+#define ON_CHANGE                                                                                  \
+    "this server runs outside the job, so only GET and HEAD pass. Start one of the job's own"
+
 static const struct operation {
     __u32 detail;
     const char *name;
@@ -21,6 +29,9 @@ static const struct operation {
     {0, "send", "send to"},
     {LG_CONNECTIONS_FULL, "connect", "connection to"},
     {LG_PORT_BOUND, "bind", "bind to"},
+    {LG_WEB_HOST, "send", "send to"},
+    {LG_WEB_PROXIED, "send", "send to"},
+    {LG_WEB_CHANGE, "send", "send to"},
 };
 
 /* After the first, `names` are those of the cgroup, the last first. */
@@ -44,6 +55,17 @@ static void set_listener(json_object *target, const struct lg_process *process,
         json_set_text(listener, "cgroup", cgroup.data);
     if (unit)
         json_set_text(listener, "unit", unit);
+}
+
+/* What the relay has read of the request. */
+static void set_request(json_object *target, __u32 detail, const char *text)
+{
+    if (detail == LG_WEB_PROXIED)
+        json_set_text(target, "proxied", text);
+    if (detail == LG_WEB_PROXIED || detail == LG_WEB_HOST)
+        json_give_text(target, "host", endpoint_host_name(text, &(uint16_t){0}) ?: xstrdup(text));
+    else
+        json_set_text(target, detail == LG_WEB_CHANGE ? "method" : "database", text);
 }
 
 static void set_endpoint(const struct denial *denial)
@@ -73,7 +95,7 @@ static void set_endpoint(const struct denial *denial)
     if (endpoint.listener.pid)
         set_listener(target, &endpoint.listener, &texts);
     if (texts.count && *texts.items[0])
-        json_set_text(target, "database", texts.items[0]);
+        set_request(target, raw->detail, texts.items[0]);
 }
 
 const struct event_kind endpoint_kind = {LG_KIND_ENDPOINT, "connect", .set_target = set_endpoint};
@@ -85,6 +107,16 @@ static char *endpoint_of(json_object *target)
     return endpoint_entry(json_get_text(target, "address"), json_get_number(target, "port"));
 }
 
+/* HOST:PORT as the client asked for it, or NULL. */
+static char *host_of(json_object *target)
+{
+    if (json_get(target, "proxied"))
+        return xstrdup(json_get_text(target, "proxied"));
+    return json_get(target, "host")
+               ? endpoint_entry(json_get_text(target, "host"), json_get_number(target, "port"))
+               : NULL;
+}
+
 static bool operation_is(json_object *target, const char *name)
 {
     return same_string(json_get_text(target, "operation"), name);
@@ -94,7 +126,10 @@ void network_describe_endpoint(struct text *text, json_object *target)
 {
     json_object *listener = json_get(target, "listener");
     AUTO_FREE char *endpoint = endpoint_of(target);
+    AUTO_FREE char *host = host_of(target);
 
+    if (host)
+        text_add_printablef(text, " %s %s", host, json_get(target, "proxied") ? "through" : "at");
     text_add_printablef(text, " %s%s", endpoint,
                         same_string(json_get_text(target, "protocol"), "udp") ? " over UDP" : "");
     if (listener)
@@ -110,7 +145,10 @@ bool network_describe(struct text *text, json_object *event)
 
     array_for_each(operation, operations, ARRAY_SIZE(operations))
         if (event_is(event, "connect") && operation_is(target, operation->name)) {
-            text_addf(text, " %s", operation->words);
+            if (json_get(target, "method"))
+                json_fill(text, " {method} to", target);
+            else
+                text_addf(text, " %s", operation->words);
             network_describe_endpoint(text, target);
             return true;
         }
@@ -121,6 +159,8 @@ static char *allow_entry(json_object *target)
 {
     const char *path = json_get_text(target, "path");
 
+    if (json_get(target, "host"))
+        return host_of(target);
     /* A path that is too long for the event is there as it was bound, which may be relative. */
     if (*path && !strchr("/@", *path))
         return xasprintf("program:%s", json_get_text(json_get(target, "listener"), "program"));
@@ -139,11 +179,10 @@ static char *reason_for(json_object *event)
         return xasprintf("the guard can watch %d open connections of all jobs together, and has no "
                          "room for this one. Close some",
                          LG_CONNECTIONS_MAX);
-    if (json_get_bool(target, "local"))
-        return xstrdup("this server runs outside the job. Start a server of the test's own, and "
-                       "check that it got its address");
-    return xstrdup("this would reach another machine. Mock the call, or start a server of the "
-                   "test's own");
+    if (json_get(target, "method"))
+        return xstrdup(ON_CHANGE);
+    return xstrdup(json_get_bool(target, "local") && !json_get(target, "host") ? ON_LOCAL
+                                                                               : ON_REMOTE);
 }
 
 /* connect.allow is no answer: who may talk to a server may not take its place. */
@@ -174,6 +213,8 @@ static const char *opened_by_endpoint(json_object *event, const char *entry)
 {
     if (reaches_databases(event))
         return "every database on this server, for any change or drop";
+    if (json_get(json_get(event, "target"), "host"))
+        return "this host, for any request";
     if (starts_with(entry, "program:"))
         return "every socket on which a program of this name listens";
     if (!entry[strspn(entry, DIGITS)])
@@ -213,4 +254,27 @@ bool network_learn(struct lessons *lessons, json_object *event, const char *who)
     if (opens_databases)
         lessons_add_offer(lessons, event, who, "it opens every database on that server");
     return opens_databases;
+}
+
+char *network_words(const struct lg_endpoint *endpoint, const struct objection *objection)
+{
+    AUTO_FREE char *address = endpoint_address_text(&endpoint->address);
+    AUTO_FREE char *entry =
+        objection->detail == LG_WEB_PROXIED
+            ? xstrdup(objection->text)
+            : endpoint_entry(objection->detail == LG_WEB_HOST ? objection->text : address,
+                             endpoint->port);
+    bool is_change = objection->detail == LG_WEB_CHANGE;
+    struct text words = {0};
+
+    text_addf(&words, "liveguard: denied %s to %s\n", is_change ? objection->text : "request",
+              entry);
+    if (objection->rule == LG_RULE_LIVE_SERVICE) {
+        text_addf(&words, "rule live-service: %s.\n", is_change ? ON_CHANGE : ON_LOCAL);
+    } else {
+        text_add(&words, "rule remote: " ON_REMOTE ". The policy would allow it with:  ");
+        allowance_add_line(&words, connect_allow_setting.name, entry);
+        text_add(&words, "\n");
+    }
+    return text_take(&words);
 }

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "kernel/marks.h"
 #include "subjects/network/endpoint.h"
+#include "subjects/network/relay.h"
 #include "subjects/network/settings.h"
 
 #define OWN_NET "/proc/self/ns/net"
@@ -23,63 +24,118 @@ static void add_mark(struct terms *terms, __u32 kind, __u64 hash, __u64 value)
         (struct mark){{terms->guard, kind, hash}, value};
 }
 
-static void add_endpoint(struct terms *terms, const struct endpoint *endpoint)
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct lg_mark_key));
+}
+
+/* Several lists may name one port or range, each with a bit of its own. */
+static void merge_marks(struct marks *marks)
+{
+    size_t kept = 0;
+
+    qsort(marks->items, marks->count, sizeof(struct mark), compare_keys);
+    array_for_each(mark, marks->items, marks->count)
+        if (kept && compare_keys(mark, &marks->items[kept - 1]) == 0)
+            marks->items[kept - 1].value |= mark->value;
+        else
+            marks->items[kept++] = *mark;
+    marks->count = kept;
+}
+
+static void add_ports(struct terms *terms, const struct strlist *ports, enum lg_port_use use)
+{
+    strlist_for_each(port, ports)
+        add_mark(terms, LG_MARK_CONNECT_PORT, strtoull(port, NULL, 10), use);
+}
+
+static void add_endpoint(struct terms *terms, const struct endpoint *endpoint,
+                         enum lg_standing standing)
 {
     switch (endpoint->kind) {
     case ENDPOINT_PORT:
-        add_mark(terms, LG_MARK_CONNECT_PORT, endpoint->port, true);
+        add_mark(terms, LG_MARK_CONNECT_PORT, endpoint->port, LG_PORT_LOCAL);
+        break;
+    case ENDPOINT_NAME:
+        add_mark(terms, LG_MARK_CONNECT_PORT, endpoint->port, LG_PORT_NAMED);
         break;
     case ENDPOINT_PROGRAM:
-        add_mark(terms, LG_MARK_CONNECT_PROGRAM, hash_name(endpoint->name, strlen(endpoint->name)),
-                 true);
+        add_mark(terms, LG_MARK_CONNECT_PROGRAM, hash_whole_name(endpoint->name), true);
         break;
     case ENDPOINT_SOCKET: /* those are in a table */
         break;
     case ENDPOINT_RANGE:
         add_mark(terms, LG_MARK_CONNECT_RANGE,
-                 lg_range_hash(&endpoint->address, endpoint->prefix, endpoint->port), true);
+                 lg_range_hash(&endpoint->address, endpoint->prefix, endpoint->port), standing);
         if (!terms->has_prefix[endpoint->prefix])
             add_mark(terms, LG_MARK_CONNECT_PREFIX, terms->prefix_count++, endpoint->prefix + 1);
         terms->has_prefix[endpoint->prefix] = true;
     }
 }
 
-static int gather(struct terms *terms, const struct spec *spec, struct error *error)
+static int add_entries(struct terms *terms, const struct strlist *entries,
+                       enum lg_standing standing, struct error *error)
 {
-    struct stat net;
-
-    if (stat(OWN_NET, &net) < 0)
-        return error_errno(error, "cannot read %s", OWN_NET);
-    add_mark(terms, LG_MARK_CONNECT_SETTING, LG_CONNECT_HOME_NET, net.st_ino);
-    if (!IS_SET(spec, offline) && VALUES(spec, remote_ports)->count) {
-        /* It stands for what has no ports, such as ping. */
-        add_mark(terms, LG_MARK_CONNECT_OPEN_PORT, 0, true);
-        strlist_for_each(port, VALUES(spec, remote_ports))
-            add_mark(terms, LG_MARK_CONNECT_OPEN_PORT, strtoull(port, NULL, 10), true);
-    }
-    strlist_for_each(entry, VALUES(spec, connect_allow)) {
+    strlist_for_each(entry, entries) {
         struct endpoint endpoint;
         int r = endpoint_parse(entry, &endpoint, error);
 
         if (r < 0)
             return error_prefix(error, r, "connect.allow: ");
-        add_endpoint(terms, &endpoint);
+        add_endpoint(terms, &endpoint, standing);
     }
     return 0;
 }
 
+static int gather(struct terms *terms, const struct spec *spec, struct error *error)
+{
+    add_mark(terms, LG_MARK_CONNECT_SETTING, LG_CONNECT_BROWSES, IS_SET(spec, browse));
+    add_ports(terms, VALUES(spec, web_ports), LG_PORT_WEB);
+    add_ports(terms, VALUES(spec, proxies),
+              LG_PORT_WEB | LG_PORT_PROXY | (IS_SET(spec, offline) ? 0 : LG_PORT_FETCH));
+    if (!IS_SET(spec, offline)) {
+        add_ports(terms, VALUES(spec, remote_ports), LG_PORT_OPEN);
+        add_ports(terms, VALUES(spec, fetch_ports), LG_PORT_FETCH);
+        add_mark(terms, LG_MARK_CONNECT_PORT, 0,
+                 VALUES(spec, remote_ports)->count ? LG_PORT_OPEN : 0);
+    }
+    return add_entries(terms, VALUES(spec, silent), LG_ADDRESS_SILENT, error)
+               ?: add_entries(terms, VALUES(spec, connect_allow), LG_ADDRESS_ALLOWED, error)
+               ?: add_entries(terms, VALUES(spec, addresses), LG_ADDRESS_NAMED, error);
+}
+
 int connect_install(struct guard guard, const struct spec *spec, struct error *error)
+{
+    struct stat net;
+
+    if (!detours_are_needed(spec))
+        return 0;
+    if (stat(OWN_NET, &net) < 0)
+        return error_errno(error, "cannot read %s", OWN_NET);
+    return marks_set(
+        guard.enforcer,
+        (struct mark){{guard.slot->ledger.id, LG_MARK_CONNECT_SETTING, LG_CONNECT_HOME_NET},
+                      net.st_ino},
+        error);
+}
+
+static bool comes_of_entries(__u32 kind)
+{
+    return kind >= LG_MARK_CONNECT_PORT && kind <= LG_MARK_CONNECT_PROGRAM;
+}
+
+int connect_update(struct guard guard, const struct spec *spec, struct error *error)
 {
     struct terms terms = {.guard = guard.slot->ledger.id};
 
-    if (!spec_rule_on(spec, LG_RULE_LIVE_SERVICE) && !spec_rule_on(spec, LG_RULE_REMOTE) &&
-        !spec_rule_on(spec, LG_RULE_DATABASE))
+    if (!detours_are_needed(spec))
         return 0;
 
     int r = gather(&terms, spec, error);
 
-    for (size_t i = 0; r == 0 && i < terms.marks.count; i++)
-        r = marks_set(guard.enforcer, terms.marks.items[i], error);
+    merge_marks(&terms.marks);
+    if (r == 0)
+        r = marks_replace(guard, &terms.marks, comes_of_entries, error);
     marks_free(&terms.marks);
     return r;
 }

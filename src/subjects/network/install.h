@@ -1,7 +1,8 @@
-/* Tells the hooks what a guard's job may send to. */
+/* Tells the hooks where a job may connect. */
 #pragma once
 
 #include "kernel/enforcer.h"
 #include "spec/spec.h"
 
 MUST_CHECK int connect_install(struct guard guard, const struct spec *spec, struct error *error);
+MUST_CHECK int connect_update(struct guard guard, const struct spec *spec, struct error *error);

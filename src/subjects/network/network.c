@@ -3,28 +3,29 @@
 #include "subjects/network/activation.h"
 #include "subjects/network/hosts.h"
 #include "subjects/network/install.h"
+#include "subjects/network/relay.h"
 #include "subjects/network/waiting.h"
-
-static void finish_policy(struct policy *policy)
-{
-    hosts_resolve(VALUES(policy, connect_allow));
-}
 
 static int survey(struct spec *spec, const struct policy *policy, struct error *error)
 {
     (void)policy;
     (void)error;
+    if (detours_are_needed(spec))
+        hosts_resolve(VALUES(spec, connect_allow), VALUES(spec, addresses));
     activation_survey(spec);
     return 0;
 }
 
 const struct subject network_subject = {
     .settings = LIST_OF(setting, &connect_allow_setting, &remote_ports_setting, &offline_setting,
-                        &shared_ports_setting),
+                        &shared_ports_setting, &fetchers_setting, &tests_setting,
+                        &fetch_ports_setting, &proxies_setting, &web_ports_setting, &silent_setting,
+                        &browse_setting, &addresses_setting),
     .kinds = LIST_OF(event_kind, &endpoint_kind),
-    .finish_policy = finish_policy,
+    .relay = &detours_relay,
     .survey = survey,
     .install = connect_install,
+    .update = connect_update,
     .react = waiting_end,
     .advise = network_advise,
     .describe = network_describe,

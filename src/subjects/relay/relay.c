@@ -11,6 +11,7 @@
 #include "sys/process.h"
 
 #define FULL_PAUSE_US 100000
+#define STACK_BYTES (256 << 10)
 
 const struct setting relay_pid_setting = {.name = "relay.pid", .form = SETTING_FACT};
 
@@ -32,6 +33,23 @@ int relay_accept(const struct relay *relay, int listener, int other)
 bool relay_has_ended(const struct relay *relay)
 {
     return poll(&(struct pollfd){relay->ending, POLLIN, 0}, 1, 0) > 0;
+}
+
+bool relay_start_thread(pthread_t *thread, void *(*main)(void *), void *context)
+{
+    CLEANUP(pthread_attr_destroy) pthread_attr_t attributes;
+
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    return pthread_create(thread, &attributes, main, context) == 0;
+}
+
+struct strlist relay_entries(const struct relay *relay, const struct setting *setting)
+{
+    struct strlist entries = {0};
+
+    strlist_add_all(&entries, values_of(&relay->spec->values, setting));
+    return entries;
 }
 
 void relay_mark_name(struct spec *spec, __u32 kind, const struct sockaddr_un *address)

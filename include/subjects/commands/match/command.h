@@ -18,6 +18,11 @@ LG_INLINE void lg_weigh_match(struct lg_match *match)
     __u16 verdict = match->trial.traits & LG_RULE_MASK;
 
     match->matched = false;
+    if (match->trial.traits & LG_GIVES_ROLES) {
+        match->roles |=
+            match->trial.traits >> LG_ROLES_SHIFT & (match->unreadable ? LG_ROLE_TESTS : LG_ROLES);
+        return;
+    }
     if (lg_source_waived(&match->source, verdict))
         verdict |= LG_VERDICT_WAIVED;
     if (verdict < match->verdict)

@@ -37,6 +37,9 @@ enum lg_trait {
     /* Refuses nothing, but tells which argument names the next program. */
     LG_INTERPRETER = 1 << 22,
     LG_MULTI_CALL = 1 << 23,
+    /* Refuses nothing, but gives the enum lg_role above it. */
+    LG_GIVES_ROLES = 1 << 24,
+    LG_ROLES_SHIFT = 25,
 };
 
 /* Flags of the argument automaton. The one for except-program has LG_UNLESS alone. */

@@ -113,6 +113,8 @@ struct lg_match {
     struct lg_trial trial;
     struct lg_shebang shebang;
     __u16 verdict; /* the best rule so far, plus LG_VERDICT_WAIVED; lower is better */
+    __u16 spared;  /* a rule that the includer wants left out, or 0 */
+    __u8 roles;    /* that the patterns so far give */
     __u8 phase;
     __u8 word_kind : 3;
     bool options_ended : 1;

@@ -53,7 +53,9 @@ LG_DEFINE_PHASE(lg_phase_pattern)
             program->interpreter = pattern;
         return;
     }
-    if ((traits & LG_RULE_MASK) >= match->verdict || (traits & LG_SCRIPTS_PASS && program->script))
+    if ((traits & LG_RULE_MASK) >= match->verdict ||
+        (traits & LG_SCRIPTS_PASS && program->script) ||
+        (match->spared && (traits & LG_RULE_MASK) == match->spared))
         return;
     /* A stub is a mock as a script is, but for a rule that names the stub itself. */
     if (traits & LG_SCRIPTS_PASS && match->is_stub && !program->depth &&

@@ -1,4 +1,4 @@
-#include "subjects/databases/door.h"
+#include "subjects/network/door.h"
 
 #include <grp.h>
 #include <poll.h>

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "subjects/network/network.h"
+#include "subjects/network/detour.h"
 
 /* As root, for a guard that stands. The process ends with the relay. */
 void door_open(const struct spec *spec);

@@ -1,4 +1,4 @@
-#include "subjects/containers/http.h"
+#include "formats/http.h"
 
 #include <string.h>
 #include <sys/socket.h>
