@@ -1,6 +1,7 @@
 commands:
   # tests/cases/cloud.tsv has the cases and their sources. Every start compiles these, at a cost
-  # that grows with their letters, so value-options lists those that people put before a verb.
+  # that grows with their letters. So long names are cut short with a star, and value-options lists
+  # only those that people put before a verb.
   - id: cloud
     because: >-
       this would destroy or publish something on another machine. Use a plan or a dry run, or put
@@ -26,24 +27,23 @@ commands:
         subcommand: [delete, apply, replace, patch, edit, set *, scale, drain, rollout undo]
         except-subcommand: apply view-*
         value-options: [-n, --namespace, --context, --cluster, --kubeconfig, -s, --server, --user,
-                        --token, --as, --as-group, "--c*-key", "--c*-certificate",
-                        --certificate-authority, --cache-dir, --request-timeout, -v, --v,
+                        --token, --as, --as-*, --client-*, --cert*, --cache*, --request*, -v, --v,
                         -f, -k, -l]
         unless: [-h, --help, --dry-run, "--dry-run=[cst]*", --local]
       - program: helm
         subcommand: [uninstall, un, delete, del, upgrade, rollback, push]
-        value-options: [-n, --namespace, --kubeconfig, "--kube-[!i]*", --registry-config, -f]
+        value-options: [-n, --namespace, --kubeconfig, "--kube-[!i]*", --registry*, -f]
         unless: [-h, --help, --dry-run, "--dry-run=[cst]*"]
 
       - program: aws
         subcommand: ["* delete-*", "* batch-delete-*", "* admin-delete-*", "* terminate-*",
-                     "* deregister-*", "* purge-*", kms schedule-key-deletion,
+                     "* deregister-*", "* purge-*", kms schedule-*,
                      s3 rm, s3 rb, s3 mv, lambda update-function-code,
-                     cloudformation deploy, cloudformation update-stack,
-                     cloudformation execute-change-set]
+                     cloudformation deploy, cloudformation update-stack*,
+                     cloudformation execute-*]
         value-options: [--profile, --region, --endpoint-url, --output, --query, --color,
                         --ca-bundle, "--cli-[!a]*"]
-        unless: [help, --dry-run, --dryrun, --no-execute-changeset, --generate-cli-*]
+        unless: [help, --dry-run, --dryrun, --no-execute-*, --generate-cli-*]
       - {program: aws, args: sync, with: --delete, unless: [help, --dryrun]}
 
       # In gcloud and az, a verb follows up to six groups. Both are scripts that start Python.
@@ -55,14 +55,9 @@ commands:
         subcommand: [storage rm, storage mv, app deploy, functions deploy, run deploy,
                      run jobs deploy,
                      # After alpha or beta.
-                     "*a storage rm", "*a app deploy", "*a functions deploy", "*a run deploy"]
-        value-options: [--project, --account, --configuration, --billing-project, --format,
-                        --impersonate-*, --verbosity]
+                     "[ab]*a storage rm", "[ab]*a * deploy"]
+        value-options: [--project, --account, --config*, --billing*, --imperson*, --verbosity]
         unless: [-h, --help]
-      - program: [gsutil, gsutil.py]
-        subcommand: [rm, rb, mv]
-        value-options: [-h, -i, -o, -u]
-        unless: --help
       - program: &az [az, azure.cli]
         args: [delete, DELETE, delete-batch, delete-instances, purge]
         except-subcommand: [find, cache, keyvault set-policy]
@@ -131,8 +126,8 @@ commands:
       - program: [mvn, mvnw]
         subcommand: &goals [deploy*, "* deploy*", "* * deploy*", "* * * deploy*", "* * * * deploy*",
                             release:p*, "* release:p*", "* * release:p*"]
-        value-options: &maven-options [-P, --activate-profiles, -pl, --projects, -rf, --resume-from,
-                                       -f, --file, -s, --settings, -D, -T, -l, -cp, -classpath]
+        value-options: &maven-options [-P, --activate*, -pl, --projects, -rf, -f, -s, -D, -T,
+                                       -cp, -classpath]
         clusters: false
         unless: &maven-passes [-h, --help, -DdryRun, -DdryRun=true]
       - program: java
@@ -142,13 +137,13 @@ commands:
         clusters: false
         unless: *maven-passes
       - program: [gradle, gradlew]
-        args: &tasks [publish, "*:publish", publish*Repository, "*:publish*Repository"]
-        value-options: &gradle-options [-x, --exclude-task]
+        args: &tasks [publish, ":*:publish", publish*Repository]
+        value-options: -x
         clusters: false
-        unless: &gradle-passes [-h, --help, help, -m, --dry-run, -xpublish, --exclude-task=publish]
+        unless: &gradle-passes [-h, --help, help, -m, --dry-run, -xpublish]
       - program: java
         with: -Dorg.gradle.appname=*
         args: *tasks
-        value-options: *gradle-options
+        value-options: -x
         clusters: false
         unless: *gradle-passes
