@@ -5,7 +5,7 @@ commands:
   - id: cloud
     because: >-
       this would destroy or publish something on another machine. Use a plan or a dry run, or put
-      a script of that name first on PATH.
+      a script of that name first on PATH. To let it happen: --allow cloud
     match:
       - program: [terraform, tofu]
         subcommand: [apply, destroy, state rm, state push, workspace delete]
