@@ -94,7 +94,8 @@ def kubernetes_pages():
         "/api": {"kind": "APIVersions", "versions": ["v1"]},
         "/apis": {"kind": "APIGroupList", "groups": []},
         "/api/v1": {"kind": "APIResourceList", "groupVersion": "v1", "resources": [
-            {"name": "secrets", "kind": "Secret", "namespaced": True, "verbs": ["list", "delete"]}]},
+            {"name": "secrets", "kind": "Secret", "namespaced": True, "verbs": ["list", "delete"]},
+        ]},
         SECRETS: {"apiVersion": "v1", "kind": "SecretList", "items": [secret]},
         RELEASE: secret,
     }
@@ -109,6 +110,7 @@ def mock():
             "/bucket": b"<ListBucketResult><Contents><Key>delete-me</Key><Size>1</Size>"
                        b"<LastModified>2026-01-01T00:00:00Z</LastModified></Contents>"
                        b"</ListBucketResult>",
+            "/bucket/delete-me": b"",
             "/repos/shop/shop": {"name": "shop"},
             "/api/v1/crates": {"crates": [], "meta": {"total": 0}},
             "/api/v1/gems/shop/owners.yaml": [],
