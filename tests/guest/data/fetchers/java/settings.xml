@@ -1,0 +1,9 @@
+<settings>
+  <mirrors>
+    <mirror>
+      <id>mock</id>
+      <mirrorOf>*</mirrorOf>
+      <url>https://registry.test/maven</url>
+    </mirror>
+  </mirrors>
+</settings>

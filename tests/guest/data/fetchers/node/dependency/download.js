@@ -1,0 +1,2 @@
+require("node:https").get("https://assets.test/prebuilt", (response) =>
+  response.pipe(require("node:fs").createWriteStream("prebuilt")));
