@@ -4,6 +4,7 @@
 #include "policy/layer.h"
 #include "policy/load.h"
 #include "policy/paths.h"
+#include "subjects/agents/agents.h"
 #include "subjects/files/files.h"
 #include "subjects/git/git.h"
 #include <string.h>
@@ -57,6 +58,8 @@ int policy_from_flags(const struct policy_flags *flags, const struct user *calle
         .file = flags->file,
         .profile = flags->profile,
         .owner = {user_home(caller) ? user_home(caller) : "/", .uid = caller->uid},
+        .fallback = flags->program ? agents_profile_for(flags->program) : NULL,
+        .program = flags->program,
     };
     struct policy_layer layer = {.policy = policy, .owner = &source.owner};
     AUTO_FREE char *found = NULL;

@@ -8,6 +8,7 @@
 struct policy_flags {
     const char *file;
     const char *profile;
+    const char *program; /* no flag: the file name of the command of `run`, or NULL */
     bool audit;
     struct values values; /* as they were typed */
 };

@@ -1,10 +1,12 @@
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 
 #include "cli/caller.h"
 #include "run/launcher.h"
 #include "run/supervisor.h"
 #include "spec/anchors.h"
+#include "subjects/agents/agents.h"
 #include "sys/command.h"
 
 struct run_flags {
@@ -106,6 +108,8 @@ static int run_main(const struct cli_args *args)
     const struct user *user = flags->user ? &other : &caller;
     AUTO_SPEC struct spec spec = {0};
     AUTO_REPORT struct report report = {0};
+    AUTO_STRLIST struct strlist command = {0};
+    struct policy_flags policy = args->policy;
     struct error error;
 
     if (!args->operand_count)
@@ -113,16 +117,18 @@ static int run_main(const struct cli_args *args)
     if (flags->fail_on_orphans && flags->keep_orphans)
         return cli_usage_error(args->verb,
                                "--fail-on-orphans and --keep-orphans exclude each other");
+    policy.program = basename(args->operands[0]);
     hold_closed_descriptors();
     if (user_caller(&caller, &error) < 0 ||
         (flags->user && user_find(flags->user, &other, &error) < 0) ||
-        caller_read_spec(&(struct request){&args->policy, flags->name, &caller, user}, &spec,
+        caller_read_spec(&(struct request){&policy, flags->name, &caller, user}, &spec,
                          &error) < 0 ||
         anchors_resolve_as(&caller, &spec, &error) < 0 ||
         (flags->user && anchors_resolve_as(user, &spec, &error) < 0) ||
         caller_open_report(flags->report, &report, &error) < 0)
         return error_print(&error, EXIT_NOT_STARTED);
-    return run_job(flags, &(struct job){args->operands, user, &spec, &report});
+    agents_command(&spec, args->operands, &command);
+    return run_job(flags, &(struct job){command.items, user, &spec, &report});
 }
 
 CLI_VERB(run_verb) = {
@@ -133,7 +139,7 @@ CLI_VERB(run_verb) = {
     .description =
         "Runs the command in a fresh cgroup, where the kernel refuses what would harm the rest of "
         "the machine. Prints each denial as it happens, and ends the processes that the command "
-        "leaves behind. Without root it calls sudo for the privileged part alone.\n"
+        "leaves behind. Without root it calls sudo for the privileged part alone. A coding agent that it knows by name gets the profile agent, unless the flags or the policy name one.\n"
         "The exit status is the command's own if that is not 0, and otherwise 122 after a denial, "
         "or if the guard went before the job did. "
         "125 means that the command never started.",

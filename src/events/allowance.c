@@ -7,6 +7,7 @@
 #include "policy/setting.h"
 
 #define PLACE POLICY_FILE ":  "
+#define OFFER ". Or, to open "
 
 /* A colon may stand inside a plain scalar. */
 static bool is_plain(const char *value)
@@ -47,7 +48,7 @@ void allowance_offer_opening(json_object *event, const char *advice, const char 
     json_set_text(allow, "key", key);
     json_set_text(allow, "value", value);
     json_set_text(allow, "opens", opens);
-    text_addf(&because, "%s. Or, to open %s, add to " PLACE, advice, opens);
+    text_addf(&because, "%s" OFFER "%s, add to " PLACE, advice, opens);
     allowance_add_line(&because, key, value);
     json_set_text(event, "because", because.data);
 }
@@ -55,6 +56,14 @@ void allowance_offer_opening(json_object *event, const char *advice, const char 
 void allowance_offer(json_object *event, const char *advice, const char *key, const char *value)
 {
     allowance_offer_opening(event, advice, key, value, setting_find(key)->opens);
+}
+
+char *allowance_advice(json_object *event)
+{
+    const char *because = json_get_text(event, "because");
+    const char *offer = json_get(event, "allow") ? strstr(because, OFFER) : NULL;
+
+    return xstrndup(because, offer ? (size_t)(offer - because) : strlen(because));
 }
 
 void allowance_name_file(json_object *event, const char *file)

@@ -12,6 +12,8 @@ void allowance_offer(json_object *event, const char *advice, const char *key, co
 /* The same for a caller that knows better what it opens. */
 void allowance_offer_opening(json_object *event, const char *advice, const char *key,
                              const char *value, const char *opens);
+/* A copy of the event's "because" without such an offer. */
+char *allowance_advice(json_object *event);
 /* For a guard whose policy is in another file than the usual one. */
 void allowance_name_file(json_object *event, const char *file);
 

@@ -225,7 +225,7 @@ static int add_base_profile(struct chain *chain, const char *named)
 static int extend(struct chain *chain, const struct link *link)
 {
     struct reader reader = reader_of(chain, link);
-    const char *name = link->profile ? NULL : PROFILE_DEFAULT;
+    const char *name = link->profile ? NULL : chain->source->fallback ?: PROFILE_DEFAULT;
     AUTO_TEXT struct text content = {0};
     AUTO_FREE char *path = NULL;
     int result = reader_text(&reader, link->top.fields[KEY_EXTENDS], &name);
@@ -257,7 +257,7 @@ static int add_first(struct chain *chain)
     int result;
 
     if (!source->file)
-        return add_base_profile(chain, PROFILE_DEFAULT);
+        return add_base_profile(chain, source->fallback ?: PROFILE_DEFAULT);
     if (source->content) {
         chain->links[chain->count++].document.name = xstrdup(source->file);
         return parse_link(chain, chain->links, source->content, source->length);
@@ -372,6 +372,7 @@ int policy_load(const struct policy_source *source, struct policy *policy, struc
 
     policy_init(policy);
     policy->file = source->file ? xstrdup(source->file) : NULL;
+    policy->program = source->program;
     policy->home = source->owner.home ? xstrdup(source->owner.home) : NULL;
     for (size_t i = 0; result == 0 && i < chain.count; i++)
         result = extend(&chain, &chain.links[i]);

@@ -12,6 +12,8 @@ struct policy_source {
     size_t length;
     const char *profile; /* replaces the one that the files extend, unless NULL */
     struct policy_owner owner;
+    const char *fallback; /* the profile if nothing names one; NULL for the default */
+    const char *program;  /* see struct policy */
 };
 
 /* Starts `policy`, which the caller frees even after a failure. */

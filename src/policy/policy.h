@@ -40,6 +40,7 @@ struct policy {
     char *file;                /* NULL without one */
     struct strlist files;      /* it and those that it extends, as absolute paths */
     const char *profile;       /* the name of the one that it starts from */
+    const char *program;       /* the file name of the command of `run`, or NULL */
     struct strlist inherited;  /* see inherited.h */
     char *home;                /* what "~" stands for */
     struct policy_rule *rules; /* indexed by rule number; enum lg_rule comes first */

@@ -1,5 +1,6 @@
 #include "subjects/subject.h"
 
+#include "subjects/agents/agents.h"
 #include "subjects/cgroups/cgroups.h"
 #include "subjects/cloud/cloud.h"
 #include "subjects/commands/commands.h"
@@ -15,7 +16,8 @@
 
 /*
  * Each is asked in this order. Git comes before files, whose paths spare the job's checkout, and
- * both before work, which keeps the trees that they have found.
+ * both before work, which keeps the trees that they have found. Agents come last, and reword
+ * the others' advice.
  */
 const struct subject *const subjects[] = {
     &signals_subject,
@@ -30,6 +32,7 @@ const struct subject *const subjects[] = {
     &containers_subject,
     &relay_subject,
     &cloud_subject,
+    &agents_subject,
     NULL,
 };
 

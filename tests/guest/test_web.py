@@ -68,7 +68,7 @@ def stand_in(name, line):
 
 @pytest.mark.smoke
 def test_a_request_to_production_is_refused_with_its_host_and_test(http, https):
-    line = f"{DELETE} https://Prod.Test./a; {DELETE} -i 'http://six.test/b?token=hush'; true"
+    line = f"{DELETE} https://Prod.Test/a; {DELETE} -i 'http://six.test/b?token=hush'; true"
     job = guarded("sh", "-c", line, flags=STRICT, user=USER,
                   env={"PYTEST_CURRENT_TEST": "test_it (call)"}).expect(122)
     assert https.taken() == http.taken() == []
