@@ -31,6 +31,12 @@ $(NODE_MODULES): tests/tools/npm/package.json tests/tools/npm/package-lock.json
 	@mkdir -p $(BUILD)/npm && cp $^ $(BUILD)/npm
 	cd $(BUILD)/npm && npm ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
 
+# Over a gigabyte, and only for the suite `agents`.
+AGENTS := $(BUILD)/agents/node_modules/.package-lock.json
+$(AGENTS): tests/tools/agents/package.json tests/tools/agents/package-lock.json
+	@mkdir -p $(BUILD)/agents && cp $^ $(BUILD)/agents
+	cd $(BUILD)/agents && npm ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
+
 # Debian 12 has neither Compose 2 nor buildx.
 DOCKER_PLUGINS := $(BUILD)/conda/bin/docker-compose
 $(DOCKER_PLUGINS):
@@ -54,6 +60,7 @@ TEST_INPUTS = guest-inputs $(if $(runs_guest),npm-packages runner-suites $(HEADR
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_runner_labels)),$(NEXTEST)) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_database_clients)),database-inputs) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_fetchers)$(call runs_file,test_web_clients)),web-inputs) \
+	$(if $(and $(filter test-all agents,$@ $(SUITES)),$(call runs_suite,agents),$(call runs_file,test_real_agents)),$(AGENTS)) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_sudo_rs)),$(SUDO_RS)) \
 	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \

@@ -18,6 +18,7 @@ MARKERS = [
     "smoke: runs in `make test` on every kernel that its other markers allow",
     "preempt: runs under preempt=full, on both back ends, and nowhere else",
     "systemd: runs under systemd, on both back ends, and nowhere else",
+    "agents: runs real coding agents, on a CPU that suits them, and nowhere else",
     "slow: runs in `make test-all` only",
     "no_guard: starts on a machine with no guard, not even the sentinel",
     f"time_limit(seconds): may take longer than {TIME_LIMIT} s",

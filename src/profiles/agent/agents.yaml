@@ -52,6 +52,6 @@ agents:
           },
         });
 
-  # It has no hooks.
+  # It has no hooks. Its cache in the checkout is a database, which would count as precious.
   - program: aider
-    state: [~/.aider]
+    state: [~/.aider, "**/.aider.tags.cache.v3", "**/.aider.tags.cache.v4"]

@@ -63,19 +63,23 @@ static const char *words_for(json_object *event, const char *advice)
 }
 
 /* `protect` takes each --allow-* flag. No flag switches a whole rule off in a running guard. */
-static void add_command(struct text *text, const char *guard, json_object *allow)
+static void add_command(struct text *text, const struct spec *spec, json_object *allow)
 {
     const struct setting *setting = setting_find(json_get_text(allow, "key"));
 
     if (!setting || !starts_with(setting->flag.name ?: "", "allow-"))
         return;
 
-    AUTO_FREE char *value = shell_word(json_get_text(allow, "value"));
+    /* In another terminal, or under sudo, "~" may be another home. */
+    const char *entry = json_get_text(allow, "value");
+    bool in_home = spec->home && (same_string(entry, "~") || starts_with(entry, "~/"));
+    AUTO_FREE char *whole = xasprintf("%s%s", in_home ? spec->home : "", entry + in_home);
+    AUTO_FREE char *value = shell_word(whole);
 
     text_addf(text,
               " To open %s, the user can run in another terminal: "
               "liveguard-bpf protect %s --%s %s",
-              json_get_text(allow, "opens"), guard, setting->flag.name, value);
+              json_get_text(allow, "opens"), spec->name, setting->flag.name, value);
 }
 
 void agents_advise(const struct denial *denial)
@@ -92,6 +96,6 @@ void agents_advise(const struct denial *denial)
     if (!words && !json_get(event, "allow"))
         return;
     text_addf(&because, "%s.", words ?: advice);
-    add_command(&because, denial->spec->name, json_get(event, "allow"));
+    add_command(&because, denial->spec, json_get(event, "allow"));
     denial_advise(denial, because.data);
 }
