@@ -7,7 +7,7 @@
     extern const char profile_text_##name[] __attribute__((visibility("hidden")));                 \
     __asm__(".pushsection .rodata\n"                                                               \
             "profile_text_" #name ":\n"                                                            \
-            ".incbin \"" LG_PROFILES_DIR "/" #name ".yaml\"\n"                                            \
+            ".incbin \"" LG_PROFILES_DIR "/" #name ".yaml\"\n"                                     \
             ".byte 0\n"                                                                            \
             ".popsection");
 LG_PROFILES

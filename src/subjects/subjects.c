@@ -20,20 +20,13 @@
  * the others' advice.
  */
 const struct subject *const subjects[] = {
-    &signals_subject,
-    &commands_subject,
-    &git_subject,
-    &files_subject,
-    &work_subject,
-    &services_subject,
-    &cgroups_subject,
-    &network_subject,
-    &databases_subject,
-    &containers_subject,
-    &relay_subject,
-    &cloud_subject,
-    &agents_subject,
-    NULL,
+    &signals_subject,   &commands_subject,
+    &git_subject,       &files_subject,
+    &work_subject,      &services_subject,
+    &cgroups_subject,   &network_subject,
+    &databases_subject, &containers_subject,
+    &relay_subject,     &cloud_subject,
+    &agents_subject,    NULL,
 };
 
 _Static_assert(sizeof(subjects) / sizeof(*subjects) <= SUBJECTS_MAX, "raise SUBJECTS_MAX");

@@ -114,7 +114,7 @@ def test_names_that_do_not_resolve_cost_one_wait(sinks):
             """, timeout=60).expect(0)
         assert b"gone-11" in server.arrived()
     assert arrived(sinks[6379][:1], 10) == b"hi\n"
-    assert job.stderr == ""
+    assert job.stderr == "liveguard: policy policy.yaml\n"
 
 
 def test_one_datagram_socket_is_judged_for_each_destination(sinks):

@@ -73,7 +73,7 @@ def test_a_request_to_production_is_refused_with_its_host_and_test(http, https):
                   env={"PYTEST_CURRENT_TEST": "test_it (call)"}).expect(122)
     assert https.taken() == http.taken() == []
     assert f"denied send to prod.test:443 at {THERE}:443\n" in job.stderr
-    assert 'connect: {allow: ["prod.test:443"]}' in job.stderr and "in test_it" in job.stderr
+    assert "connect: {allow: [prod.test:443]}" in job.stderr and "in test_it" in job.stderr
     assert job.stdout.startswith("HTTP/1.1 403 liveguard: denied request to six.test:80")
     assert "Mock the call" in job.stdout and "hush" not in job.stdout + job.stderr
     assert [event["target"]["host"] for event in job.events] == ["prod.test", "six.test"]
@@ -232,8 +232,7 @@ def test_an_audit_or_a_waiver_lets_it_pass_and_names_the_host(http):
 def test_nothing_passes_while_the_relay_is_dead(http):
     job = Shell(flags=[*STRICT, "--allow-connect=*.registry.test"], user=USER)
     worker = wait_for(lambda: job.worker("lg-relay-data"), "the relay's worker")
-    for pid in job.child_named("liveguard-relay"), worker:
-        os.kill(pid, signal.SIGKILL)
+    os.kill(job.child_named("liveguard-relay"), signal.SIGKILL)
     wait_for(lambda: not is_running(worker), "its end")
     assert job.ask(f"{DELETE} prod.test; echo $?") != "0"
     assert job.ask("curl -s registry.test; echo") == "served"
