@@ -42,6 +42,7 @@ enum lg_guard_flag {
     LG_GUARD_ENV = 1 << 1,      /* the policy engages session variables */
     LG_GUARD_UNITS = 1 << 2,    /* some unit is protected */
     LG_GUARD_SHELTERS = 1 << 3, /* something protected may live inside the job */
+    LG_GUARD_ENGINE = 1 << 4,   /* its member may use root's container engine */
 };
 
 enum lg_phase {
@@ -77,6 +78,16 @@ struct lg_ledger {
     char name[LG_NAME_MAX + 8];
 };
 
+/* The maps that all guards fill. One member of the service may take a quarter of each. */
+enum lg_stock {
+    LG_STOCK_PIDS,
+    LG_STOCK_MARKS,
+    LG_STOCK_PAGES,
+    LG_STOCKS,
+};
+
+#define LG_MEMBER_SHARE(limit) ((limit) / 4)
+
 struct lg_guard {
     __u32 id; /* 0 unless enforcing. First in every layout, so that any build can clear it. */
     __u32 flags;
@@ -93,6 +104,9 @@ struct lg_guard {
     __u64 lost;
     struct lg_ledger ledger;
     __u64 place_generation; /* rises after a change to what a directory hands down */
+    __u32 amendments;
+    __u32 member;          /* the user for whom the service made it, or 0 if root did */
+    __u32 held[LG_STOCKS]; /* counted only for a member */
 };
 
 struct lg_shared {
@@ -103,7 +117,8 @@ struct lg_shared {
     __u32 uses_lsm;
     __u32 copies;
     __u8 filter[LG_FILTER_SLOTS];
-    __u32 hooked_rules; /* those whose own hooks are attached */
+    __u32 loaded_rules; /* those whose own hooks are loaded */
+    __u32 hooked_rules; /* and attached */
 };
 
 /* Bits 1 to 23 are for what git is about. */
@@ -153,7 +168,7 @@ struct lg_pid_key {
 enum lg_mark_kind {
     LG_MARK_CGROUP,         /* guard 0; cgroup id -> guard id */
     LG_MARK_ANCHOR,         /* place -> enum lg_anchor, with the filter slot above */
-    LG_MARK_UNIT_TABLE,     /* 0 -> the enum lg_table that is in use */
+    LG_MARK_NAMES_TABLE,    /* the enum lg_table of a list -> the one that holds it now */
     LG_MARK_RETRACTED,      /* an event's number -> true, from the hooks to the drain */
     LG_MARK_LABEL_VARIABLE, /* text of the name -> its rank */
     LG_MARK_LABEL_SCRIPT,   /* text of the name -> the operand that is the label */

@@ -12,12 +12,6 @@ enum {
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
-struct cred___owner {
-    struct {
-        __u32 val;
-    } fsuid;
-};
-
 struct kernfs_iattrs {
     struct {
         __u32 val;

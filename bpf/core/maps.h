@@ -105,12 +105,50 @@ GLOBAL u64 mark_get(u32 guard, u32 kind, u64 hash)
     return mark_lookup(guard, kind, hash);
 }
 
-/* It stays until the guard ends. */
-GLOBAL int mark_set(u32 guard, u32 kind, u64 hash, u64 value)
-{
-    struct lg_mark_key key = {guard, kind, hash};
+struct member_marks {
+    u64 member;
+    u64 count;
+};
 
+static long member_marks_step(u32 slot, struct member_marks *sum)
+{
+    const struct lg_guard *guard = bpf_map_lookup_elem(&guards, &slot);
+
+    if (guard && guard->id && guard->member == sum->member)
+        sum->count += guard->held[LG_STOCK_MARKS];
+    return LOOP_GO_ON;
+}
+
+/* It stays until the guard ends. */
+GLOBAL int mark_set(u32 id, u32 kind, u64 hash, u64 value)
+{
+    struct lg_mark_key key = {id, kind, hash};
+    struct lg_guard *guard = guard_get(id);
+
+    if (guard && guard->member && !bpf_map_lookup_elem(&marks, &key)) {
+        struct member_marks sum = {guard->member, unknown_zero()};
+
+        slow_loop(LG_GUARDS_MAX, member_marks_step, &sum);
+        if (sum.count >= LG_MEMBER_SHARE(LG_MARKS_MAX))
+            return -E2BIG;
+        __sync_fetch_and_add(&guard->held[LG_STOCK_MARKS], 1);
+    }
     return (int)bpf_map_update_elem(&marks, &key, &value, BPF_ANY);
+}
+
+INLINE void mark_delete(u32 id, u32 kind, u64 hash)
+{
+    struct lg_guard *guard = guard_get(id);
+
+    if (!bpf_map_delete_elem(&marks, &(struct lg_mark_key){id, kind, hash}) && guard &&
+        guard->member)
+        __sync_fetch_and_add(&guard->held[LG_STOCK_MARKS], -1);
+}
+
+/* The table that holds this list of globs now. */
+INLINE u32 names_table(u32 guard, enum lg_table list)
+{
+    return mark_get(guard, LG_MARK_NAMES_TABLE, list) ?: list;
 }
 
 GLOBAL u32 made_get(u32 guard, u32 kind, u64 hash)
@@ -147,6 +185,11 @@ INLINE u32 page_word(const struct lg_page *page, u32 index)
 GLOBAL u32 table_word(u32 guard, u32 table, u32 index)
 {
     return page_word(table_page(guard, table, index), index);
+}
+
+INLINE u8 table_byte(u32 guard, u32 table, u32 at)
+{
+    return table_word(guard, table, at / 4) >> at % 4 * 8;
 }
 
 #define RULE_WORD(guard, rule, field, word)                                                        \

@@ -6,6 +6,7 @@
 
 #include "core/contained.h"
 #include "core/job.h"
+#include "core/member.h"
 #include "core/process_scope.h"
 #include "core/stranger.h"
 
@@ -103,10 +104,12 @@ GLOBAL int task_adopt_contained(u64 task)
 
     if (!container || !entry)
         return 0;
-    entry->flags |= LG_TASK_CONTAINED;
-    entry->container = key;
     for_each_guard(id, container)
-        task_join(task, id);
+        if (guard_may_adopt_container(id)) {
+            entry->flags |= LG_TASK_CONTAINED;
+            entry->container = key;
+            task_join(task, id);
+        }
     return 0;
 }
 

@@ -8,7 +8,7 @@
 /* The number of the table that holds the guard's protected units, or 0. */
 INLINE u32 protected_units(u32 guard)
 {
-    return mark_get(guard, LG_MARK_UNIT_TABLE, 0);
+    return mark_get(guard, LG_MARK_NAMES_TABLE, LG_TABLE_UNITS);
 }
 
 struct unit_search {

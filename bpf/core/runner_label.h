@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/act.h"
+#include "core/member.h"
 #include "core/scratch.h"
 
 /* A step reads a byte of an argument or of a name, or a piece of a value. */
@@ -124,7 +125,7 @@ GLOBAL int label_find(u32 buffer)
     scan->end = scan->strings[1];
     label_scan_next_string(scan);
     slow_loop(LABEL_ARGUMENT_STEPS, label_argument_step, &scan);
-    if (scan->found)
+    if (scan->found || !guard_may_steer(scan->name.guard))
         return false;
 
     scan->name.kind = LG_MARK_LABEL_VARIABLE;

@@ -97,11 +97,6 @@ INLINE struct scope_tally *scope_tally_of(u32 id, u32 flags)
     return scope && tally < LG_TALLIES ? &scope->tallies[tally] : NULL;
 }
 
-INLINE int answer_table_byte(u32 guard, enum lg_table table, u32 at)
-{
-    return answer((u8)(table_word(guard, table, at / 4) >> at % 4 * 8));
-}
-
 GLOBAL int scope_report(u32 id, u32 op, u32 flags, u64 part)
 {
     struct scope_tally *tally = scope_tally_of(id, flags);
@@ -112,7 +107,7 @@ GLOBAL int scope_report(u32 id, u32 op, u32 flags, u64 part)
         return byte < 0 ? byte : answer(byte);
     }
     if (tally && op == LG_SCOPE_PROGRAM)
-        return answer_table_byte(tally->last_rule >> 32, LG_TABLE_PROGRAM, part);
+        return answer(table_byte(tally->last_rule >> 32, LG_TABLE_PROGRAM, part));
     if (!tally || part > LG_RULE_ID_MAX)
         return answer(0);
     if (op == LG_SCOPE_DENIALS)
@@ -196,7 +191,7 @@ GLOBAL int scope_control(u64 siginfo, const struct lg_task *job)
         return scope_report(job->scope, request.op, request.flags, request.argument);
     case LG_SCOPE_RECORD:
         return job_includes(job, request.flags)
-                   ? answer_table_byte(request.flags, LG_TABLE_RECORD, request.argument)
+                   ? answer(table_byte(request.flags, LG_TABLE_RECORD, request.argument))
                    : -ENOENT;
     case LG_SCOPE_NESTING:
         return answer(scope_depth(job->scope));

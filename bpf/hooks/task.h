@@ -104,6 +104,28 @@ int lg_census(struct bpf_iter__task *context)
     return 0;
 }
 
+static long forget_task_step(void *map __attribute__((unused)), const u64 *task)
+{
+    task_forget(*task);
+    return LOOP_GO_ON;
+}
+
+static long forget_stranger_step(void *map, const struct lg_pid_key *key)
+{
+    if (bpf_map_delete_elem(map, key) == 0)
+        __sync_fetch_and_add(&stranger_count, -1);
+    return LOOP_GO_ON;
+}
+
+/* Run before the first guard: while the hooks were detached, nobody saw the listed tasks go. */
+SEC("syscall")
+int lg_forget_tasks(void *context __attribute__((unused)))
+{
+    bpf_for_each_map_elem(&tasks, forget_task_step, NULL, 0);
+    bpf_for_each_map_elem(&strangers, forget_stranger_step, NULL, 0);
+    return 0;
+}
+
 /* Makes its reader the loader's test process. No child inherits that, and it ends with the task. */
 SEC("iter/task")
 int lg_prove(struct bpf_iter__task *context)

@@ -36,7 +36,7 @@ LG_FUNCTION int lg_name_search_advance(struct lg_name_search *search)
     }
 
     __u8 byte = search->at < search->length ? lg_byte_at(search->name + search->at++) : 0;
-    bool ends_word = byte == '/' && search->kind == LG_TABLE_SOCKETS;
+    bool ends_word = byte == '/' && (search->kind & ~1U) == LG_TABLE_SOCKETS;
     __u32 state =
         lg_row_step(search->table, search->kind, LG_ROW(search->state), ends_word ? 0 : byte);
 

@@ -60,11 +60,11 @@ enum lg_table {
     LG_TABLE_COMMANDS,
     LG_TABLE_ENV,
     LG_TABLE_RULES,
-    LG_TABLE_UNITS,
-    LG_TABLE_UNITS_OTHER, /* the two take turns */
-    LG_TABLE_DATABASES,
-    LG_TABLE_DATABASE_SOCKETS,
-    LG_TABLE_SOCKETS, /* of connect.allow */
     LG_TABLE_PROGRAM, /* these two are bytes: see kernel/legend.h */
     LG_TABLE_RECORD,
+    /* Lists of globs. Each takes turns with the next number, so that it changes in one step. */
+    LG_TABLE_UNITS = 6,
+    LG_TABLE_DATABASES = 8,
+    LG_TABLE_DATABASE_SOCKETS = 10,
+    LG_TABLE_SOCKETS = 12, /* of connect.allow */
 };

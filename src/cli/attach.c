@@ -7,7 +7,6 @@
 #include "spec/anchors.h"
 #include "subjects/cgroups/cgroups.h"
 #include "subjects/commands/commands.h"
-#include "subjects/containers/containers.h"
 #include "sys/cgroup.h"
 #include "sys/command.h"
 #include "sys/errand.h"
@@ -17,7 +16,6 @@ struct attach_flags {
     const char *cgroup;
     const char *name;
     const char *engine;
-    struct strlist containers;
 };
 
 static const struct cli_option attach_options[] = {
@@ -30,16 +28,13 @@ static const struct cli_option attach_options[] = {
     {"engine", "URL|auto",
      "the container engine that the job uses (default: auto, the one that the docker CLI would)",
      false, CLI_INTO(attach_flags, engine)},
-    {"allow-container", "GLOB|ID",
-     "let the job change these containers too, such as the services that its runner started", true,
-     CLI_INTO(attach_flags, containers)},
     {0},
 };
 
 static int create(void *spec, struct text *reply, struct error *error)
 {
     struct new_guard created;
-    int r = guard_create(spec, &created, error);
+    int r = guard_create(spec, -1, &created, error);
 
     text_add_bytes(reply, &created, sizeof(created));
     return r;
@@ -129,7 +124,6 @@ static int attach_main(const struct cli_args *args)
                              &error);
     if (r < 0)
         return error_print(&error, policy_status(r));
-    strlist_add_all(VALUES(&spec, containers_allow), &flags->containers);
     if (VALUES(&args->policy, strip_env)->count)
         notice("--strip-env does nothing here, since attach launches nothing; --session-env does");
     if (VALUES(&args->policy, memory_max)->count)

@@ -24,7 +24,7 @@ static int print_target(const struct lg_event *raw, size_t size)
     struct error error;
 
     /* It names the paths, and says what must be masked. */
-    if (legend_read_record(raw->guard, &spec, &error) < 0)
+    if (legend_read_own_record(raw->guard, &spec, &error) < 0)
         return error_printf(EXIT_FAILURE, "describe: %s", error.text);
 
     AUTO_JSON json_object *event = encode_kernel_event(&spec, raw, size);

@@ -4,6 +4,7 @@
 #include "events/describe.h"
 #include "events/reader.h"
 #include "guard/guard.h"
+#include "kernel/idle.h"
 #include "run/orphans.h"
 #include "sys/cgroup.h"
 #include "sys/errand.h"
@@ -163,7 +164,9 @@ static int detach_main(const struct cli_args *args)
 
     int status = detach_chosen(flags, chosen, count, &report);
 
-    return guards_tidy(&error) < 0 ? error_print(&error, status ? status : EXIT_FAILURE) : status;
+    if (guards_tidy(&error) < 0 || (flags->all && idle_unload(&error) < 0))
+        return error_print(&error, status ? status : EXIT_FAILURE);
+    return status;
 }
 
 CLI_VERB(detach_verb) = {
@@ -171,8 +174,9 @@ CLI_VERB(detach_verb) = {
     .position = 30,
     .operands = "[NAME]",
     .summary = "end a guard",
-    .description = "Ends a guard, logs its last events and prints a summary. With the last guard, "
-                   "the programs and pins go too. The log stays.",
+    .description =
+        "Ends a guard, logs its last events and prints a summary. With the last guard, "
+        "the programs are detached, and after --all they are unloaded too. The log stays.",
     .example = "sudo liveguard-bpf detach ci-41 --kill --fail-on-denial",
     .options = detach_options,
     .flags_size = sizeof(struct detach_flags),

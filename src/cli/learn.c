@@ -6,6 +6,7 @@
 #include "events/draft.h"
 #include "events/reader.h"
 #include "guard/guard.h"
+#include "guard/scribe.h"
 #include "policy/paths.h"
 #include "spec/spec.h"
 
@@ -17,7 +18,7 @@ struct learn_flags {
 };
 
 static const struct cli_option learn_options[] = {
-    {"report", "FILE", "read this report of JSON lines instead of a log; needs no root", false,
+    {"report", "FILE", "read this report of JSON lines instead of a log", false,
      CLI_INTO(learn_flags, report)},
     {"write", NULL, "add the entries to .liveguard.yaml, which keeps all that it has", false,
      CLI_INTO(learn_flags, write)},
@@ -58,11 +59,7 @@ static int read_log(const char *wanted, struct lessons *lessons, struct error *e
 {
     AUTO_FREE char *name = wanted ? xstrdup(wanted) : NULL;
 
-    if (geteuid() != 0)
-        return error_set(error, EPERM,
-                         "the logs need root.\n  Run it again with sudo, or give --report FILE.");
-
-    int r = guards_tidy(error);
+    int r = geteuid() == 0 ? guards_tidy(error) : scribe_await(wanted, error);
 
     if (r == 0 && !name)
         r = log_newest(&name, error);
@@ -171,7 +168,8 @@ CLI_VERB(learn_verb) = {
     .description =
         "Reads the events of an enforced or audited run, and prints the smallest policy under "
         "which they would have passed. What looks like the accident itself comes out as a comment, "
-        "for a person to decide. With neither NAME nor --report, it reads the newest log.",
+        "for a person to decide. With neither NAME nor --report, it reads the newest log. Without "
+        "root, that is one of your own.",
     .example = "liveguard-bpf run --profile strict --audit --report run.jsonl -- pytest\n"
                "liveguard-bpf learn --report run.jsonl --write",
     .options = learn_options,

@@ -3,7 +3,9 @@
 #include "base/alloc.h"
 #include "cli/caller.h"
 #include "guard/amend.h"
+#include "policy/layer.h"
 #include "policy/paths.h"
+#include "service/client.h"
 #include "subjects/files/files.h"
 #include "subjects/git/git.h"
 #include "subjects/services/services.h"
@@ -14,6 +16,9 @@ struct protect_flags {
     struct strlist checkout;
     struct strlist path;
     struct strlist allow_write;
+    struct strlist allow_connect;
+    struct strlist allow_database;
+    struct strlist allow_container;
     const char *policy;
     const char *allow_write_of;
 };
@@ -26,6 +31,12 @@ static const struct cli_option protect_options[] = {
     {"path", "PATH", "a file or a tree, which need not exist", true, CLI_INTO(protect_flags, path)},
     {"allow-write", "PATH", "an entry of write.allow, where the job may write", true,
      CLI_INTO(protect_flags, allow_write)},
+    {"allow-connect", "ENDPOINT", "an entry of connect.allow, which the job may talk to", true,
+     CLI_INTO(protect_flags, allow_connect)},
+    {"allow-database", "GLOB", "an entry of databases.allow, which the job may change", true,
+     CLI_INTO(protect_flags, allow_database)},
+    {"allow-container", "GLOB|ID", "an entry of containers.allow, which the job may change", true,
+     CLI_INTO(protect_flags, allow_container)},
     {"policy", "FILE", "each path that this policy protects, with the caller's ~", false,
      CLI_INTO(protect_flags, policy)},
     {"allow-write-of", "FILE", "each entry of this policy's write.allow, with the caller's ~",
@@ -47,6 +58,30 @@ static int read_paths(const struct strlist *typed, const struct user *caller, st
         strlist_push(paths, path);
     }
     return 0;
+}
+
+/* As `run` reads the flag of that name. */
+static int read_exceptions(const struct strlist *typed, const char *key,
+                           struct amendment *amendment, struct error *error)
+{
+    const struct setting *setting = setting_find(key);
+    const struct policy_owner owner = {user_home(amendment->caller) ?: "/",
+                                       .uid = amendment->caller->uid};
+    CLEANUP(policy_free) struct policy policy = {0};
+    int r = 0;
+
+    strlist_for_each(text, typed)
+        r = r < 0 ? r
+                  : layer_apply(&(struct policy_layer){&policy, .owner = &owner}, setting, text,
+                                error);
+    strlist_add_all(values_of(&amendment->values, setting), values_of(&policy.values, setting));
+    return r < 0 ? error_prefix(error, r, "--%s: ", setting->flag.name) : 0;
+}
+
+static bool names_nothing(const struct amendment *amendment)
+{
+    for_each_setting(setting) if (values_of(&amendment->values, setting)->count) return false;
+    return !amendment->pid_count;
 }
 
 static int read_items(const struct protect_flags *flags, struct amendment *amendment,
@@ -71,6 +106,12 @@ static int read_items(const struct protect_flags *flags, struct amendment *amend
     if (r == 0)
         r = read_paths(&flags->allow_write, amendment->caller, VALUES(amendment, write_allow),
                        error);
+    if (r == 0)
+        r = read_exceptions(&flags->allow_connect, "connect.allow", amendment, error);
+    if (r == 0)
+        r = read_exceptions(&flags->allow_database, "databases.allow", amendment, error);
+    if (r == 0)
+        r = read_exceptions(&flags->allow_container, "containers.allow", amendment, error);
     return r < 0 ? r : read_paths(&flags->path, amendment->caller, VALUES(amendment, paths), error);
 }
 
@@ -102,16 +143,14 @@ static int amend_main(const struct cli_args *args)
         return cli_usage_error(args->verb, "the guard's name is missing");
     if (spec_check_name(amendment.guard, &error) < 0 || read_items(flags, &amendment, &error) < 0)
         return cli_usage_error(args->verb, "%s", error.text);
-    if (!(flags->pid.count + flags->unit.count + flags->checkout.count + flags->path.count +
-          flags->allow_write.count) &&
-        !flags->policy && !flags->allow_write_of)
-        return cli_usage_error(args->verb,
-                               "give --pid, --unit, --checkout, --path, --allow-write or --policy");
+    if (names_nothing(&amendment) && !flags->policy && !flags->allow_write_of)
+        return cli_usage_error(
+            args->verb, "give --pid, --unit, --checkout, --path, an --allow-… flag or --policy");
     if (flags->policy && read_policy(flags->policy, false, &amendment, &error) < 0)
         return error_print(&error, EXIT_USAGE);
     if (flags->allow_write_of && read_policy(flags->allow_write_of, true, &amendment, &error) < 0)
         return error_print(&error, EXIT_USAGE);
-    if (amendment_apply(&amendment, &error) < 0)
+    if (amendment_apply(&amendment, geteuid() == 0 ? &root_amender : &client_amender, &error) < 0)
         return error_print(&error, EXIT_FAILURE);
     if (protects)
         units_warn_of_idle(VALUES(&amendment, units));
@@ -123,7 +162,9 @@ CLI_VERB(protect_verb) = {
     .position = 40,
     .operands = "NAME",
     .summary = "add to what a running guard protects",
-    .description = "Protects more while the guard runs. If any item is refused, nothing changes.",
+    .description =
+        "Protects more, or lets more through, while the guard runs. If any item is refused, "
+        "nothing changes. After `setup`, your own runs need no sudo.",
     .example = "sudo liveguard-bpf protect ci-41 --unit postgresql.service",
     .options = protect_options,
     .flags_size = sizeof(struct protect_flags),

@@ -121,8 +121,8 @@ static int run_main(const struct cli_args *args)
     hold_closed_descriptors();
     if (user_caller(&caller, &error) < 0 ||
         (flags->user && user_find(flags->user, &other, &error) < 0) ||
-        caller_read_spec(&(struct request){&policy, flags->name, &caller, user}, &spec,
-                         &error) < 0 ||
+        caller_read_spec(&(struct request){&policy, flags->name, &caller, user}, &spec, &error) <
+            0 ||
         anchors_resolve_as(&caller, &spec, &error) < 0 ||
         (flags->user && anchors_resolve_as(user, &spec, &error) < 0) ||
         caller_open_report(flags->report, &report, &error) < 0)
@@ -139,7 +139,9 @@ CLI_VERB(run_verb) = {
     .description =
         "Runs the command in a fresh cgroup, where the kernel refuses what would harm the rest of "
         "the machine. Prints each denial as it happens, and ends the processes that the command "
-        "leaves behind. Without root it calls sudo for the privileged part alone. A coding agent that it knows by name gets the profile agent, unless the flags or the policy name one.\n"
+        "leaves behind. Without root it asks the service of `setup`, or else sudo, for the "
+        "privileged part alone. A coding agent that it knows by name gets the profile agent, "
+        "unless the flags or the policy name one.\n"
         "The exit status is the command's own if that is not 0, and otherwise 122 after a denial, "
         "or if the guard went before the job did. "
         "125 means that the command never started.",

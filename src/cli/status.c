@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "kernel/enforcer.h"
 #include "kernel/other_builds.h"
+#include "service/client.h"
 
 struct status_flags {
     bool json;
@@ -64,7 +65,7 @@ static void print_status(json_object *status)
         printf("  This back end is best effort under preemption (recursion_misses: %s).\n  %s\n",
                json_get_text(status, "recursion_misses"), ENFORCER_LSM_ADVICE);
     if (!json_count(json_get(status, "guards")))
-        puts("no guards");
+        puts(geteuid() == 0 ? "no guards" : "no guards of yours");
     json_for_each(guard, json_get(status, "guards"))
         print_guard(guard);
     json_for_each(guard, json_get(status, "damaged"))
@@ -75,11 +76,14 @@ static void print_status(json_object *status)
 static int status_main(const struct cli_args *args)
 {
     const struct status_flags *flags = args->flags;
-    AUTO_JSON json_object *status = NULL;
+    AUTO_TEXT struct text text = {0};
     struct error error;
 
-    if (status_gather(&status, &error) < 0)
+    if ((geteuid() == 0 ? status_gather(0, &text, &error) : client_status(&text, &error)) < 0)
         return error_print(&error, EXIT_FAILURE);
+
+    AUTO_JSON json_object *status = json_tokener_parse(text_string(&text));
+
     if (flags->json)
         puts(json_line(status));
     else
@@ -93,7 +97,7 @@ CLI_VERB(status_verb) = {
     .summary = "list the guards and their counters",
     .description =
         "Shows the back end, and each guard with its exact counters, its profile, and what was "
-        "added to that.",
+        "added to that. After `setup`, it shows your own without sudo.",
     .example = "sudo liveguard-bpf status --json",
     .options = status_options,
     .flags_size = sizeof(struct status_flags),

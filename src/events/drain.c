@@ -14,6 +14,7 @@
 #include "kernel/ring.h"
 #include "kernel/slot.h"
 #include "kernel/tentative.h"
+#include "sys/user.h"
 
 struct drain {
     const struct enforcer *enforcer;
@@ -111,8 +112,13 @@ static void take_event(const struct lg_event *raw, size_t size, void *context)
         after.last_number == raw->number)
         return;
 
-    AUTO_JSON json_object *event = encode_kernel_event(spec_of(drain, guard), raw, size);
+    const struct spec *spec = spec_of(drain, guard);
 
+    user_glance(guard.slot->member, spec->gid);
+
+    AUTO_JSON json_object *event = encode_kernel_event(spec, raw, size);
+
+    user_end_glance();
     if (tentative_is_retracted(drain->enforcer, raw))
         json_set_text(event, "action", "read-only");
     after.taken++;

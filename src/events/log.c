@@ -127,8 +127,17 @@ static int newest_first(const void *a, const void *b)
            (left->status.st_mtime > right->status.st_mtime);
 }
 
-static void prune_ended(int directory)
+static bool is_read_by(int directory, const char *name, int64_t reader)
 {
+    AUTO_CLOSE int log = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+    return acl_reader(log) == reader;
+}
+
+/* A member's logs displace only each other. */
+static void prune_ended(int directory, int64_t member)
+{
+    size_t shares = member ? LOG_MEMBER_SHARES : 1;
     AUTO_STRLIST struct strlist names = {0};
     AUTO_FREE struct old_file *files = NULL;
     size_t count = 0, empty = 0, filled = 0;
@@ -140,7 +149,8 @@ static void prune_ended(int directory)
         AUTO_FREE char *guard = xstrndup(name, strcspn(name, "."));
         struct old_file file = {.name = name};
 
-        if (starts_with(name + strlen(guard), SUFFIX) && !record_exists(guard) &&
+        if (starts_with(name + strlen(guard), SUFFIX) &&
+            (!member || is_read_by(directory, name, member)) && !record_exists(guard) &&
             fstatat(directory, name, &file.status, AT_SYMLINK_NOFOLLOW) == 0)
             *ARRAY_PUSH(files, count) = file;
     }
@@ -150,15 +160,16 @@ static void prune_ended(int directory)
         total += files[i].status.st_blocks * 512;
 
         bool is_surplus = files[i].status.st_size == 0
-                              ? ++empty > LOG_DIRECTORY_EMPTY_FILES
-                              : ++filled > LOG_DIRECTORY_FILES || total > LOG_DIRECTORY_BYTES;
+                              ? ++empty > LOG_DIRECTORY_EMPTY_FILES / shares
+                              : ++filled > LOG_DIRECTORY_FILES / shares ||
+                                    total > LOG_DIRECTORY_BYTES / (long long)shares;
 
         if (is_surplus)
             unlinkat(directory, files[i].name, 0);
     }
 }
 
-void log_retire(const char *name, bool remove_if_empty)
+void log_retire(const char *name, bool remove_if_empty, int64_t member)
 {
     AUTO_CLOSE int directory = log_open_directory(&(struct error){0});
     AUTO_FREE char *file = file_name(name, 0);
@@ -170,7 +181,7 @@ void log_retire(const char *name, bool remove_if_empty)
     if (status.st_size == 0 && remove_if_empty)
         unlinkat(directory, file, 0);
     else
-        prune_ended(directory);
+        prune_ended(directory, member);
 }
 
 int log_list(struct strlist *names, struct error *error)
@@ -200,7 +211,7 @@ int log_newest(char **name, struct error *error)
         AUTO_FREE char *path = xasprintf(LOG_DIRECTORY "/%s" SUFFIX, guard);
         struct stat status;
 
-        if (lstat(path, &status) < 0 || status.st_size == 0 ||
+        if (access(path, R_OK) < 0 || lstat(path, &status) < 0 || status.st_size == 0 ||
             status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec < newest)
             continue;
         newest = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;

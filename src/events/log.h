@@ -14,6 +14,8 @@
 #define LOG_DIRECTORY_BYTES (1LL << 30)
 #define LOG_DIRECTORY_FILES 4096
 #define LOG_DIRECTORY_EMPTY_FILES 256
+/* A member of the service has one of so many shares of each. */
+#define LOG_MEMBER_SHARES 8
 
 /* A place in a log that survives rotation. All zero is the start of the oldest generation. */
 struct log_position {
@@ -31,11 +33,12 @@ uint64_t log_identity(int fd);
 MUST_CHECK int log_start(const char *name, struct log_position *start, struct error *error);
 void log_rotate(const char *name);
 /* After a guard's end: wakes its readers, and keeps the directory within bounds. */
-void log_retire(const char *name, bool remove_if_empty);
+void log_retire(const char *name, bool remove_if_empty, int64_t member);
 
 /* The names of the guards that have a log. */
 MUST_CHECK int log_list(struct strlist *names, struct error *error);
-/* Replaces `name` with the log with events that was written to last, if there is one. */
+/* Replaces `name` with the log with events that we can read and that was written to last, if there
+ * is one. */
 MUST_CHECK int log_newest(char **name, struct error *error);
 /* A descriptor that becomes readable when any log changes, or -1 if the user's quota is used up. */
 int log_watch(void);

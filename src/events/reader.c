@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "events/acl.h"
 #include "events/unlogged.h"
 
 #define CHUNK 65536
@@ -55,7 +56,7 @@ static bool advance(struct log_reader *reader)
     for (int generation = 0; generation < LOG_GENERATIONS; generation++) {
         AUTO_CLOSE int fd = log_open(reader->name, generation, O_RDONLY, &(struct error){0});
 
-        if (fd < 0)
+        if (fd < 0 || (reader->member && acl_reader(fd) != reader->member))
             continue;
         if (log_identity(fd) != reader->position.file) {
             newer = log_identity(fd);

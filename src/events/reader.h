@@ -11,6 +11,7 @@ struct log_reader {
     size_t next;
     uint64_t cgroup; /* if not 0, it also gives that guard's events of unlogged.h */
     uint64_t unlogged_offset;
+    int64_t member; /* if not 0, it leaves out the files that this user could not read */
 };
 
 #define AUTO_LOG_READER CLEANUP(log_reader_free)

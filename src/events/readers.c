@@ -59,7 +59,7 @@ static void part_from_other_reader(const char *name, int64_t reader)
         return;
     /* Even an empty one cannot change hands, since its reader may hold it open. */
     if (lseek(log, 0, SEEK_END) == 0)
-        log_retire(name, true);
+        log_retire(name, true, 0);
     else
         log_rotate(name);
 }
@@ -83,6 +83,20 @@ int readers_start_log(const char *name, int64_t reader, struct log_position *sta
     else
         close_directory_if_unshared();
     return r;
+}
+
+int readers_check_name(const char *name, int64_t reader, struct error *error)
+{
+    for (int generation = 0; generation < LOG_GENERATIONS; generation++) {
+        AUTO_CLOSE int log = log_open(name, generation, O_RDONLY, &(struct error){0});
+
+        if (log >= 0 && acl_reader(log) != reader)
+            return error_set(error, EACCES,
+                             "the log named %s is not yours to read.\n  Choose another name. If "
+                             "that is no help, %s has no ACLs, and `run` needs sudo.",
+                             name, LOG_DIRECTORY);
+    }
+    return 0;
 }
 
 bool readers_include_us(const char *name)

@@ -11,6 +11,7 @@
 #include "events/readers.h"
 #include "guard/guard.h"
 #include "kernel/fill.h"
+#include "kernel/hooks.h"
 #include "kernel/host.h"
 #include "kernel/pins.h"
 #include "kernel/record.h"
@@ -19,7 +20,9 @@
 #include "kernel/start.h"
 #include "spec/anchors.h"
 #include "sys/cgroup.h"
+#include "sys/errand.h"
 #include "sys/memory.h"
+#include "sys/process.h"
 #include <fcntl.h>
 
 uint64_t guard_creation_rights(void)
@@ -102,19 +105,30 @@ static int place_job(struct spec *spec, char **from, struct error *error)
     /* The name alone could meet the cgroup of a detached job that still runs. */
     AUTO_FREE char *leaf = xasprintf("liveguard-%s-%lld", spec->name, (long long)spec->job);
     AUTO_FREE char *parent = NULL;
-    int r = spec->memory_max ? memory_find_parent(spec->cgroup, &parent, error) : 0;
+    int r = spec->memory_max ? memory_find_parent(spec->cgroup, spec->member, &parent, error) : 0;
 
     *from = spec->cgroup;
     spec->cgroup = path_join(parent ? parent : *from, leaf);
     return r;
 }
 
+/* A member could end the job, and have its PID reused, while we waited for the lock. */
+static int move_job(const struct spec *spec, int job, int cgroup, struct error *error)
+{
+    AUTO_FREE char *pid = xasprintf("%lld", (long long)spec->job);
+    int r = process_keeps_pid(job) ? file_write_at(cgroup, "cgroup.procs", pid) : -ESRCH;
+
+    if (r == 0 && !process_keeps_pid(job))
+        r = -ESRCH;
+    return r < 0
+               ? error_set(error, r, "cannot move the job into %s: %s", spec->cgroup, strerror(-r))
+               : 0;
+}
+
 static int enter_job(const struct spec *spec, const char *from, struct new_guard *created,
                      struct error *error)
 {
-    AUTO_FREE char *job = xasprintf("%lld", (long long)spec->job);
-
-    created->cgroup = cgroup_create(spec->cgroup, spec->uid, spec->gid, error);
+    created->cgroup = cgroup_create(spec->cgroup, error);
     if (created->cgroup < 0)
         return created->cgroup;
     flock(created->cgroup, LOCK_EX | LOCK_NB);
@@ -123,12 +137,9 @@ static int enter_job(const struct spec *spec, const char *from, struct new_guard
     int r =
         spec->memory_max ? memory_cap(created->cgroup, spec->memory_max, from, parent, error) : 0;
 
-    if (r < 0)
-        return r;
-    r = file_write_at(created->cgroup, "cgroup.procs", job);
-    return r < 0
-               ? error_set(error, r, "cannot move the job into %s: %s", spec->cgroup, strerror(-r))
-               : 0;
+    if (r == 0)
+        r = move_job(spec, created->job, created->cgroup, error);
+    return r < 0 ? r : cgroup_hand_over(created->cgroup, spec->uid, spec->gid, error);
 }
 
 static int activate(struct guard guard, struct spec *spec, struct new_guard *created,
@@ -165,6 +176,9 @@ static int build(struct guard guard, struct spec *spec, struct new_guard *create
 
     if (r == 0)
         r = readers_start_log(spec->name, spec->caller, &start, error);
+    /* Now for the file that has just been made. */
+    if (r == 0 && spec->member)
+        r = readers_check_name(spec->name, spec->member, error);
     if (r < 0)
         return r;
     spec->id = guard.slot->ledger.id;
@@ -183,6 +197,8 @@ static int validate(const struct enforcer *enforcer, struct spec *spec, struct n
 {
     int r = settle_name(spec, error);
 
+    if (r == 0 && spec->member)
+        r = readers_check_name(spec->name, spec->member, error);
     if (r < 0)
         return r;
     if (!spec->supervised) {
@@ -210,14 +226,14 @@ static int open_undamaged(struct enforcer *enforcer, struct error *error)
     return r < 0 ? r : open_undamaged(enforcer, error);
 }
 
-int guard_create(struct spec *spec, struct new_guard *created, struct error *error)
+int guard_create(struct spec *spec, int job, struct new_guard *created, struct error *error)
 {
     AUTO_ENFORCER(enforcer);
     struct guard guard = {0};
     struct error second;
     int r = host_require(error);
 
-    *created = (struct new_guard){.cgroup = -1};
+    *created = (struct new_guard){.cgroup = -1, .job = job};
     if (r == 0)
         r = anchors_resolve_rest(spec, error);
     if (r == 0)
@@ -227,9 +243,7 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     if (r == 0)
         r = enforcer_start(&enforcer, spec_rules_on(spec), error);
     if (r == 0)
-        r = roster_update(enforcer.build, error);
-    if (r == 0)
-        r = slot_claim(&enforcer, spec->name, spec->supervised, &guard, error);
+        r = slot_claim(&enforcer, spec, &guard, error);
     if (!guard.slot)
         return r;
     r = build(guard, spec, created, error);
@@ -247,4 +261,21 @@ int guard_create(struct spec *spec, struct new_guard *created, struct error *err
     enforcer_close(&enforcer);
     SUBJECTS_TELL(started, spec);
     return 0;
+}
+
+static int preload(void *context, struct text *reply, struct error *error)
+{
+    AUTO_ENFORCER(enforcer);
+    int r = host_require(error);
+
+    (void)context;
+    (void)reply;
+    if (r == 0)
+        r = guards_open(&enforcer, true, error);
+    return r < 0 || enforcer.loaded ? r : enforcer_start(&enforcer, HOOKS_OF_ALL_RULES, error);
+}
+
+int guards_preload(struct error *error)
+{
+    return errand_run((struct errand){preload, .apart = true}, NULL, error);
 }

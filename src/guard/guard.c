@@ -178,7 +178,7 @@ int guard_end(struct enforcer *enforcer, struct guard guard, struct counters *co
     if (has_record && spec.supervised)
         cgroup_remove(spec.cgroup);
     record_remove(guard.enforcer->build, name);
-    log_retire(name, spec.name_made_up);
+    log_retire(name, spec.name_made_up, guard.slot->member);
     slot_set_phase(guard, LG_FREE);
     return 0;
 }

@@ -57,13 +57,13 @@ static bool look_as(const struct user *user, struct search *search)
     return true;
 }
 
-char *lapses_find(const struct spec *spec)
+char *lapses_find(const struct spec *spec, bool for_root)
 {
     size_t count = count_paths(spec);
     struct search search = {spec, memset(xcalloc(count + 1, 1), LAPSE_UNKNOWN, count)};
     AUTO_USER struct user owner = {0};
 
-    if (count && look_as(NULL, &search) && strchr(search.lapses, LAPSE_UNKNOWN) &&
+    if (count && (!for_root || look_as(NULL, &search)) && strchr(search.lapses, LAPSE_UNKNOWN) &&
         spec->caller > 0) {
         user_by_id(spec->caller, &owner);
         look_as(&owner, &search);

@@ -14,6 +14,7 @@
 #include <string.h>
 
 struct roll {
+    uid_t viewer; /* 0 sees all */
     json_object *guards;
     struct spec *specs; /* of the first so many of them */
     size_t spec_count;
@@ -157,10 +158,10 @@ static json_object *paths_in_force(json_object *entry, const struct spec *spec,
     return list;
 }
 
-static void add_settings(json_object *entry, const struct spec *spec)
+static void add_settings(json_object *entry, const struct spec *spec, bool for_root)
 {
     json_object *added = json_set(entry, "added", json_object_new_object());
-    AUTO_FREE char *lapses = lapses_find(spec);
+    AUTO_FREE char *lapses = lapses_find(spec, for_root);
     const char *next = lapses;
 
     json_set(entry, "lapsed", json_object_new_array());
@@ -176,6 +177,14 @@ static void add_settings(json_object *entry, const struct spec *spec)
         inherited_leave_out(&spec->inherited, setting->name, put_at(entry, setting->status, value),
                             added);
     }
+}
+
+static bool is_shown(const struct roll *roll, struct guard guard)
+{
+    AUTO_SPEC struct spec spec = {0};
+
+    return !roll->viewer || guard.slot->member == roll->viewer ||
+           (record_read(guard, &spec, &(struct error){0}) == 0 && spec.caller == roll->viewer);
 }
 
 static int roll_under_lock(struct roll *roll, json_object *status, struct error *error)
@@ -199,6 +208,8 @@ static int roll_under_lock(struct roll *roll, json_object *status, struct error 
     {
         struct error damage;
 
+        if (!is_shown(roll, guard))
+            continue;
         if (guard_check(guard, &damage) < 0)
             add_damaged(status, guard.slot->ledger.name, damage.text);
         else if (r == 0)
@@ -206,32 +217,30 @@ static int roll_under_lock(struct roll *roll, json_object *status, struct error 
     }
     if (r == 0)
         r = other_builds_list(&enforcer, others, error);
-    json_for_each(record, others)
+    json_for_each(record, others) {
+        if (roll->viewer && json_get_number(record, "caller") != roll->viewer)
+            continue;
         if (json_get_bool(record, "damaged"))
             add_damaged(status, json_get_text(record, "name"), PINS_LOST);
         else
             add_other(roll, record);
+    }
     return r;
 }
 
-static int gather(void *context, struct text *reply, struct error *error)
+static int gather(void *viewer, struct text *reply, struct error *error)
 {
     AUTO_JSON json_object *status = json_object_new_object();
-    CLEANUP(roll_free) struct roll roll = {0};
+    CLEANUP(roll_free) struct roll roll = {.viewer = *(uid_t *)viewer};
     int r = roll_under_lock(&roll, status, error);
 
-    (void)context;
     for (size_t i = 0; r == 0 && i < roll.spec_count; i++)
-        add_settings(json_item(roll.guards, i), &roll.specs[i]);
+        add_settings(json_item(roll.guards, i), &roll.specs[i], !roll.viewer);
     text_add(reply, json_line(status));
     return r;
 }
 
-int status_gather(json_object **status, struct error *error)
+int status_gather(uid_t viewer, struct text *status, struct error *error)
 {
-    AUTO_TEXT struct text reply = {0};
-    int r = errand_run((struct errand){gather, .apart = true}, &reply, error);
-
-    *status = r < 0 ? NULL : json_tokener_parse(reply.data);
-    return r;
+    return errand_run((struct errand){gather, &viewer, .apart = true}, status, error);
 }

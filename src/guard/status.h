@@ -1,7 +1,10 @@
-/* The state of all guards, as `status --json` prints it. */
+/* The state of the guards, as `status --json` prints it. */
 #pragma once
 
-#include "base/error.h"
-#include "base/json.h"
+#include <sys/types.h>
 
-MUST_CHECK int status_gather(json_object **status, struct error *error);
+#include "base/error.h"
+#include "base/text.h"
+
+/* Only of those that `viewer` has made, unless that is root. */
+MUST_CHECK int status_gather(uid_t viewer, struct text *status, struct error *error);

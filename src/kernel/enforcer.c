@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "kernel/host.h"
+#include "kernel/idle.h"
 #include "kernel/load.h"
 #include "kernel/pins.h"
 #include "kernel/preemption.h"
@@ -123,8 +124,9 @@ bool enforcer_next_guard(const struct enforcer *enforcer, struct guard *guard)
 
 void enforcer_close(struct enforcer *enforcer)
 {
+    /* A table of tasks that has overflowed is never exact again. */
     if (enforcer->loaded && !enforcer_next_guard(enforcer, &(struct guard){0}))
-        enforcer_unload(enforcer);
+        (enforcer->shared->tasks_overflowed ? pins_remove : idle_enter)(enforcer->build);
     close_maps(enforcer);
     pins_unlock(&enforcer->lock);
     for (int64_t deadline = clock_ms() + AWAIT_MS; enforcer->awaited_count;) {

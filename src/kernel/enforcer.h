@@ -45,7 +45,7 @@ struct guard {
  * holder must be an errand or the helper, and may wait for nothing that a caller controls.
  */
 MUST_CHECK int enforcer_open(struct enforcer *enforcer, bool create, struct error *error);
-/* Unloads it if no guard is left, releases the lock, and waits a while for `awaited`. */
+/* Lets it idle if no guard is left, releases the lock, and waits a while for `awaited`. */
 void enforcer_close(struct enforcer *enforcer);
 bool enforcer_next_guard(const struct enforcer *enforcer, struct guard *guard);
 

@@ -57,6 +57,8 @@ static int fill_protections(struct guard guard, const struct spec *spec, struct 
         r = r < 0 ? r
                   : marks_set_table(guard.enforcer, guard.slot, each->number, each->table.words,
                                     each->table.count, error);
+    for_each_setting(setting) if (r == 0 && setting->table) r =
+        marks_set_names(guard, setting, &spec->values, error);
     if (r == 0)
         r = marks_replace(guard, &marks, comes_of_resolving, error);
     if (r == 0)
@@ -75,16 +77,13 @@ int fill_new_guard(struct guard guard, const struct spec *spec, struct error *er
     struct lg_guard *slot = enforcer_slot(guard.enforcer, guard.slot->ledger.id);
     int r = fill_rules(guard, spec, error);
 
-    slot->flags = spec->audit ? LG_GUARD_AUDIT : 0;
+    slot->flags = (spec->audit ? LG_GUARD_AUDIT : 0) | (spec->has_engine ? LG_GUARD_ENGINE : 0);
     slot->rule_count = spec->rule_count;
     slot->pids_max = spec->pids_max;
     if (r == 0)
         r = legend_install_program(guard, error);
     if (r == 0)
         r = fill_pids(guard, spec, error);
-    for_each_setting(setting) if (r == 0 && setting->table &&
-                                  values_of(&spec->values, setting)->count) r =
-        marks_set_names(guard, setting->table, setting, &spec->values, error);
     if (r == 0)
         r = SUBJECTS_ASK(install, guard, spec, error);
     return r < 0 ? r : fill_protections(guard, spec, error);
@@ -104,5 +103,6 @@ int fill_amended_guard(struct guard guard, const struct spec *old, const struct 
                   SUBJECTS_ASK(update, guard, old, &second) < 0))
         error_set(error, r, "%s\n  Part of the change could not be undone: %s", error->text,
                   second.text);
+    enforcer_slot(guard.enforcer, guard.slot->ledger.id)->amendments++;
     return r;
 }

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "layout.h"
+#include "spec/hashes.h"
 
 /* `protect` can switch the file rules on later, so no hook of theirs is left out. */
 static const struct hook hooks[] = {
@@ -67,6 +68,21 @@ const struct hook *hook_of_section(const char *section)
     return NULL;
 }
 
+size_t hook_number(const struct hook *hook)
+{
+    return hook - hooks;
+}
+
+const struct hook *hook_at(size_t number)
+{
+    return number < ARRAY_SIZE(hooks) ? &hooks[number] : NULL;
+}
+
+bool hook_is_for(const struct hook *hook, __u32 rules)
+{
+    return !hook->only_for || hook->only_for & rules;
+}
+
 char *hook_lsm_name(const struct hook *hook)
 {
     const char *name = hook->section + strlen("lsm/");
@@ -98,9 +114,9 @@ __u64 hooks_hash(void)
 {
     __u64 hash = LG_TEXT_SEED;
 
-    /* The object holds the sections, and what is loaded depends on no more than this. */
+    /* What is loaded, and the names of its pins, depend on no more than this. */
     for (const struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++)
-        hash = lg_name_step(lg_name_step(hash, hook->only_for),
+        hash = lg_name_step(lg_name_step(hash + hash_whole_name(hook->section), hook->only_for),
                             hook_copy_count(hook) << 16 | hook->for_sendpage << 2 |
                                 hook->optional << 1 | hook->returns_nothing);
     return hash;

@@ -3,6 +3,7 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "rules.h"
 
@@ -36,6 +37,10 @@ struct hook {
 
 /* NULL if the table has no such row. */
 const struct hook *hook_of_section(const char *section);
+/* A row's number, and the reverse, which is NULL past the last. */
+size_t hook_number(const struct hook *hook);
+const struct hook *hook_at(size_t number);
+bool hook_is_for(const struct hook *hook, __u32 rules);
 /* NAME for the section "lsm/NAME[/VARIANT]"; NULL for a tracepoint or an iterator. */
 char *hook_lsm_name(const struct hook *hook);
 /* Under fmod_ret, N copies of a program let nothing through while at most N tasks share a CPU. */

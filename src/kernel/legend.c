@@ -47,10 +47,10 @@ int legend_install_record(struct guard guard, const struct spec *spec, struct er
     return install(guard, LG_TABLE_RECORD, &bytes, error);
 }
 
-static bool fetch(__u32 guard, size_t at, void *bytes, size_t count)
+static bool fetch(struct legend_source source, size_t at, void *bytes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        int byte = liveguard_ask_(LG_SCOPE_RECORD, guard, at + i);
+        int byte = source.byte_at(source.context, at + i);
 
         if (byte < 0)
             return false;
@@ -59,18 +59,28 @@ static bool fetch(__u32 guard, size_t at, void *bytes, size_t count)
     return true;
 }
 
-int legend_read_record(__u32 guard, struct spec *spec, struct error *error)
+static int ask_from_job(const void *guard, size_t at)
+{
+    return liveguard_ask_(LG_SCOPE_RECORD, *(const __u32 *)guard, at);
+}
+
+int legend_read_own_record(__u32 guard, struct spec *spec, struct error *error)
+{
+    return legend_read_record((struct legend_source){ask_from_job, &guard}, spec, error);
+}
+
+int legend_read_record(struct legend_source source, struct spec *spec, struct error *error)
 {
     struct head head;
 
-    if (!fetch(guard, 0, &head, sizeof(head)))
+    if (!fetch(source, 0, &head, sizeof(head)))
         return error_set(error, ENOENT, "this process is not under the guard that denied it");
 
     AUTO_FREE Bytef *packed = xcalloc(head.packed_bytes + 1UL, 1);
     uLongf length = head.plain_bytes;
     AUTO_TEXT struct text plain = {xcalloc(length + 1, 1), length, length + 1};
 
-    if (!fetch(guard, sizeof(head), packed, head.packed_bytes) ||
+    if (!fetch(source, sizeof(head), packed, head.packed_bytes) ||
         uncompress((Bytef *)plain.data, &length, packed, head.packed_bytes) != Z_OK)
         return error_set(error, ESTALE, "the guard has changed or ended meanwhile");
     return spec_decode(&plain, SPEC_PINNED, spec, error);

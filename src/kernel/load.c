@@ -12,15 +12,14 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "casts.h"
+#include "kernel/attach.h"
 #include "kernel/pins.h"
-#include "kernel/release.h"
 #include "kernel/targets.h"
 #include "kernel/vocabulary.h"
 #include "liveguard.skel.h"
 #include "spec/hashes.h"
-#include "sys/cgroup.h"
 
-/* Each has its own copy of the kernel's types, and attaching is serial, so more gain little. */
+/* Each has its own copy of the kernel's types, so more gain little. */
 #define WORKERS_MAX 4
 
 /* A thread that loads its share of the programs. The kernel verifies them side by side. */
@@ -78,7 +77,7 @@ int load_open(struct targets *targets, unsigned copy, __u32 rules, struct livegu
             bpf_program__set_expected_attach_type(program, UNIX_CONNECT);
         }
         bpf_program__set_autoload(program, !target->missing && copy < hook_copy_count(hook) &&
-                                               (!hook->only_for || hook->only_for & rules) &&
+                                               hook_is_for(hook, rules) &&
                                                (!hook->for_sendpage || targets->has_sendpage));
     }
     return 0;
@@ -99,20 +98,12 @@ static int share_maps(const char *build, struct liveguard_bpf *skeleton, struct 
     return 0;
 }
 
-static int run_once(const struct bpf_program *program, struct error *error)
+static char *program_path(const char *build, const struct bpf_program *program, unsigned copy)
 {
-    LIBBPF_OPTS(bpf_test_run_opts, run);
+    AUTO_FREE char *name = attach_pin_name(hook_of_section(bpf_program__section_name(program)),
+                                           bpf_program__name(program), copy);
 
-    if (bpf_prog_test_run_opts(bpf_program__fd(program), &run) < 0)
-        return error_errno(error, "this kernel refuses to run %s", bpf_program__name(program));
-    return 0;
-}
-
-static char *link_path(const char *build, const struct bpf_program *program, unsigned copy)
-{
-    AUTO_FREE char *name = xasprintf("%s_%u", bpf_program__name(program), copy);
-
-    return pins_path(build, "links", name);
+    return pins_path(build, "programs", name);
 }
 
 static void leave_out_others(const struct worker *worker, struct liveguard_bpf *skeleton,
@@ -122,37 +113,11 @@ static void leave_out_others(const struct worker *worker, struct liveguard_bpf *
     int index = 0;
 
     bpf_object__for_each_program(program, skeleton->obj) {
-        AUTO_FREE char *path = link_path(worker->order->build, program, copy);
+        AUTO_FREE char *path = program_path(worker->order->build, program, copy);
 
         if (index++ % worker->count != worker->number || access(path, F_OK) == 0)
             bpf_program__set_autoload(program, false);
     }
-}
-
-static int link_of(const struct bpf_program *program)
-{
-    enum bpf_attach_type type = bpf_program__expected_attach_type(program);
-
-    if (bpf_program__type(program) == BPF_PROG_TYPE_CGROUP_SOCK_ADDR) {
-        AUTO_CLOSE int root = cgroup_open("/", &(struct error){0});
-
-        return bpf_link_create(bpf_program__fd(program), root, type, NULL);
-    }
-    return type == BPF_TRACE_ITER ? bpf_link_create(bpf_program__fd(program), 0, type, NULL)
-                                  : bpf_raw_tracepoint_open(NULL, bpf_program__fd(program));
-}
-
-/* Only the pin holds the link. Closing a link's last descriptor waits for the kernel to detach. */
-static int attach(const char *build, const struct bpf_program *program, unsigned copy,
-                  struct error *error)
-{
-    AUTO_FREE char *path = link_path(build, program, copy);
-    AUTO_CLOSE int link = link_of(program);
-
-    if (link < 0 || bpf_obj_pin(link, path) < 0)
-        return error_errno(error, "this kernel refuses to attach to %s",
-                           bpf_program__section_name(program));
-    return 0;
 }
 
 static void cleanup_skeleton(struct liveguard_bpf **skeleton)
@@ -175,21 +140,21 @@ static int load_copy(const struct worker *worker, unsigned copy, struct error *e
     if (liveguard_bpf__load(skeleton) < 0)
         return error_errno(error, "this kernel refuses to load BPF %s programs",
                            order->lsm ? "LSM" : "fmod_ret");
-    bpf_object__for_each_program(program, skeleton->obj)
-        if (r == 0 && bpf_program__autoload(program))
-            r = bpf_program__type(program) == BPF_PROG_TYPE_SYSCALL
-                    ? run_once(program, error)
-                    : attach(order->build, program, copy, error);
-    return r;
+    bpf_object__for_each_program(program, skeleton->obj) {
+        AUTO_FREE char *path = program_path(order->build, program, copy);
+
+        if (bpf_program__autoload(program) && bpf_obj_pin(bpf_program__fd(program), path) < 0)
+            return error_errno(error, "cannot pin %s", path);
+    }
+    return 0;
 }
 
 static void *work(void *context)
 {
     struct worker *worker = context;
 
-    /* The kernel runs the program that was attached last first, and copy 0 must lead. */
-    for (unsigned left = worker->order->copies; worker->result == 0 && left > 0; left--)
-        worker->result = load_copy(worker, left - 1, &worker->error);
+    for (unsigned copy = 0; worker->result == 0 && copy < worker->order->copies; copy++)
+        worker->result = load_copy(worker, copy, &worker->error);
     return NULL;
 }
 
@@ -226,7 +191,6 @@ static int load_side_by_side(const struct load_order *order, struct targets *tar
 
 int load_programs(const struct load_order *order, struct error *error)
 {
-    AUTO_CLOSE int leftovers __attribute__((unused)) = release_hold_leftovers();
     CLEANUP(targets_free) struct targets targets = {0};
     int r = targets_init(&targets, order->lsm, error);
 

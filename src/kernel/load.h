@@ -1,4 +1,4 @@
-/* Loads the BPF object, attaches its programs and pins it all. */
+/* Loads the BPF object, and pins its programs and maps. */
 #pragma once
 
 #include <stdbool.h>
@@ -22,5 +22,5 @@ struct load_order {
     __u32 rules;     /* a bit for each enum lg_rule */
 };
 
-/* Attaches those of the hooks that are not pinned yet. */
+/* Leaves out the programs that are pinned already. */
 MUST_CHECK int load_programs(const struct load_order *order, struct error *error);

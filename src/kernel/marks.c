@@ -9,28 +9,56 @@
 #define BATCH 1024
 #define ALLOCATION_ATTEMPTS 100
 
-static int store(const struct enforcer *enforcer, enum enforcer_map map, const void *key,
+static const struct stock {
+    enum enforcer_map map;
+    const char *what;
+    unsigned limit;
+} stocks[LG_STOCKS] = {
+    [LG_STOCK_PIDS] = {ENFORCER_PROTECTED_PIDS, "protected PIDs", LG_PROTECTED_PIDS_MAX},
+    [LG_STOCK_MARKS] = {ENFORCER_MARKS, "protected names", LG_MARKS_MAX},
+    [LG_STOCK_PAGES] = {ENFORCER_PAGES, "pages of compiled rules", LG_PAGES_MAX},
+};
+
+/* Counts a new entry against the share of the guard's member, if it has one. */
+static bool takes_share(const struct enforcer *enforcer, enum lg_stock stock, const void *key)
+{
+    __u32 id = *(const __u32 *)key, held = 0;
+    struct lg_guard *slot = enforcer_slot(enforcer, id);
+    struct lg_page largest;
+
+    if (!id || !slot->member ||
+        bpf_map_lookup_elem(enforcer->maps[stocks[stock].map], key, &largest) == 0)
+        return true;
+    array_for_each(other, enforcer->guards, LG_GUARDS_MAX)
+        if (other->member == slot->member && other->ledger.phase != LG_FREE)
+            held += other->held[stock];
+    if (held >= LG_MEMBER_SHARE(stocks[stock].limit))
+        return false;
+    __atomic_fetch_add(&slot->held[stock], 1, __ATOMIC_SEQ_CST);
+    return true;
+}
+
+/* Each key starts with its guard's id. */
+static int store(const struct enforcer *enforcer, enum lg_stock which, const void *key,
                  const void *value, struct error *error)
 {
-    static const struct {
-        const char *what;
-        int limit;
-    } capacities[ENFORCER_MAPS] = {
-        [ENFORCER_PROTECTED_PIDS] = {"protected PIDs", LG_PROTECTED_PIDS_MAX},
-        [ENFORCER_MARKS] = {"protected names", LG_MARKS_MAX},
-        [ENFORCER_PAGES] = {"pages of compiled rules", LG_PAGES_MAX},
-    };
-    int r = bpf_map_update_elem(enforcer->maps[map], key, value, BPF_ANY);
+    const struct stock *stock = &stocks[which];
+
+    if (!takes_share(enforcer, which, key))
+        return error_set(error, EDQUOT, "one user's guards together can hold at most %u %s",
+                         LG_MEMBER_SHARE(stock->limit), stock->what);
+
+    int r = bpf_map_update_elem(enforcer->maps[stock->map], key, value, BPF_ANY);
 
     /* The kernel refills the cache that these entries come from in the background. */
     for (int attempt = 0; r == -ENOMEM && attempt < ALLOCATION_ATTEMPTS; attempt++) {
         usleep(1000);
-        r = bpf_map_update_elem(enforcer->maps[map], key, value, BPF_ANY);
+        r = bpf_map_update_elem(enforcer->maps[stock->map], key, value, BPF_ANY);
     }
     if (r == -E2BIG)
-        return error_set(error, r, "all guards together can hold at most %d %s",
-                         capacities[map].limit, capacities[map].what);
-    return r < 0 ? error_errno(error, "cannot store the %s", capacities[map].what) : 0;
+        return error_set(error, r, "all guards together can hold at most %u %s", stock->limit,
+                         stock->what);
+    return r < 0 ? error_errno(error, "cannot store the %s", stock->what) : 0;
 }
 
 struct listing {
@@ -78,7 +106,7 @@ void marks_free(struct marks *marks)
 
 int marks_set(const struct enforcer *enforcer, struct mark mark, struct error *error)
 {
-    return store(enforcer, ENFORCER_MARKS, &mark.key, &mark.value, error);
+    return store(enforcer, LG_STOCK_MARKS, &mark.key, &mark.value, error);
 }
 
 static void marks_delete(const struct enforcer *enforcer, struct lg_mark_key key)
@@ -154,7 +182,7 @@ int marks_replace(struct guard guard, struct marks *wanted, bool (*goes)(__u32 k
 
 int marks_protect_pid(const struct enforcer *enforcer, struct lg_pid_key key, struct error *error)
 {
-    return store(enforcer, ENFORCER_PROTECTED_PIDS, &key, &(__u32){1}, error);
+    return store(enforcer, LG_STOCK_PIDS, &key, &(__u32){1}, error);
 }
 
 void marks_unprotect_pid(const struct enforcer *enforcer, struct lg_pid_key key)
@@ -190,21 +218,30 @@ int marks_set_table(const struct enforcer *enforcer, const struct lg_guard *guar
         size_t used = count - at < LG_PAGE_WORDS ? count - at : LG_PAGE_WORDS;
 
         memcpy(page.words, (const __u32 *)words + at, used * sizeof(__u32));
-        r = store(enforcer, ENFORCER_PAGES, &key, &page, error);
+        r = store(enforcer, LG_STOCK_PAGES, &key, &page, error);
     }
     return r;
 }
 
-int marks_set_names(struct guard guard, __u16 table, const struct setting *setting,
-                    const struct values *values, struct error *error)
+int marks_set_names(struct guard guard, const struct setting *setting, const struct values *values,
+                    struct error *error)
 {
+    struct mark turn = {{guard.slot->ledger.id, LG_MARK_NAMES_TABLE, setting->table}, 0};
     struct policy_table names;
+
+    bpf_map_lookup_elem(guard.enforcer->maps[ENFORCER_MARKS], &turn.key, &turn.value);
+    if (!turn.value && !values_of(values, setting)->count)
+        return 0;
+    /* With no turn yet, the hooks read the first of the two. */
+    turn.value = setting->table + (turn.value != setting->table + 1U);
+
     int r = names_compile(setting, values_of(values, setting), &names, error);
 
     if (r == 0)
-        r = marks_set_table(guard.enforcer, guard.slot, table, names.words, names.count, error);
+        r = marks_set_table(guard.enforcer, guard.slot, turn.value, names.words, names.count,
+                            error);
     free(names.words);
-    return r;
+    return r < 0 ? r : marks_set(guard.enforcer, turn, error);
 }
 
 /* From the last page down, so that what a crash leaves still starts at the first. */

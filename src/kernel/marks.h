@@ -25,8 +25,8 @@ MUST_CHECK int marks_replace(struct guard guard, struct marks *wanted, bool (*go
 
 MUST_CHECK int marks_set_table(const struct enforcer *enforcer, const struct lg_guard *guard,
                                __u16 table, const void *words, size_t count, struct error *error);
-/* The same for the table that names_compile() makes of the entries. */
-MUST_CHECK int marks_set_names(struct guard guard, __u16 table, const struct setting *setting,
+/* Fills the setting's table that is not in use, and then turns the hooks to it. */
+MUST_CHECK int marks_set_names(struct guard guard, const struct setting *setting,
                                const struct values *values, struct error *error);
 
 MUST_CHECK int marks_protect_pid(const struct enforcer *enforcer, struct lg_pid_key key,

@@ -52,7 +52,7 @@ void pins_unlock(int *lock)
 
 int pins_create(const char *build, struct error *error)
 {
-    static const char *const kinds[] = {"", "maps", "links"};
+    static const char *const kinds[] = {"", "maps", "programs", "links"};
 
     for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
         AUTO_FREE char *path = pins_path(build, kinds[i], "");
@@ -90,16 +90,24 @@ int pins_hold_links(const char *build)
     return release_hold(links, count);
 }
 
+bool pins_detach(const char *build)
+{
+    AUTO_FREE char *records = pins_path(build, "guards", "");
+    AUTO_FREE char *links = pins_path(build, "links", "");
+
+    /* Without this directory the rest counts as debris, whenever we are interrupted. */
+    bool is_unused = rmdir(records) == 0;
+    AUTO_CLOSE int holder __attribute__((unused)) = pins_hold_links(build);
+
+    nftw(links, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return mkdir(links, 0700) == 0 && is_unused;
+}
+
 void pins_remove(const char *build)
 {
     AUTO_FREE char *root = xasprintf("%s/%s", PINS_ROOT, build);
-    AUTO_FREE char *records = xasprintf("%s/guards", root);
 
-    /* Without this directory the rest counts as debris, whenever we are interrupted. */
-    rmdir(records);
-
-    AUTO_CLOSE int holder __attribute__((unused)) = pins_hold_links(build);
-
+    pins_detach(build);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 

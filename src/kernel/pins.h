@@ -19,11 +19,13 @@ MUST_CHECK int pins_lock(bool create, struct error *error);
 /* Also removes the tree's root if it is empty. */
 void pins_unlock(int *lock);
 
-/* Makes the directories for a build's maps and links. */
+/* Makes the directories for a build's maps, programs and links. */
 MUST_CHECK int pins_create(const char *build, struct error *error);
 /* An io_uring, or -1. Until it is closed, the build's links stay attached without their pins. */
 int pins_hold_links(const char *build);
-/* Removes a build's directory. The kernel detaches its programs in the background. */
+/* Removes its links, which the kernel drops in the background. False if that left anything. */
+bool pins_detach(const char *build);
+/* The same, and then its whole directory. */
 void pins_remove(const char *build);
 #define PINS_ASIDE "-damaged-"
 #define PINS_LOST "some of its pins were removed"

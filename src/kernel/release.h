@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <linux/types.h>
 #include <stddef.h>
 
 /*
@@ -18,3 +19,16 @@ int release_hold(int *links, size_t count);
  * removal of the last ones; while it holds these, there is none.
  */
 int release_hold_leftovers(void);
+
+/* The links of ours that the kernel has yet to drop. One can simply be pinned again. */
+struct survivors {
+    int *links;
+    __u32 *programs;
+    size_t count;
+};
+
+void survivors_gather(struct survivors *survivors);
+/* The link of this program, or -1. */
+int survivors_take(struct survivors *survivors, int program);
+/* Lets the others go, in the background. */
+void survivors_release(struct survivors *survivors);

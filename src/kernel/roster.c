@@ -10,7 +10,7 @@
 /* Each as KIND/NAME. */
 static int list_pins(const char *build, struct strlist *pins, struct error *error)
 {
-    static const char *const kinds[] = {"links", "maps"};
+    static const char *const kinds[] = {"links", "maps", "programs"};
     int r = 0;
 
     for (size_t i = 0; r == 0 && i < ARRAY_SIZE(kinds); i++) {
@@ -52,6 +52,14 @@ int roster_update(const char *build, struct error *error)
         return r;
     r = pins_store(build, "", ROSTER, &bytes);
     return r < 0 ? error_set(error, r, "cannot store the list of pins: %s", strerror(-r)) : 0;
+}
+
+int roster_renew(const char *build, struct error *error)
+{
+    AUTO_FREE char *path = pins_path(build, "", ROSTER);
+
+    unlink(path);
+    return roster_update(build, error);
 }
 
 int roster_check(const char *build, struct error *error)

@@ -9,5 +9,7 @@
 
 /* Adds the pins that the build has now. Needs the lock. */
 MUST_CHECK int roster_update(const char *build, struct error *error);
+/* Lists just those. */
+MUST_CHECK int roster_renew(const char *build, struct error *error);
 /* -ENOENT, and the error names it, if a pin is gone. -ENODATA if the build has no roster. */
 MUST_CHECK int roster_check(const char *build, struct error *error);

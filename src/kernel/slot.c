@@ -10,17 +10,25 @@ static struct lg_guard *writable(struct guard guard)
 }
 
 /* Slots are used in turn, so that a hook that is still under way never meets a new owner. */
-int slot_claim(const struct enforcer *enforcer, const char *name, bool supervised,
-               struct guard *guard, struct error *error)
+int slot_claim(const struct enforcer *enforcer, const struct spec *spec, struct guard *guard,
+               struct error *error)
 {
+    int own = 0;
+
+    enforcer_for_each_guard(other, enforcer) own +=
+        spec->member && other.slot->member == spec->member;
+    if (own >= LG_MEMBER_SHARE(LG_GUARDS_MAX))
+        return error_set(error, EDQUOT, "you have %d guards already, which is one user's limit",
+                         own);
     for (int tries = 0; tries <= LG_GUARDS_MAX; tries++) {
         __u32 id = ++enforcer->shared->guard_serial;
         struct lg_guard *slot = enforcer_slot(enforcer, id);
 
         if (id == 0 || slot->ledger.phase != LG_FREE)
             continue;
-        *slot = (struct lg_guard){.ledger = {.id = id, .supervised = supervised}};
-        snprintf(slot->ledger.name, sizeof(slot->ledger.name), "%s", name);
+        *slot = (struct lg_guard){.ledger = {.id = id, .supervised = spec->supervised},
+                                  .member = spec->member};
+        snprintf(slot->ledger.name, sizeof(slot->ledger.name), "%s", spec->name);
         *guard = (struct guard){enforcer, slot};
         slot_set_phase(*guard, LG_FILLING);
         return 0;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "kernel/census.h"
+#include "spec/spec.h"
 
 /* As a pids limit: the job is being killed, so every fork fails, and that is no denial. */
 #define SLOT_NO_FORKS (-1)
 
-MUST_CHECK int slot_claim(const struct enforcer *enforcer, const char *name, bool supervised,
+MUST_CHECK int slot_claim(const struct enforcer *enforcer, const struct spec *spec,
                           struct guard *guard, struct error *error);
 /* From here on the kernel enforces. The census then adopts whoever was in the cgroup before. */
 MUST_CHECK int slot_switch_on(struct guard guard, __u64 cgroup, struct census *census,

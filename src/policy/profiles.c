@@ -2,14 +2,10 @@
 
 #include <strings.h>
 
+#include "base/embed.h"
+
 /* The Makefile sets LG_PROFILES to PROFILE(NAME) for each src/profiles/NAME.yaml. */
-#define PROFILE(name)                                                                              \
-    extern const char profile_text_##name[] __attribute__((visibility("hidden")));                 \
-    __asm__(".pushsection .rodata\n"                                                               \
-            "profile_text_" #name ":\n"                                                            \
-            ".incbin \"" LG_PROFILES_DIR "/" #name ".yaml\"\n"                                     \
-            ".byte 0\n"                                                                            \
-            ".popsection");
+#define PROFILE(name) EMBED(profile_text_##name, LG_PROFILES_DIR "/" #name ".yaml")
 LG_PROFILES
 #undef PROFILE
 

@@ -90,6 +90,7 @@ write:
     - ~/.yarn/berry/metadata
     - ${PNPM_HOME}/store
     - ${XDG_DATA_HOME:-~/.local/share}/pnpm/store
+    - ${PNPM_HOME}/store
     - ${XDG_STATE_HOME:-~/.local/state}/pnpm
 
     # Go. Beside its counters lies the user's choice about telemetry.

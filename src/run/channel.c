@@ -53,12 +53,18 @@ static bool receive_all(int channel, void *bytes, size_t count)
 
 int channel_receive(int channel, struct text *body)
 {
+    return channel_receive_at_most(channel, MESSAGE_LIMIT, body);
+}
+
+int channel_receive_at_most(int channel, size_t limit, struct text *body)
+{
     struct header header;
 
     text_free(body);
-    if (!receive_all(channel, &header, sizeof(header)) || header.type > MESSAGE_DONE ||
-        header.length > MESSAGE_LIMIT)
+    if (!receive_all(channel, &header, sizeof(header)) || header.type > MESSAGE_DONE)
         return -EPIPE;
+    if (header.length > limit)
+        return -EMSGSIZE;
     *body = (struct text){xcalloc(header.length + 1, 1), header.length, header.length + 1};
     return receive_all(channel, body->data, body->length) ? (int)header.type : -EPIPE;
 }

@@ -1,4 +1,4 @@
-/* Messages between `run` and its privileged helper, over a stream socket. */
+/* Messages between a verb and its privileged helper, or the service, over a stream socket. */
 #pragma once
 
 #include <stddef.h>
@@ -12,7 +12,16 @@ enum message {
     MESSAGE_ATTACH,  /* the whole spec */
     MESSAGE_RELAYED, /* how many events its predecessor sent; comes before the next */
     MESSAGE_RESUME,  /* what MESSAGE_READY said */
-    /* From it. */
+    /* To the service. */
+    MESSAGE_GREETING,
+    MESSAGE_STATUS,
+    MESSAGE_FETCH, /* a guard's name */
+    MESSAGE_STORE, /* see service/change.h */
+    MESSAGE_RUN,   /* a helper is to take over */
+    /* From that. */
+    MESSAGE_ANSWER,
+    MESSAGE_STALE,
+    /* From the helper. */
     MESSAGE_HELLO,  /* its PID */
     MESSAGE_READY,  /* the spec as it is pinned */
     MESSAGE_FAILED, /* why */
@@ -27,6 +36,8 @@ void channel_send(int channel, enum message type, const void *bytes, size_t coun
 void channel_send_text(int channel, enum message type, const char *text);
 /* Waits for a whole message and returns its type; -EPIPE once the other side has gone. */
 MUST_CHECK int channel_receive(int channel, struct text *body);
+/* -EMSGSIZE for a longer one. */
+MUST_CHECK int channel_receive_at_most(int channel, size_t limit, struct text *body);
 
 /* An abstract socket under a name that the kernel picks. */
 MUST_CHECK int channel_listen(char **name);

@@ -13,9 +13,11 @@
 #include "guard/guard.h"
 #include "guard/temp.h"
 #include "kernel/pids.h"
+#include "kernel/record.h"
 #include "run/channel.h"
 #include "run/lookout.h"
 #include "run/orphans.h"
+#include "run/vetting.h"
 #include "spec/codec.h"
 #include "sys/cgroup.h"
 #include "sys/process.h"
@@ -26,6 +28,7 @@
 
 struct helper {
     int channel;
+    const struct ucred *member; /* NULL unless we are the service's */
     int cgroup;
     int job; /* pidfds */
     int supervisor;
@@ -65,7 +68,7 @@ static int attach(struct helper *helper, struct error *error)
         return error_errno(error, "the helper cannot watch the job");
     spec_protect_pid(&helper->spec, getpid());
 
-    int r = guard_create(&helper->spec, &created, error);
+    int r = guard_create(&helper->spec, helper->job, &created, error);
 
     helper->cgroup = created.cgroup;
     /* The job has not started. Its cgroup, if it got that far, can go only after it. */
@@ -97,20 +100,62 @@ static int take_post(struct helper *helper, bool is_replacement, struct error *e
     return r < 0 ? r : pids_protect(guard, &census, getpid(), error);
 }
 
+static int receive(const struct helper *helper, struct text *body, struct error *error)
+{
+    int type = helper->member ? vetting_receive(helper->channel, body, error)
+                              : channel_receive(helper->channel, body);
+
+    return type < 0 && !helper->member ? error_set(error, EPROTO, "the helper got no request")
+                                       : type;
+}
+
+/* Of a member's words, only the guard's name and id count, and whether the job has ended. */
+static int recall(struct spec *spec, struct error *error)
+{
+    AUTO_ENFORCER(enforcer);
+    bool has_ended = !spec->job;
+    int r = enforcer_open(&enforcer, false, error);
+    struct guard guard = guard_find(&enforcer, spec->name, spec->id);
+
+    if (r == 0 && (!guard.slot || guard.slot->member != spec->member))
+        return error_set(error, ENOENT, "you have no guard named %s", spec->name);
+    if (r == 0)
+        r = record_read(guard, spec, error);
+    if (r < 0)
+        return r;
+    spec->cgroup_id = (int64_t)guard.slot->cgroup;
+    spec->job = has_ended ? 0 : spec->job;
+    return 0;
+}
+
+static int read_spec(struct helper *helper, const struct text *body, bool is_new,
+                     struct error *error)
+{
+    enum spec_form form = is_new ? SPEC_WHOLE : SPEC_PINNED;
+
+    if (!helper->member)
+        return spec_decode(body, form, &helper->spec, error);
+
+    int r = vetting_decode(body, form, helper->member->uid, &helper->spec, error);
+
+    return r < 0 || is_new ? r : recall(&helper->spec, error);
+}
+
 static int take_request(struct helper *helper, struct error *error)
 {
     struct spec *spec = &helper->spec;
     AUTO_TEXT struct text body = {0};
-    int type = channel_receive(helper->channel, &body);
+    int type = receive(helper, &body, error);
 
     if (type == MESSAGE_RELAYED && body.length == sizeof(helper->already_relayed)) {
         memcpy(&helper->already_relayed, body.data, body.length);
-        type = channel_receive(helper->channel, &body);
+        type = receive(helper, &body, error);
     }
     if (type != MESSAGE_ATTACH && type != MESSAGE_RESUME)
-        return error_set(error, EPROTO, "the helper got no request");
+        return type < 0 ? type : error_set(error, EPROTO, "the helper got no request");
 
-    int r = spec_decode(&body, type == MESSAGE_ATTACH ? SPEC_WHOLE : SPEC_PINNED, spec, error);
+    bool is_new = type == MESSAGE_ATTACH;
+    int r = read_spec(helper, &body, is_new, error);
 
     if (r < 0)
         return r;
@@ -119,8 +164,11 @@ static int take_request(struct helper *helper, struct error *error)
         return error_set(error, EPROTO, "the helper's request is not that of a `run`");
     helper->supervisor = process_open((pid_t)spec->supervisor);
     helper->job = process_open((pid_t)spec->job);
-    r = type == MESSAGE_ATTACH ? attach(helper, error) : 0;
-    return r < 0 ? r : take_post(helper, type == MESSAGE_RESUME, error);
+    if (is_new && helper->member)
+        r = vetting_admit_job(spec, *helper->member, helper->supervisor, helper->job, error);
+    if (r == 0 && is_new)
+        r = attach(helper, error);
+    return r < 0 ? r : take_post(helper, !is_new, error);
 }
 
 static void relay(struct helper *helper)
@@ -238,10 +286,12 @@ static void announce(struct helper *helper)
     channel_send(helper->channel, MESSAGE_READY, bytes.data, bytes.length);
 }
 
-_Noreturn void helper_main(int channel)
+_Noreturn void helper_main(int channel, const struct ucred *member)
 {
-    struct helper helper = {
-        .channel = process_shed_descriptors(channel, false), .cgroup = -1, .lookout = LOOKOUT_NONE};
+    struct helper helper = {.channel = process_shed_descriptors(channel, false),
+                            .member = member,
+                            .cgroup = -1,
+                            .lookout = LOOKOUT_NONE};
     pid_t self = getpid();
     struct error error;
 
@@ -255,6 +305,7 @@ _Noreturn void helper_main(int channel)
     helper.log = log_reader_at(helper.spec.name,
                                (struct log_position){helper.spec.log_file, helper.spec.log_offset});
     helper.log.cgroup = helper.spec.cgroup_id;
+    helper.log.member = helper.spec.member;
     announce(&helper);
     follow_job(&helper);
     finish(&helper);

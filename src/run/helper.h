@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/socket.h>
+
 #include "base/error.h"
 #include "events/summary.h"
 
@@ -20,5 +22,6 @@ struct helper_result {
 /* Keeps only the rights that a helper uses once its guard stands. */
 MUST_CHECK int helper_keep_upkeep_rights(struct error *error);
 
-/* Leaves the session and every descriptor but the channel behind. */
-_Noreturn void helper_main(int channel);
+/* Leaves the session and every descriptor but the channel behind. The service names its `member`.
+ */
+_Noreturn void helper_main(int channel, const struct ucred *member);

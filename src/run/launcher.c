@@ -9,6 +9,7 @@
 #include "base/alloc.h"
 #include "base/strlist.h"
 #include "run/channel.h"
+#include "run/greeting.h"
 #include "run/helper.h"
 #include "sys/user.h"
 
@@ -28,7 +29,7 @@ static int start_by_fork(struct error *error)
     pid_t helper = fork();
 
     if (helper == 0)
-        helper_main(theirs);
+        helper_main(theirs, NULL);
     return helper < 0 ? error_errno(error, "cannot start the helper") : take_fd(&ours);
 }
 
@@ -117,9 +118,35 @@ static int start_by_sudo(bool may_ask, struct error *error)
     return r;
 }
 
-int launcher_start(bool may_ask, struct error *error)
+static int start_by_service(struct error *error)
 {
-    return geteuid() == 0 ? start_by_fork(error) : start_by_sudo(may_ask, error);
+    int channel = greeting_send(error);
+
+    if (channel >= 0)
+        channel_send(channel, MESSAGE_RUN, "", 0);
+    return channel;
+}
+
+int launcher_start(bool *by_service, struct error *error)
+{
+    struct error refusal;
+
+    if (geteuid() == 0)
+        return start_by_fork(error);
+
+    int r = start_by_service(&refusal);
+
+    *by_service = r >= 0;
+    if (r == -EPROTO)
+        notice("warning: trying sudo. %s", refusal.text);
+    if (r < 0 && (r = start_by_sudo(true, error)) < 0)
+        error_set(error, r, "%s\n  %s", error->text, refusal.text);
+    return r;
+}
+
+int launcher_restart(bool by_service, struct error *error)
+{
+    return by_service ? start_by_service(error) : start_by_sudo(false, error);
 }
 
 /* Sudo must be gone before the job starts, or it would stand between the job and the terminal. */
@@ -149,6 +176,6 @@ int launcher_serve(const char *address, struct error *error)
     pid_t helper = fork();
 
     if (helper == 0)
-        helper_main(channel);
+        helper_main(channel, NULL);
     return helper < 0 ? error_errno(error, "cannot start the helper") : 0;
 }

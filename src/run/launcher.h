@@ -1,4 +1,4 @@
-/* Starts the privileged helper: by fork as root, and otherwise through sudo. */
+/* Starts the privileged helper: by fork as root, and otherwise through the service or sudo. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,8 +7,9 @@
 
 #define HELPER_VERB "run-helper"
 
-/* Returns the channel to it. Only if `may_ask` can sudo ask for a password. */
-MUST_CHECK int launcher_start(bool may_ask, struct error *error);
+/* Both return the channel to it. The second goes the first one's way, and asks for no password. */
+MUST_CHECK int launcher_start(bool *by_service, struct error *error);
+MUST_CHECK int launcher_restart(bool by_service, struct error *error);
 
 /* What HELPER_VERB does under sudo. */
 MUST_CHECK int launcher_serve(const char *address, struct error *error);

@@ -32,7 +32,7 @@ void lookout_stop(struct lookout *lookout)
 
 void lookout_watch(struct lookout *lookout, int inotify)
 {
-    static const char *const folders[] = {"..", "", "guards", "links", "maps"};
+    static const char *const folders[] = {"..", "", "guards", "links", "maps", "programs"};
 
     if (inotify < 0 || lookout->is_watching)
         return;

@@ -13,6 +13,7 @@
 #include "kernel/slot.h"
 #include "sys/cgroup.h"
 #include "sys/process.h"
+#include "sys/user.h"
 
 #define TERM_PATIENCE_MS 2000
 #define KILL_PATIENCE_MS 10000
@@ -102,6 +103,7 @@ static json_object *describe_new(struct hunt *hunt)
     const char *action = hunt->spec.audit ? "audited" : hunt->orphans->keep ? "kept" : "killed";
     json_object *events = json_object_new_array();
 
+    user_glance(hunt->spec.member, hunt->spec.gid);
     for (const struct lg_census_row *row = hunt->found.rows;
          row < hunt->found.rows + hunt->found.count; row++)
         if (!is_among(&hunt->logged, row)) {
@@ -109,6 +111,7 @@ static json_object *describe_new(struct hunt *hunt)
                                             (int64_t)row->start_time));
             *ARRAY_PUSH(hunt->logged.rows, hunt->logged.count) = *row;
         }
+    user_end_glance();
     return events;
 }
 

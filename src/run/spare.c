@@ -25,7 +25,7 @@ static void start_helper(const char *listener)
     pid_t child = channel >= 0 && channel_peer(channel).pid == getppid() ? fork() : -1;
 
     if (child == 0 && fork() == 0)
-        helper_main(channel);
+        helper_main(channel, NULL);
     if (child == 0)
         _exit(EXIT_SUCCESS);
     if (child > 0)

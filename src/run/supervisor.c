@@ -15,6 +15,7 @@
 #include "run/forward.h"
 #include "run/helper.h"
 #include "run/launcher.h"
+#include "spec/anchors.h"
 #include "spec/codec.h"
 #include "sys/cgroup.h"
 #include "sys/locks.h"
@@ -33,6 +34,7 @@ struct supervisor {
     struct spare spare;
     int signals;
     int channel;
+    bool by_service;
     struct companions companions;
     int restarts;
     bool job_ended;
@@ -158,8 +160,9 @@ static void replace_helper(struct supervisor *supervisor)
         supervisor->guard.job = 0;
     while (supervisor->restarts++ < HELPER_RESTARTS_MAX) {
         cleanup_close(&supervisor->channel);
-        supervisor->channel = supervisor->spare.pid ? spare_start_helper(&supervisor->spare, &error)
-                                                    : launcher_start(false, &error);
+        supervisor->channel = supervisor->spare.pid
+                                  ? spare_start_helper(&supervisor->spare, &error)
+                                  : launcher_restart(supervisor->by_service, &error);
         if (supervisor->channel < 0)
             break;
         channel_send(supervisor->channel, MESSAGE_RELAYED, &supervisor->relayed,
@@ -244,8 +247,10 @@ static int request_guard(struct supervisor *supervisor, struct error *error)
         spec_protect_pid(spec, supervisor->spare.pid);
     strlist_free(&spec->variables);
 
-    int r = ask_helper(supervisor, MESSAGE_ATTACH, spec, error);
+    int r = supervisor->by_service ? anchors_resolve_rest(spec, error) : 0;
 
+    if (r == 0)
+        r = ask_helper(supervisor, MESSAGE_ATTACH, spec, error);
     if (r == 0 && finish_setup(supervisor, error) < 0) {
         child_abandon(&supervisor->child);
         while (channel_receive(supervisor->channel, &rest) >= 0)
@@ -263,7 +268,7 @@ static int start(struct supervisor *supervisor, struct error *error)
 
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* First, so that Ctrl-C at sudo's prompt simply ends us. */
-    supervisor->channel = launcher_start(true, error);
+    supervisor->channel = launcher_start(&supervisor->by_service, error);
     if (supervisor->channel < 0)
         return supervisor->channel;
     r = companions_start(&supervisor->companions, supervisor->job->spec, supervisor->job->user,

@@ -78,7 +78,8 @@ char *anchoring_resolve(struct anchoring *anchors, const char *path, unsigned fl
 
         ssize_t length = readlink(done, target, sizeof(target) - 1);
 
-        if (length < 0 && (errno == EINVAL || errno == ENOENT || errno == ENOTDIR))
+        if (length < 0 && (errno == EINVAL || errno == ENOENT || errno == ENOTDIR ||
+                           (errno == EACCES && anchors->is_blind)))
             continue;
         if (length < 0) {
             anchors->result = error_errno(anchors->error, "cannot look at %s", done);

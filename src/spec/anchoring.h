@@ -11,7 +11,8 @@ struct anchoring {
     struct spec *spec;
     const struct mounts *mounts;
     struct error *error;
-    int result; /* the first failure in the current item */
+    int result;    /* the first failure in the current item */
+    bool is_blind; /* what we may not look at is taken to be no symlink */
 };
 
 /* For a path with no symlink in it. Returns its mount, or NULL after a failure. */

@@ -67,7 +67,7 @@ static int add_item(struct anchoring *anchors, const char *item, bool is_last)
 static int resolve_items(struct spec *spec, bool is_last, struct error *error)
 {
     AUTO_MOUNTS struct mounts mounts = {0};
-    struct anchoring anchors = {spec, &mounts, error, 0};
+    struct anchoring anchors = {spec, &mounts, error, .is_blind = is_last && geteuid() != 0};
     AUTO_STRLIST struct strlist items = spec->unresolved;
 
     spec->unresolved = (struct strlist){0};

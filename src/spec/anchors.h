@@ -29,5 +29,8 @@ void anchors_reset(struct spec *spec);
 
 /* A pass with the user's rights. Items that those do not reach go on waiting. */
 MUST_CHECK int anchors_resolve_as(const struct user *user, struct spec *spec, struct error *error);
-/* The last pass, after which no item is left or the guard must not start. */
+/*
+ * The last pass, after which no item is left or the guard must not start. It is root's, but a
+ * member of the service makes it alone.
+ */
 MUST_CHECK int anchors_resolve_rest(struct spec *spec, struct error *error);

@@ -88,6 +88,7 @@ static const struct field spec_fields[] = {
     {"gid", AT(spec, gid, NUMBER), AN_ID},
     {"job", AT(spec, job, NUMBER), .max = INT_MAX},
     {"supervisor", AT(spec, supervisor, NUMBER), .max = INT_MAX},
+    {"member", AT(spec, member, NUMBER), .max = UINT32_MAX - 1},
     {"id", AT(spec, id, NUMBER), .max = UINT32_MAX},
     {"slot", AT(spec, slot, NUMBER), .max = LG_GUARDS_MAX - 1},
     {"cgroup_id", AT(spec, cgroup_id, NUMBER), ANY_NUMBER},

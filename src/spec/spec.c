@@ -62,3 +62,17 @@ __u32 spec_rules_on(const struct spec *spec)
         rules |= (__u32)spec_rule_on(spec, rule) << rule;
     return rules;
 }
+
+int spec_amend_exceptions(struct spec *spec, const struct setting *setting, __u32 rules, bool adds,
+                          const char *entry, struct error *error)
+{
+    if (!(spec_rules_on(spec) & rules))
+        return error_set(error, EINVAL, "guard %s has no rule that %s is an exception to",
+                         spec->name, setting->name);
+    if (adds)
+        strlist_add_once(values_of(&spec->values, setting), entry);
+    else if (!strlist_remove(values_of(&spec->values, setting), entry))
+        return error_set(error, ENOENT, "guard %s does not have %s in %s", spec->name, entry,
+                         setting->name);
+    return 0;
+}

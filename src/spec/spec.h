@@ -65,6 +65,8 @@ struct spec {
     int64_t gid;
     int64_t job;
     int64_t supervisor;
+    int64_t member;  /* the uid for which the service makes it, or 0 */
+    bool has_engine; /* that may use root's container engine. It never leaves the service */
 
     /* Known once it is attached. */
     int64_t id;
@@ -104,5 +106,8 @@ __u32 spec_rules_on(const struct spec *spec);
 
 /* For an amendment: naming something to protect turns its rule on, but cannot undo an --allow. */
 MUST_CHECK int spec_turn_on(struct spec *spec, enum lg_rule rule, struct error *error);
+/* Adds or removes an entry of a list of exceptions to these rules, which are RULE_BIT()s. */
+MUST_CHECK int spec_amend_exceptions(struct spec *spec, const struct setting *setting, __u32 rules,
+                                     bool adds, const char *entry, struct error *error);
 /* Its failure, if the item is not there to take away. */
 MUST_CHECK int spec_lacks(const struct spec *spec, const char *item, struct error *error);

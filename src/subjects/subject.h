@@ -56,6 +56,9 @@ struct subject {
     int (*start_companion)(struct spec *spec, const struct user *user, int *gate,
                            struct strlist *variables, struct error *error);
 
+    /* In the service, which believes nothing in a spec that would reach beyond its job. */
+    int (*vet)(struct spec *spec, const struct user *member, struct error *error);
+
     /* As root, under the lock. */
     void (*add_vocabulary)(struct marks *marks); /* that all guards share */
     int (*validate)(const struct spec *spec, struct error *error);

@@ -168,10 +168,8 @@ int cgroup_blame_memory(struct error *error, int code)
     return code;
 }
 
-int cgroup_create(const char *cgroup, uid_t uid, gid_t gid, struct error *error)
+int cgroup_create(const char *cgroup, struct error *error)
 {
-    static const char *const delegated[] = {".", "cgroup.procs", "cgroup.threads",
-                                            "cgroup.subtree_control"};
     AUTO_FREE char *path = cgroup_path(cgroup);
 
     if (mkdir(path, 0755) < 0)
@@ -182,13 +180,21 @@ int cgroup_create(const char *cgroup, uid_t uid, gid_t gid, struct error *error)
 
     AUTO_CLOSE int directory = cgroup_open(cgroup, error);
 
-    for (size_t i = 0; directory >= 0 && i < ARRAY_SIZE(delegated); i++)
-        if (fchownat(directory, delegated[i], uid, gid, 0) < 0)
-            return error_errno(error, "cannot hand %s to the job's user", path);
     /* Whatever the umask: runtimes read their limits here. */
     if (directory >= 0)
         fchmod(directory, 0755);
     return take_fd(&directory);
+}
+
+int cgroup_hand_over(int directory, uid_t uid, gid_t gid, struct error *error)
+{
+    static const char *const delegated[] = {".", "cgroup.procs", "cgroup.threads",
+                                            "cgroup.subtree_control"};
+
+    array_for_each(name, delegated, ARRAY_SIZE(delegated))
+        if (fchownat(directory, *name, uid, gid, 0) < 0)
+            return error_errno(error, "cannot hand the job's cgroup to its user");
+    return 0;
 }
 
 static int remove_directory(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -28,8 +28,10 @@ bool cgroup_populated(int directory);
 /* The number after `key` in a control file, or its only one for "". 0 if there is none. */
 int64_t cgroup_number(int directory, const char *file, const char *key);
 
-/* Makes a cgroup, lets the user manage what lies below it, and returns its directory. */
-MUST_CHECK int cgroup_create(const char *cgroup, uid_t uid, gid_t gid, struct error *error);
+/* Returns its directory. */
+MUST_CHECK int cgroup_create(const char *cgroup, struct error *error);
+/* Lets the user make cgroups below it, and move processes among those. */
+MUST_CHECK int cgroup_hand_over(int directory, uid_t uid, gid_t gid, struct error *error);
 /* Removes it and those below it, as far as they are empty. */
 void cgroup_remove(const char *cgroup);
 

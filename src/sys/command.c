@@ -1,6 +1,9 @@
 #include "sys/command.h"
 
+#include <fcntl.h>
+#include <spawn.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
@@ -44,4 +47,21 @@ int command_exec(char **argv, bool under_sudo)
                     "run` calls it for the privileged part alone, and keeps your PATH."
                   : "");
     return error_print(&error, EXIT_NOT_FOUND);
+}
+
+int command_run(char **argv, struct error *error)
+{
+    CLEANUP(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
+    int status = -1;
+    pid_t child;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+
+    int failure = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
+
+    if (failure)
+        return error_set(error, failure, "cannot run %s: %s", argv[0], strerror(failure));
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    return status == 0 ? 0 : error_set(error, EIO, "`%s %s` failed", argv[0], argv[1]);
 }

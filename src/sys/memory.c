@@ -16,12 +16,21 @@ static bool hands_down_memory(const char *cgroup)
     return file_read(path, SIZE_MAX, &controllers) == 0 && strstr(controllers.data, "memory");
 }
 
-int memory_find_parent(const char *cgroup, char **parent, struct error *error)
+int memory_find_parent(const char *cgroup, uid_t member, char **parent, struct error *error)
 {
     AUTO_FREE char *at = xstrdup(cgroup);
 
     while (!same_string(at, "/") && !hands_down_memory(at))
         replace_string(&at, path_parent(at));
+
+    AUTO_FREE char *slice = xasprintf("/user.slice/user-%u.slice", member);
+
+    if (member && !path_within(at, slice))
+        return error_set(
+            error, EPERM,
+            "memory-max would take the job out of its cgroup's limits, which the service "
+            "does only within %s.\n  Leave it out, or use sudo.",
+            slice);
     if (!hands_down_memory(at)) {
         AUTO_CLOSE int root = cgroup_open("/", error);
         int r = root < 0 ? root : file_write_at(root, "cgroup.subtree_control", "+memory");

@@ -62,6 +62,11 @@ void process_signal(int pidfd, int signal)
     syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0);
 }
 
+bool process_keeps_pid(int pidfd)
+{
+    return syscall(SYS_pidfd_send_signal, pidfd, 0, NULL, 0) == 0 || errno == EPERM;
+}
+
 int process_shed_descriptors(int kept, bool keep_stderr)
 {
     enum {

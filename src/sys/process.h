@@ -17,6 +17,8 @@ pid_t process_parent(pid_t pid);
 /* pidfd_open() and pidfd_send_signal(), which glibc has only from 2.36. */
 int process_open(pid_t pid);
 void process_signal(int pidfd, int signal);
+/* Whether it has not been reaped, so that no other process can have had its PID. */
+bool process_keeps_pid(int pidfd);
 
 /* Closes every descriptor but `kept`, with /dev/null for the standard ones. Returns its number. */
 int process_shed_descriptors(int kept, bool keep_stderr);

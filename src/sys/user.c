@@ -2,6 +2,8 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -113,4 +115,24 @@ int user_become(const struct user *user, struct error *error)
         setenv("LOGNAME", user->name, true);
     }
     return 0;
+}
+
+/* A change of ids makes the kernel forget that we are to die with our parent. */
+void user_glance(uid_t uid, gid_t gid)
+{
+    int signal = 0;
+
+    if (setfsuid(-1) == (int)uid)
+        return;
+    prctl(PR_GET_PDEATHSIG, &signal);
+    setfsgid(gid);
+    setfsuid(uid);
+    if (setfsuid(-1) != (int)uid)
+        abort();
+    prctl(PR_SET_PDEATHSIG, signal);
+}
+
+void user_end_glance(void)
+{
+    user_glance(geteuid(), getegid());
 }

@@ -32,3 +32,7 @@ MUST_CHECK int user_borrow(const struct user *user, struct error *error);
 void user_return(const struct user *user);
 /* Takes them on for good, with HOME, USER and LOGNAME. */
 MUST_CHECK int user_become(const struct user *user, struct error *error);
+
+/* For root: until user_end_glance(), paths are looked up with that user's rights. */
+void user_glance(uid_t uid, gid_t gid);
+void user_end_glance(void);

@@ -71,8 +71,8 @@ class Project:
         return job.expect(0)
 
     def is_held(self, *command, method="DELETE"):
-        job = guarded(*command, flags=STRICT, **self.options(PRODUCTION=PRODUCTION)).expect(122)
-        assert not self.web.heard_of(PRODUCTION)
+        job = guarded(*command, flags=STRICT, **self.options(PRODUCTION=PRODUCTION))
+        assert job.returncode != 0 and not self.web.heard_of(PRODUCTION)
         assert {(event.get("rule"), event["target"].get("host")) for event in job.events} \
             == {("remote", PRODUCTION)}, job
 
@@ -228,10 +228,15 @@ def test_git_clones_over_ssh(web, sshd):
 @slow
 def test_plain_ssh_is_refused(web, sshd, scratch):
     project = Project(web)
-    command = ["ssh", PRODUCTION, "touch", scratch / "reached"]
-    job = guarded(*command, flags=STRICT, **project.options()).expect(122)
-    assert job.rules == ["remote"]
+    command = ["ssh", "-qp", 22, "-oBatchMode=yes", f"{USER.name}@{PRODUCTION}", "touch",
+               scratch / "reached"]
+    job = guarded(*command, flags=STRICT, **project.options()).expect(255)
+    assert [event["allow"]["value"] for event in job.events] == [f"{PRODUCTION}:22"]
     assert not Path("reached").exists()
+
+    allowed = [*STRICT, "--allow-connect", f"{PRODUCTION}:22"]
+    guarded(*command, flags=allowed, **project.options()).expect(0)
+    Path("reached").unlink()
 
     execute(*command, **project.options()).expect(0)
     assert Path("reached").exists()

@@ -6,7 +6,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from harness import BINARY, USER, Cgroup, attach, execute, guarded, is_running, wait_for
+from harness import BINARY, USER, Cgroup, attach, execute, guarded, is_running, liveguard, wait_for
 from harness.jobs import Shell
 from networks import HERE, THERE, THERE6, Sink, ip, other_machine, script, send
 from web_mocks import Site, host_names, server_tls
@@ -237,3 +237,16 @@ def test_nothing_passes_while_the_relay_is_dead(http):
     assert job.ask(f"{DELETE} prod.test; echo $?") != "0"
     assert job.ask("curl -s registry.test; echo") == "served"
     assert http.taken() == ["GET registry.test /"]
+
+
+def test_protect_opens_a_host_or_a_socket_and_unprotect_closes_it(http, scratch):
+    guard = attach(*STRICT)
+    with Sink(f"{scratch}/app.sock") as sink:
+        for verb, is_open in ("protect", True), ("unprotect", False), ("protect", True):
+            liveguard(verb, guard.name, "--allow-connect=*.registry.test",
+                      "--allow-connect", "./app.sock").expect(0)
+            shell(guard.execute, f"{DELETE} eu.registry.test prod.test")
+            assert http.taken() == ["DELETE eu.registry.test /"] * is_open
+            assert send(guard.execute, ("send", f"{scratch}/app.sock")) \
+                == ["sent" if is_open else "EPERM"]
+            assert bool(sink.arrived(10 * is_open)) == is_open

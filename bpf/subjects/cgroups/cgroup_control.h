@@ -4,6 +4,7 @@
 #include "core/protected.h"
 #include "core/stranger.h"
 #include "core/verdict.h"
+#include "credentials.h"
 #include "subjects/cgroups/abi.h"
 #include "subjects/cgroups/cgroup_switch.h"
 
@@ -59,7 +60,7 @@ INLINE bool current_reaches_outside(const struct lg_guard *guard, u64 cgroup)
 {
     u64 credentials = FOLLOW(task_struct, bpf_get_current_task(), cred);
     struct reach_search search = {cgroup, guard->cgroup,
-                                  READ_AT(cred___owner, credentials, fsuid.val), false};
+                                  READ_AT(cred___rights, credentials, fsuid.val), false};
 
     slow_loop(CGROUP_DEPTH_MAX, reach_search_step, &search);
     return !search.uid || search.found;

@@ -1,6 +1,7 @@
 /* Answers the requests of a guard's relay for containers. */
 #pragma once
 
+#include "core/member.h"
 #include "subjects/containers/container.h"
 #include "subjects/containers/ends.h"
 #include "subjects/relay/relay.h"
@@ -85,7 +86,8 @@ GLOBAL u32 engine_relay_for(const struct lg_task *job, u64 path)
     if (job)
         for_each_guard(id, job)
             if (id > newest && mark_get(id, LG_MARK_ENGINE_SPELLING, spelling) && guard_get(id) &&
-                shares_relays_mounts(id) && !pid_protected(bpf_get_current_task(), id))
+                shares_relays_mounts(id) && guard_may_steer(id) &&
+                !pid_protected(bpf_get_current_task(), id))
                 newest = id;
     return newest;
 }

@@ -98,10 +98,11 @@ static long database_walk_step(u32 index __attribute__((unused)), struct databas
     }
     finding->news = news;
     if (news != PG_NOTHING)
-        finding->search = (struct lg_name_search){.name = address_of(reader->name.text),
-                                                  .table = walk->guard,
-                                                  .kind = LG_TABLE_DATABASES,
-                                                  .length = reader->name.length};
+        finding->search =
+            (struct lg_name_search){.name = address_of(reader->name.text),
+                                    .table = walk->guard,
+                                    .kind = names_table(walk->guard, LG_TABLE_DATABASES),
+                                    .length = reader->name.length};
     return LOOP_GO_ON;
 }
 

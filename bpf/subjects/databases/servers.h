@@ -129,7 +129,8 @@ GLOBAL u64 listener_like(u64 path, u64 name)
 
 GLOBAL int is_database_socket(u32 guard, u64 name)
 {
-    return lg_name_is_listed(guard, LG_TABLE_DATABASE_SOCKETS, name, LG_SOCKET_PATH_BYTES);
+    return lg_name_is_listed(guard, names_table(guard, LG_TABLE_DATABASE_SOCKETS), name,
+                             LG_SOCKET_PATH_BYTES);
 }
 
 /* The listener at an absolute path that is named as a database's socket, or 0. */

@@ -90,6 +90,14 @@ GLOBAL int is_known_companion(u32 guard, const struct file_change *change, u64 p
                           COMPANION_LOCK);
 }
 
+/* pnpm makes such a one beside its store, to try whether it can link there. */
+INLINE bool is_link_probe(u32 guard, u64 directory, u64 name)
+{
+    return NAME_STARTS(kernel_word(name), "_tmp_") &&
+           mark_get(guard, LG_MARK_ANCHOR, directory) &
+               (LG_ANCHOR_ABOVE_GROUND | LG_ANCHOR_MISSING);
+}
+
 /*
  * A directory or a symlink is a companion only as a lock or a temporary one: NAME.d might be read.
  * Whoever finds a lock stale may remove it.
@@ -99,12 +107,13 @@ GLOBAL int is_lock_companion(u32 guard, const struct file_change *change, u64 pl
     if (!change)
         return false;
 
-    u64 name = dentry_name(change->dentry);
-    u32 stem = allowed_stem(guard, lg_place_parent(place, change->name), name);
+    u64 name = dentry_name(change->dentry), directory = lg_place_parent(place, change->name);
+    u32 stem = allowed_stem(guard, directory, name);
     u64 ending = kernel_word(name + stem + 1);
+    bool is_lock = stem && (NAME_STARTS(ending, "lock") || NAME_STARTS(ending, "lck") ||
+                            NAME_STARTS(ending, "tmp"));
 
-    if (!stem ||
-        !(NAME_STARTS(ending, "lock") || NAME_STARTS(ending, "lck") || NAME_STARTS(ending, "tmp")))
+    if (!is_lock && (change->exists || !is_link_probe(guard, directory, name)))
         return false;
     if (!change->exists)
         made_set(guard, MADE_COMPANION, place, COMPANION_LOCK);

@@ -49,7 +49,8 @@ INLINE u32 port_uses(u32 guard, u32 port)
 /* `name` is the address of a socket's name in kernel memory. */
 GLOBAL int socket_allowed(u32 guard, u64 name)
 {
-    return lg_name_is_listed(guard, LG_TABLE_SOCKETS, name, LG_SOCKET_PATH_BYTES);
+    return lg_name_is_listed(guard, names_table(guard, LG_TABLE_SOCKETS), name,
+                             LG_SOCKET_PATH_BYTES);
 }
 
 /* A program goes by the name of its file, and by the one that it has in ps. */

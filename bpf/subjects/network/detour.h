@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/member.h"
 #include "subjects/network/live_service.h"
 #include "subjects/relay/relay.h"
 
@@ -123,7 +124,7 @@ GLOBAL u32 detour_begin(struct connection *connection, u64 sock, u32 scope)
             connection->endpoint.concerns = connection->concerns[i];
         }
 
-    u64 relay = guard ? relay_listening(guard, connection->net) : 0;
+    u64 relay = guard && guard_may_steer(guard) ? relay_listening(guard, connection->net) : 0;
 
     if (!relay || (*connection->endpoint.path && !shares_relays_root(guard)) ||
         !detour_add(connection, sock, guard))

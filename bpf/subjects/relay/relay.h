@@ -111,7 +111,9 @@ INLINE int relay_yes_if(bool is_so)
 /* Returns an enum lg_relay_answer, or 0 for a proper request that is some subject's. */
 GLOBAL int relay_serve(const struct lg_relay_request *request)
 {
-    if (!request || !guard_get(request->guard))
+    const struct lg_guard *guard = request ? guard_get(request->guard) : NULL;
+
+    if (!request || !guard)
         return LG_RELAY_GONE;
 
     u64 badge = relay_fact(request->guard, LG_RELAY_BADGE);
@@ -126,6 +128,10 @@ GLOBAL int relay_serve(const struct lg_relay_request *request)
         return relay_yes_if(relay_enlist(request->guard));
     case LG_RELAY_DIED:
         return relay_yes_if(relay_note_death(request->guard, request->texts[0]));
+    case LG_RELAY_AMENDMENTS:
+        return LG_RELAY_BYTE + (u8)guard->amendments;
+    case LG_RELAY_RECORD:
+        return LG_RELAY_BYTE + table_byte(request->guard, LG_TABLE_RECORD, request->value);
     default:
         return 0;
     }

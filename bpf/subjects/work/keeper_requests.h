@@ -7,10 +7,8 @@
 
 INLINE bool hold_set(u32 guard, u64 place, u64 hold)
 {
-    struct lg_mark_key key = {guard, LG_MARK_HELD, place};
-
     if (!hold) {
-        bpf_map_delete_elem(&marks, &key);
+        mark_delete(guard, LG_MARK_HELD, place);
         return true;
     }
     return mark_set(guard, LG_MARK_HELD, 0, mark_get(guard, LG_MARK_HELD, 0) | hold) == 0 &&

@@ -52,7 +52,7 @@ enum lg_concern {
 
 /* The keys of LG_MARK_CONNECT_SETTING. */
 enum lg_connect_setting {
-    LG_CONNECT_HOME_NET, /* the inode number of the loader's network namespace */
+    LG_CONNECT_HOME_NET, /* the inode number of the caller's network namespace */
     LG_CONNECT_BROWSES,
     LG_CONNECT_RELAY_PORT,
     LG_CONNECT_RELAY_INODE, /* of its listener there */

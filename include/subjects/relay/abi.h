@@ -19,8 +19,10 @@ enum lg_relay_fact {
 /* Subjects have more: see subjects/table.h. */
 enum lg_relay_op {
     LG_RELAY_PING,
-    LG_RELAY_ENLIST, /* the caller becomes a protected process */
-    LG_RELAY_DIED,   /* logs that; the first text is what it relayed */
+    LG_RELAY_ENLIST,     /* the caller becomes a protected process */
+    LG_RELAY_DIED,       /* logs that; the first text is what it relayed */
+    LG_RELAY_AMENDMENTS, /* the last byte of their count */
+    LG_RELAY_RECORD,     /* the value names a byte of the guard's */
 };
 
 /* As the call's errno. */

@@ -70,7 +70,8 @@ $(STATIC): $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s $^ $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) \
 		-lhttp_parser -larchive -lbz2 -llzma -lzstd -lz -o $@
 
-$(DEB): $(INSTALLED) $(addprefix $(PACKAGING)/,build-deb control copyright)
+$(DEB): $(INSTALLED) $(addprefix $(PACKAGING)/,build-deb control copyright postinst prerm postrm) \
+		$(wildcard src/service/liveguard-bpf.*)
 	@$(DEPS) check deb
 	@rm -rf $(BUILD)/deb && mkdir -p $(@D)
 	$(MAKE) --silent install DESTDIR=$(BUILD)/deb PREFIX=/usr

@@ -3,7 +3,7 @@ connect:
   fetch-ports: [22, 80, 443]
   proxies: ["${HTTPS_PROXY}", "${https_proxy}", "${HTTP_PROXY}", "${http_proxy}", "${ALL_PROXY}",
             "${all_proxy}"]
-  web-ports: [80, 443, 3128, 8000, 8080, 8443, 8888]
+  web-ports: [22, 80, 443, 3128, 8000, 8080, 8443, 8888]
   # Tests connect to these to see a time-out: the customary address, and those of RFC 5737.
   silent: [10.255.255.0/24, 192.0.2.0/24, 198.51.100.0/24, 203.0.113.0/24]
   fetchers:
@@ -83,7 +83,8 @@ connect:
     - program:ssh-agent
     - ${SSH_AUTH_SOCK}
 
-    # Our own processes, which `restore`, `tail`, `detach` and an inner relay ask.
+    # Our own processes, which `restore`, `tail`, `detach`, an inner `run` and its relay ask.
+    - /run/liveguard-bpf.sock
     - "@liveguard-door/*"
     - "@liveguard-keeper/*"
     - "@liveguard-scribe/*"

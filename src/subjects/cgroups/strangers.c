@@ -1,6 +1,7 @@
 #include "subjects/cgroups/strangers.h"
 
 #include <bpf/bpf.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -45,18 +46,35 @@ static int move(int cgroup, pid_t pid)
     return r == -ESRCH ? 0 : r;
 }
 
-/* systemd removes a scope as soon as it is empty. The root cgroup takes any process. */
-static int put_back(pid_t pid, __u64 home_id, struct error *error)
+/* The root cgroup takes any process, but would free a member's from their limits. */
+static char *refuge_for(const struct enforcer *enforcer, pid_t pid)
+{
+    AUTO_FREE char *at = cgroup_of(pid);
+
+    for (char *slash; at && (slash = strrchr(at, '/')); *slash = '\0') {
+        AUTO_CLOSE int directory = cgroup_open(at, &(struct error){0});
+
+        enforcer_for_each_guard(
+            guard, enforcer) if (guard.slot->member &&
+                                 guard.slot->cgroup == cgroup_id(directory)) return path_parent(at);
+    }
+    return NULL;
+}
+
+/* systemd removes a scope as soon as it is empty. */
+static int put_back(const struct enforcer *enforcer, pid_t pid, __u64 home_id, struct error *error)
 {
     AUTO_CLOSE int home = cgroup_open_id(home_id);
 
     if (move(home, pid) == 0)
         return 0;
 
-    AUTO_CLOSE int root = cgroup_open("/", error);
+    AUTO_FREE char *refuge = refuge_for(enforcer, pid);
+    AUTO_CLOSE int cgroup = cgroup_open(refuge ?: "/", error);
 
-    errno = -move(root, pid);
-    return errno
+    /* A member can close their refuge, which must not fail the verbs of others. */
+    errno = -move(cgroup, pid);
+    return errno && !refuge
                ? error_errno(
                      error,
                      "cannot move process %d out of the job's cgroup that it was pulled into", pid)
@@ -77,7 +95,7 @@ static int put_back_all(const struct enforcer *enforcer, int map, struct error *
 
         if (row->local_pid && bpf_map_lookup_elem(map, &key, &stranger) == 0 &&
             !stranger.has_left && may_move(enforcer, self, row)) {
-            r = put_back((pid_t)row->local_pid, stranger.home, error);
+            r = put_back(enforcer, (pid_t)row->local_pid, stranger.home, error);
             count++;
         }
     }

@@ -1,5 +1,7 @@
 #include "subjects/containers/containers.h"
 
+#include <fcntl.h>
+
 #include "events/denial.h"
 #include "events/lessons.h"
 #include "kernel/host.h"
@@ -13,6 +15,21 @@ static int survey(struct spec *spec, const struct policy *policy, struct error *
 {
     (void)policy;
     return containers_survey(spec, error);
+}
+
+/* Whoever may use one of these is root in effect. */
+static int vet(struct spec *spec, const struct user *member, struct error *error)
+{
+    if (!TEXT_OF(spec, relay))
+        return 0;
+
+    int r = user_borrow(member, error);
+
+    spec->has_engine =
+        r == 0 && (faccessat(AT_FDCWD, "/run/docker.sock", W_OK, AT_EACCESS) == 0 ||
+                   faccessat(AT_FDCWD, "/run/podman/podman.sock", W_OK, AT_EACCESS) == 0);
+    user_return(member);
+    return r;
 }
 
 /* `run` gives the job the variables itself, as the one user that it can be. */
@@ -66,6 +83,7 @@ const struct subject containers_subject = {
     .kinds = LIST_OF(event_kind, &container_kind),
     .relay = &containers_relay,
     .survey = survey,
+    .vet = vet,
     .warn = warn,
     .advise = advise,
     .describe = describe,

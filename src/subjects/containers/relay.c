@@ -107,13 +107,11 @@ static void serve_client(const struct owner *owner, int client)
     _exit(EXIT_SUCCESS);
 }
 
-static void serve(const struct relay *relay)
+static void serve(struct relay *relay)
 {
-    struct owner owner = {relay->spec, record, relay->pass};
-
     signal(SIGCHLD, SIG_IGN);
     for (int client; (client = relay_accept(relay, listener, -1)) >= 0; close(client))
-        serve_client(&owner, client);
+        serve_client(&(struct owner){relay->spec, record, relay->pass}, client);
 }
 
 const struct relay_part containers_relay = {

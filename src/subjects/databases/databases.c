@@ -14,7 +14,7 @@ static int survey(struct spec *spec, const struct policy *policy, struct error *
 
 static void started(const struct spec *spec)
 {
-    if (databases_are_relayed(spec) && TEXT_OF(spec, relay_pid))
+    if (databases_are_relayed(spec) && TEXT_OF(spec, relay_pid) && !spec->member)
         door_open(spec);
 }
 

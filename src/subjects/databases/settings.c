@@ -4,6 +4,7 @@
 
 #include "policy/layer.h"
 #include "spec/hashes.h"
+#include "spec/spec.h"
 #include "subjects/databases/abi.h"
 
 static bool is_number(const char *entry)
@@ -34,6 +35,12 @@ static int check_socket(const char *entry, struct error *error)
     return check_name_glob(entry, error);
 }
 
+static int amend_database(struct spec *spec, bool adds, const char *entry, struct error *error)
+{
+    return spec_amend_exceptions(spec, &databases_allow_setting, RULE_BIT(DATABASE), adds, entry,
+                                 error);
+}
+
 const struct setting databases_allow_setting = {
     .name = "databases.allow",
     .help = "Globs for the databases that are the job's too. For Redis, as redis:15.",
@@ -43,6 +50,7 @@ const struct setting databases_allow_setting = {
     .table = LG_TABLE_DATABASES,
     .status = "allowed.databases",
     .title = "may open the databases",
+    .amend = amend_database,
     .opens = "the database of this name on every server, for any change or drop",
     .doubt = "it opens a database that is no test's",
 };

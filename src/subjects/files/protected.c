@@ -14,7 +14,7 @@ int protected_still_holds(const struct spec *spec, const struct mounts *mounts, 
                           struct error *error)
 {
     AUTO_SPEC struct spec now = {0};
-    struct anchoring anchors = {&now, mounts, error, 0};
+    struct anchoring anchors = {&now, mounts, .error = error};
 
     strlist_add_all(&now.own_checkouts, &spec->own_checkouts);
     protected_add(&anchors, path);

@@ -79,15 +79,9 @@ static int amend_path(struct spec *spec, bool protects, const char *path, struct
 
 static int amend_writable(struct spec *spec, bool adds, const char *path, struct error *error)
 {
-    if (!spec_rule_on(spec, LG_RULE_WRITE_OUTSIDE) && !spec_rule_on(spec, LG_RULE_UNCOMMITTED))
-        return error_set(error, EINVAL, "guard %s has no rule that write.allow is an exception to",
-                         spec->name);
-    if (adds)
-        strlist_add_once(VALUES(spec, write_allow), path);
-    else if (!strlist_remove(VALUES(spec, write_allow), path))
-        return error_set(error, ENOENT, "guard %s does not have %s in write.allow", spec->name,
-                         path);
-    return 0;
+    return spec_amend_exceptions(
+        spec, &write_allow_setting,
+        RULE_BIT(WRITE_OUTSIDE) | RULE_BIT(UNCOMMITTED) | RULE_BIT(PRECIOUS), adds, path, error);
 }
 
 /* An entry above the home, such as /tmp, is no ground for what lies in that. */

@@ -95,7 +95,7 @@ static int still_holds(const struct spec *spec, const struct mounts *mounts, con
                        struct error *error)
 {
     AUTO_SPEC struct spec now = {0};
-    struct anchoring anchors = {&now, mounts, error, 0};
+    struct anchoring anchors = {&now, mounts, .error = error};
     AUTO_FREE char *dot_git = path_join(root, ".git");
     AUTO_FREE char *real = anchoring_resolve(&anchors, root, 0);
 

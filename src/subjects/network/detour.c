@@ -107,17 +107,22 @@ int detour_connect(const struct detour *detour)
     return take_fd(&server);
 }
 
+pid_t detour_sender(const struct detour *detour)
+{
+    pid_t sender = 0;
+
+    return fetch(detour, LG_DETOUR_SENDER, 0, &sender, sizeof(sender), false) ? sender : 0;
+}
+
 int detour_ask(const struct detour *detour, enum lg_detour_op op, enum lg_rule rule, __u32 detail,
                const char *text)
 {
     struct lg_relay_request request = {op, .socket = detour->client, .detail = detail,
                                        .texts = {(uintptr_t)text}, .object = rule};
-    pid_t sender = 0;
 
     if (op == LG_DETOUR_END || op == LG_DETOUR_WOULD_PASS)
         return relay_ask(detour->pass, request);
-    fetch(detour, LG_DETOUR_SENDER, 0, &sender, sizeof(sender), false);
-    return relay_ask_for(detour->pass, sender, request);
+    return relay_ask_for(detour->pass, detour_sender(detour), request);
 }
 
 bool detour_passes(const struct relay *relay, const struct detour *detour, enum lg_detour_op op,

@@ -30,6 +30,8 @@ MUST_CHECK int detour_listen(struct spec *spec, struct detour_listeners *listene
 bool detour_find(struct detour *detour);
 /* The start of the name of the listener's program. */
 char *detour_program(const struct detour *detour);
+/* The process that sent last, or 0. */
+pid_t detour_sender(const struct detour *detour);
 /* Connects to the endpoint as this process. Returns a socket, or a negative errno. */
 MUST_CHECK int detour_connect(const struct detour *detour);
 /* Returns the kernel's answer. `text` may be NULL. */

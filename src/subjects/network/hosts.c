@@ -154,18 +154,24 @@ static bool is_address_of(const struct addrinfo *found, const struct lg_endpoint
     return memcmp(address_in(found), &endpoint->address, sizeof(endpoint->address)) == 0;
 }
 
+bool hosts_has_address(const char *name, const struct lg_endpoint *endpoint)
+{
+    CLEANUP(cleanup_addresses) struct addrinfo *addresses = addresses_of(name);
+
+    for (const struct addrinfo *at = addresses; at; at = at->ai_next)
+        if (is_address_of(at, endpoint))
+            return true;
+    return false;
+}
+
 bool hosts_lead_to(const struct strlist *entries, const struct lg_endpoint *endpoint)
 {
     strlist_for_each(entry, entries) {
         uint16_t port = 0;
         AUTO_FREE char *name = single_name(entry, &port);
-        CLEANUP(cleanup_addresses)
-        struct addrinfo *addresses =
-            name && (port ?: endpoint->port) == endpoint->port ? addresses_of(name) : NULL;
 
-        for (const struct addrinfo *at = addresses; at; at = at->ai_next)
-            if (is_address_of(at, endpoint))
-                return true;
+        if (name && (port ?: endpoint->port) == endpoint->port && hosts_has_address(name, endpoint))
+            return true;
     }
     return false;
 }

@@ -1,15 +1,12 @@
 #include "subjects/network/install.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "kernel/marks.h"
 #include "subjects/network/endpoint.h"
 #include "subjects/network/relay.h"
 #include "subjects/network/settings.h"
-
-#define OWN_NET "/proc/self/ns/net"
 
 struct terms {
     __u32 guard;
@@ -102,21 +99,6 @@ static int gather(struct terms *terms, const struct spec *spec, struct error *er
     return add_entries(terms, VALUES(spec, silent), LG_ADDRESS_SILENT, error)
                ?: add_entries(terms, VALUES(spec, connect_allow), LG_ADDRESS_ALLOWED, error)
                ?: add_entries(terms, VALUES(spec, addresses), LG_ADDRESS_NAMED, error);
-}
-
-int connect_install(struct guard guard, const struct spec *spec, struct error *error)
-{
-    struct stat net;
-
-    if (!detours_are_needed(spec))
-        return 0;
-    if (stat(OWN_NET, &net) < 0)
-        return error_errno(error, "cannot read %s", OWN_NET);
-    return marks_set(
-        guard.enforcer,
-        (struct mark){{guard.slot->ledger.id, LG_MARK_CONNECT_SETTING, LG_CONNECT_HOME_NET},
-                      net.st_ino},
-        error);
 }
 
 static bool comes_of_entries(__u32 kind)

@@ -4,5 +4,4 @@
 #include "kernel/enforcer.h"
 #include "spec/spec.h"
 
-MUST_CHECK int connect_install(struct guard guard, const struct spec *spec, struct error *error);
 MUST_CHECK int connect_update(struct guard guard, const struct spec *spec, struct error *error);

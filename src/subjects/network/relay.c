@@ -44,7 +44,7 @@ static void *visit_main(void *context)
     return NULL;
 }
 
-static void serve(const struct relay *relay)
+static void serve(struct relay *relay)
 {
     struct rlimit files;
     pthread_t thread;

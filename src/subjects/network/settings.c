@@ -1,10 +1,12 @@
 #include "subjects/network/settings.h"
 
+#include "kernel/hooks.h"
 #include "layout.h"
 #include "policy/layer.h"
 #include "subjects/commands/commands.h"
 #include "subjects/network/abi.h"
 #include "subjects/network/endpoint.h"
+#include "subjects/network/hosts.h"
 #include "subjects/network/proxies.h"
 
 static int add_endpoint(const struct policy_layer *layer, const char *text, struct strlist *list,
@@ -50,6 +52,16 @@ static __u64 port_number(const char *port)
     return strtoull(port, NULL, 10);
 }
 
+static int amend_endpoint(struct spec *spec, bool adds, const char *entry, struct error *error)
+{
+    int r =
+        spec_amend_exceptions(spec, &connect_allow_setting, HOOKS_OF_NETWORK, adds, entry, error);
+
+    strlist_free(VALUES(spec, addresses));
+    hosts_resolve(VALUES(spec, connect_allow), VALUES(spec, addresses));
+    return r;
+}
+
 const struct setting connect_allow_setting = {
     .name = "connect.allow",
     .help =
@@ -64,6 +76,7 @@ const struct setting connect_allow_setting = {
     .glob_of = glob_of_socket,
     .status = "allowed.connect",
     .title = "may also talk to",
+    .amend = amend_endpoint,
     .opens = "whatever answers at this address, for any request",
 };
 

@@ -39,13 +39,21 @@ static bool is_look(const struct web *web, const struct wish *wish)
 static bool is_allowed(const struct web *web, const struct wish *wish)
 {
     const struct lg_endpoint *endpoint = &web->visit->detour.endpoint;
-    AUTO_STRLIST struct strlist entries = relay_entries(web->visit->relay, &connect_allow_setting);
+    const struct strlist *entries = VALUES(web->visit->relay->spec, connect_allow);
 
     if (is_local(endpoint) && !wish->port)
         return is_look(web, wish) && wish_only_looks(wish);
     if (wish->host)
-        return hosts_allow_name(&entries, wish->host, wish->port ?: endpoint->port);
-    return !(endpoint->concerns & LG_CONCERN_REMOTE) || hosts_lead_to(&entries, endpoint);
+        return hosts_allow_name(entries, wish->host, wish->port ?: endpoint->port);
+    return !(endpoint->concerns & LG_CONCERN_REMOTE) || hosts_lead_to(entries, endpoint);
+}
+
+/* An alias in ssh's settings is no host's name. */
+static char *name_in_command(const struct detour *detour)
+{
+    CLEANUP(wish_free) struct wish wish = wish_of_ssh(detour_sender(detour));
+
+    return wish.host && hosts_has_address(wish.host, &detour->endpoint) ? TAKE(wish.host) : NULL;
 }
 
 static struct objection objection_to(const struct web *web, const struct wish *wish)
@@ -53,9 +61,11 @@ static struct objection objection_to(const struct web *web, const struct wish *w
     if (wish->port)
         return (struct objection){LG_RULE_REMOTE, LG_WEB_PROXIED,
                                   endpoint_entry(wish->host, wish->port)};
-    if (!is_local(&web->visit->detour.endpoint))
-        return (struct objection){LG_RULE_REMOTE, wish->host ? LG_WEB_HOST : 0,
-                                  xstrdup(wish->host ?: "")};
+    if (!is_local(&web->visit->detour.endpoint)) {
+        char *host = wish->host ? xstrdup(wish->host) : name_in_command(&web->visit->detour);
+
+        return (struct objection){LG_RULE_REMOTE, host ? LG_WEB_HOST : 0, host ?: xstrdup("")};
+    }
     if (is_look(web, wish) && wish->method)
         return (struct objection){LG_RULE_LIVE_SERVICE, LG_WEB_CHANGE, xstrdup(wish->method)};
     return (struct objection){LG_RULE_LIVE_SERVICE, 0, xstrdup("")};

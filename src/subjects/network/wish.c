@@ -3,9 +3,14 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/strlist.h"
+#include "sys/process.h"
+
 #define HOST_BYTES_MAX 253
 #define HTTP_PORT 80
 #define HTTPS_PORT 443
+/* From ssh(1). */
+#define SSH_VALUE_OPTIONS "BbcDEeFIiJLlmOoPpQRSWw"
 
 void wish_free(struct wish *wish)
 {
@@ -32,6 +37,29 @@ struct wish wish_of_name(const char *name)
 
     return (struct wish){
         .host = strspn(name, DIGITS ".") < length ? plain_host(name, length, ALNUM "-_.") : NULL};
+}
+
+static bool takes_next(const char *option)
+{
+    return strcspn(option, SSH_VALUE_OPTIONS) + 1 == strlen(option);
+}
+
+struct wish wish_of_ssh(pid_t client)
+{
+    AUTO_TEXT struct text line = {0};
+    AUTO_STRLIST struct strlist words = {0};
+    size_t at = 1;
+
+    process_read(client, "cmdline", &line);
+    strlist_split(&words, line.data, line.length);
+    while (at < words.count && *words.items[at] == '-')
+        at += 1 + takes_next(words.items[at]);
+    if (at >= words.count || !same_string(basename(words.items[0]), "ssh"))
+        return (struct wish){0};
+
+    const char *user_end = strrchr(words.items[at], '@');
+
+    return wish_of_name(user_end ? user_end + 1 : words.items[at]);
 }
 
 struct wish wish_of_request(const struct http_reader *reader)

@@ -12,5 +12,7 @@ struct wish {
 void wish_free(struct wish *wish);
 struct wish wish_of_name(const char *name);
 /* For a reader that has the head. */
+/* SSH sends no name. This is the one in the arguments of that process, if it is ssh. */
+struct wish wish_of_ssh(pid_t client);
 struct wish wish_of_request(const struct http_reader *reader);
 bool wish_only_looks(const struct wish *wish);

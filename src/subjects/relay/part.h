@@ -8,7 +8,8 @@
 struct relay {
     const struct spec *spec;
     struct relay_pass pass;
-    int ending; /* readable once no more clients are to be taken */
+    int ending;     /* readable once no more clients are to be taken */
+    int amendments; /* that `spec` holds */
 };
 
 /* A function that returns an int gives 1 if the job needs the part, 0 if not, or a failure. */
@@ -21,6 +22,6 @@ struct relay_part {
                     struct error *error);
     /* In the relay, as the job's user. The marks that `open` adds go into the guard. */
     int (*open)(struct spec *spec, const struct user *user);
-    void (*serve)(const struct relay *relay);
+    void (*serve)(struct relay *relay);
     void (*close)(const struct spec *spec);
 };

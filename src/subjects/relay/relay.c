@@ -7,6 +7,7 @@
 #include "endpoint.h"
 #include "events/denial.h"
 #include "events/describe.h"
+#include "subjects/relay/amendments.h"
 #include "subjects/relay/standby.h"
 #include "sys/process.h"
 
@@ -15,15 +16,17 @@
 
 const struct setting relay_pid_setting = {.name = "relay.pid", .form = SETTING_FACT};
 
-int relay_accept(const struct relay *relay, int listener, int other)
+int relay_accept(struct relay *relay, int listener, int other)
 {
     struct pollfd fds[] = {{relay->ending, POLLIN, 0}, {listener, POLLIN, 0}, {other, POLLIN, 0}};
 
     while (poll(fds, ARRAY_SIZE(fds), -1) < 0 || !fds[0].revents) {
         int client = accept4(fds[1].revents ? listener : other, NULL, NULL, SOCK_CLOEXEC);
 
-        if (client >= 0)
+        if (client >= 0) {
+            relay_follow_amendments(relay);
             return client;
+        }
         if (errno == EMFILE || errno == ENFILE)
             usleep(FULL_PAUSE_US);
     }
@@ -42,14 +45,6 @@ bool relay_start_thread(pthread_t *thread, void *(*main)(void *), void *context)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     return pthread_create(thread, &attributes, main, context) == 0;
-}
-
-struct strlist relay_entries(const struct relay *relay, const struct setting *setting)
-{
-    struct strlist entries = {0};
-
-    strlist_add_all(&entries, values_of(&relay->spec->values, setting));
-    return entries;
 }
 
 void relay_mark_name(struct spec *spec, __u32 kind, const struct sockaddr_un *address)

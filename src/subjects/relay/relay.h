@@ -12,12 +12,10 @@
 
 /* Blocks until one of two listeners, which may be -1, has a client. Returns it, or -1 at the end.
  */
-int relay_accept(const struct relay *relay, int listener, int other);
+int relay_accept(struct relay *relay, int listener, int other);
 bool relay_has_ended(const struct relay *relay);
 /* With a small stack, since there may be thousands. */
 bool relay_start_thread(pthread_t *thread, void *(*main)(void *), void *context);
-/* A copy of one of the guard's lists of what is allowed. */
-struct strlist relay_entries(const struct relay *relay, const struct setting *setting);
 /* For the hook that leads a Unix socket there. */
 void relay_mark_name(struct spec *spec, __u32 kind, const struct sockaddr_un *address);
 /* Of the process that stands by, or NULL for a guard with no relay. */

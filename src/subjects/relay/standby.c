@@ -36,7 +36,7 @@ static int mark_identity(struct spec *spec, int badge)
 }
 
 /* Returns a pidfd, or -1. */
-static int start_worker(const struct standby *standby, const struct relay_part *part)
+static int start_worker(struct standby *standby, const struct relay_part *part)
 {
     pid_t worker = fork();
 
@@ -50,8 +50,7 @@ static int start_worker(const struct standby *standby, const struct relay_part *
     _exit(EXIT_SUCCESS);
 }
 
-static void stand_by(const struct standby *standby, const struct standby_plan *plan,
-                     const int *is_open)
+static void stand_by(struct standby *standby, const struct standby_plan *plan, const int *is_open)
 {
     struct pollfd fds[SUBJECTS_MAX + 1], *gate = &fds[plan->count];
     struct relay_pass pass = standby->relay.pass;
@@ -106,7 +105,7 @@ void standby_main(struct spec *spec, const struct user *user, const struct stand
     }
     while (known < spec->mark_count && report.mark_count < ARRAY_SIZE(report.marks))
         report.marks[report.mark_count++] = spec->marks[known++];
-    standby.relay = (struct relay){spec, {.badge = badge}, ending[0]};
+    standby.relay = (struct relay){spec, {.badge = badge}, .ending = ending[0]};
     standby.life = ending[1];
     if (file_write_all(standby.gate, &report, sizeof(report)) == 0 && serves &&
         read(standby.gate, &standby.relay.pass.guard, sizeof(__u32)) == sizeof(__u32))

@@ -1,12 +1,11 @@
 #include "subjects/services/services.h"
 
-#include "policy/names.h"
+#include "kernel/enforcer.h"
 #include "spec/anchors.h"
 #include "spec/hashes.h"
 #include "subjects/services/abi.h"
 #include "subjects/services/events.h"
 #include "subjects/services/members.h"
-#include "subjects/services/unit_table.h"
 #include "sys/cgroup.h"
 
 static void add_deputy_socket(struct anchoring *anchors, const char *path)
@@ -18,11 +17,6 @@ static void add_deputy_socket(struct anchoring *anchors, const char *path)
 }
 
 static const struct place_kind deputy_place = {"deputy", .add = add_deputy_socket};
-
-static int check_policy(const struct policy *policy, struct error *error)
-{
-    return names_check(&units_setting, &policy->values, error);
-}
 
 static int survey(struct spec *spec, const struct policy *policy, struct error *error)
 {
@@ -45,6 +39,16 @@ static int validate(const struct spec *spec, struct error *error)
     return units_check(VALUES(spec, units), spec->cgroup, error);
 }
 
+/* An attached cgroup may take a unit in. */
+static int update(struct guard guard, const struct spec *spec, struct error *error)
+{
+    (void)error;
+    if (VALUES(spec, units)->count)
+        enforcer_slot(guard.enforcer, guard.slot->ledger.id)->flags |=
+            LG_GUARD_UNITS | (spec->supervised ? 0 : LG_GUARD_SHELTERS);
+    return 0;
+}
+
 static void warn(const struct spec *spec)
 {
     units_warn_of_idle(VALUES(spec, units));
@@ -63,12 +67,11 @@ const struct subject services_subject = {
                         &keyring_savers_setting),
     .places = LIST_OF(place_kind, &deputy_place),
     .kinds = LIST_OF(event_kind, &connection_kind, &call_kind),
-    .check_policy = check_policy,
     .survey = survey,
     .queue_places = queue_places,
     .add_vocabulary = members_add_vocabulary,
     .validate = validate,
-    .update = units_install,
+    .update = update,
     .warn = warn,
     .advise = services_advise,
     .describe = services_describe,

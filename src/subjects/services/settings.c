@@ -5,6 +5,7 @@
 #include <sys/un.h>
 
 #include "event.h"
+#include "layout.h"
 #include "policy/layer.h"
 #include "policy/paths.h"
 #include "spec/hashes.h"
@@ -98,6 +99,7 @@ const struct setting units_setting = {
     .flag = {"protect-unit", "UNIT",
              "let nothing signal or stop this systemd unit; it may be a glob"},
     .add = add_unit,
+    .table = LG_TABLE_UNITS,
     .glob_of = glob_of_unit,
     .status = "protected.units",
     .title = "protected units",

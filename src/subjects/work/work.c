@@ -8,6 +8,7 @@
 #include "subjects/work/places.h"
 #include "subjects/work/settings.h"
 #include "subjects/work/store.h"
+#include "sys/errand.h"
 #include "sys/process.h"
 
 char *work_directory_for(const struct spec *spec, const char *subject, bool makes)
@@ -44,13 +45,25 @@ static int survey(struct spec *spec, const struct policy *policy, struct error *
     return 0;
 }
 
-/* While the guard still stands, so that the kernel can tell them whose the last changes were. */
-static int settle(const struct spec *spec, struct leftover_count *count, struct error *error)
+static int catch_up(void *spec, struct text *reply, struct error *error)
 {
-    (void)count;
+    (void)reply;
     (void)error;
     keepers_catch_up(spec);
     return 0;
+}
+
+/* While the guard still stands, so that the kernel can tell them whose the last changes were. */
+static int settle(const struct spec *spec, struct leftover_count *count, struct error *error)
+{
+    AUTO_USER struct user member = {0};
+
+    (void)count;
+    if (!spec->member)
+        return catch_up((void *)spec, NULL, error);
+    /* Root must not talk to an address that a member has chosen. */
+    user_by_id(spec->member, &member);
+    return errand_run((struct errand){catch_up, (void *)spec, &member, .apart = true}, NULL, error);
 }
 
 /* One that was started from inside the job ends with its guard. */

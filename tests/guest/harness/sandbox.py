@@ -63,6 +63,6 @@ class Sandboxes:
             self.sentinel_attached = True
 
     def detach_all(self):
-        if PINS.exists():
+        if any(PINS.parent.glob("liveguard*")):
             liveguard("detach", "--all").expect(0)
         self.sentinel_attached = False
