@@ -95,8 +95,8 @@ HOOK(file_open, struct file *file)
 
     struct file_change change = change_by(&job);
 
+    change.is_created = file->f_mode & FMODE_CREATED;
     change_aim(&change, LG_OP_WRITE, dentry, open_judge().traits);
-    change.exists = !(file->f_mode & FMODE_CREATED);
     return judge_one_name(&job, open_judge(), &change);
 }
 

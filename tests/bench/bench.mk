@@ -10,7 +10,7 @@ $(BUILD)/tests/bench/operations: tests/bench/operations.c
 
 .PHONY: bench bench-lsm bench-fmod_ret
 bench:
-	@$(DEPS) install build guest test
+	@$(DEPS) install build guest test slow
 	@$(MAKE) $(SUBMAKE_FLAGS) --output-sync=target $(BENCH_BACKENDS:%=bench-%)
 
 # Each part has a fresh guest, since what one leaves behind in the kernel shifts the next.

@@ -89,8 +89,8 @@ def loaded(profile="strict"):
     output(GUARD, "detach", "--all")
 
 
-def await_unloaded():
-    while any(each.get("name", "").startswith("lg_") for each in bpf_objects("prog")):
+def await_detached():
+    while bpf_objects("link"):
         time.sleep(5)
 
 
@@ -143,17 +143,52 @@ def arguments():
             "in the job": costs([GUARD, "run", "--profile", "hermes", "--"], *ARGUMENTS)})
 
 
+def start_and_whole(prefix):
+    """Until the command runs, and until all has ended."""
+    meter = CGROUPS / "meter/cpu.stat"
+    before = int(meter.read_text().split()[1]) * 1000 - time.process_time_ns()
+    start = int(output(*prefix, "cat", meter).split()[1]) * 1000 - time.process_time_ns()
+    return start - before, int(meter.read_text().split()[1]) * 1000 - time.process_time_ns() - before
+
+
+@contextmanager
+def members_service():
+    """Gives the prefix of a member's `run`. The service lies in our cgroup, and so is counted."""
+    socket = Path("/run/liveguard-bpf.sock")
+    output("sh", "-ec", "groupadd liveguard; useradd -m -G liveguard member; chown -R member .")
+    service = subprocess.Popen(["systemd-socket-activate", "-l", socket, GUARD, "serve"],
+                               stderr=subprocess.DEVNULL)
+    time.sleep(5)
+    socket.chmod(0o666)
+    prefix = ["setpriv", "--reuid=member", "--regid=member", "--clear-groups", "env", "-i",
+              "PATH=/usr/bin", *RUN]
+    output(*prefix, "true")
+    yield prefix
+    service.terminate()
+
+
 def startup():
-    command = [*RUN, OPERATIONS]
-    output(*command)
-    await_unloaded()
-    rows = {"the first guard": busy_and_elapsed(command)}
-    hurried = [busy_and_elapsed(command) for _ in range(3)]
-    rows["first guards back to back, the slowest of 3"] = map(max, zip(*hurried))
-    await_unloaded()
-    with loaded():
-        rows["beside another"] = busy_and_elapsed(command)
-    print_table("run, millions", ["instructions", "with the time asleep"],
+    busy_and_elapsed([*RUN, OPERATIONS])
+    output(GUARD, "detach", "--all")
+    rows = {}
+
+    def measure(title, prefix, pause=60):
+        time.sleep(pause)
+        rows[title] = start_and_whole(prefix)
+
+    measure("the first since boot", RUN)
+    measure("a minute after the last", RUN)
+    measure("at once after the last", RUN, 0)
+    with members_service() as run:
+        measure("a minute after the last, through the service", run)
+        with loaded():
+            measure("beside another, through the service", run)
+            output("chown", "-R", "root", ".")
+            measure("beside another", RUN)
+    sandbox = ["bwrap", "--ro-bind", "/", "/", "--bind", ".", WORK, "--dev", "/dev", "--unshare-all"]
+    output(*sandbox, "true")
+    measure("bubblewrap", sandbox)
+    print_table("run, millions", ["until the command runs", "in all"],
                 [[title, *(round(figure / 1e6) for figure in figures)]
                  for title, figures in rows.items()])
 
@@ -246,7 +281,7 @@ def in_turns(sides, measure):
     The sides take turns, since the guest drifts by as much as a guard adds to a whole workload.
     """
     def once(profile, argument):
-        await_unloaded()
+        await_detached()
         with loaded(profile) if profile else nullcontext():
             return measure(argument)
 

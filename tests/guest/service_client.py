@@ -42,6 +42,9 @@ class Client:
         run.wait()
         os.unlink("stand-in")
         self.spec = json.loads(text)
+        # Its processes have ended.
+        self.raw = self.raw[:-4 * self.spec["pids"]]
+        self.spec["pids"] = 0
 
     def talk(self, conversation):
         """Gives what conversation(channel, child) returns in a process of the user's."""
@@ -83,8 +86,6 @@ class Client:
             send(channel, kind, self.encode(spec, marks))
             return receive(channel)
 
-        pids = 4 * self.spec["pids"]
-        self.raw, self.spec["pids"] = self.raw[:len(self.raw) - pids], 0
         return self.talk(conversation)
 
     def ask(self, kind, body):

@@ -115,7 +115,7 @@ def test_only_its_owner_amends_a_guard_and_not_from_inside():
 
     assert (own_guards(MEMBER), own_guards(NEIGHBOUR)) == ([job.name], [])
     assert job.ask(f"{BINARY} {' '.join(map(str, opening))} 2>&1 | head -n 1") \
-        == "liveguard: a job cannot change its own guard."
+        == "liveguard-bpf: a job cannot change its own guard."
     for verb in opening, ["tail", job.name, "--no-follow"], ["learn", job.name], ["detach", job.name]:
         liveguard(*verb, user=NEIGHBOUR).expect(1)
     liveguard("protect", roots.name, "--path", notes, user=MEMBER).expect(1)

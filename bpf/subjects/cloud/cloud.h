@@ -45,7 +45,7 @@ GLOBAL int names_stand_in(u32 guard, u64 argument)
     return *HASHED_SLOT(stand_in_paths, key) == key;
 }
 
-GLOBAL int runs_stand_in(const struct exec_call *call, u32 guard)
+GLOBAL int is_stub_or_runs_stand_in(const struct exec_call *call, u32 guard)
 {
     if (!call)
         return false;
@@ -53,5 +53,10 @@ GLOBAL int runs_stand_in(const struct exec_call *call, u32 guard)
     for (u64 i = 1; i <= SCRIPT_ARGUMENTS; i++)
         if (i < call->argc && names_stand_in(guard, user_pointer(call->argv, i, call->compat)))
             return true;
-    return runs_stub(call->name, call->bprm) || file_stands_in(guard, call->bprm);
+    return runs_stub(call->name, call->bprm);
+}
+
+INLINE bool runs_stand_in(const struct exec_call *call, u32 guard)
+{
+    return is_stub_or_runs_stand_in(call, guard) || file_stands_in(guard, call->bprm);
 }

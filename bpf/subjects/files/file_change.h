@@ -74,7 +74,7 @@ INLINE void change_aim(struct file_change *change, enum lg_file_op op, struct de
 
     change->op = op;
     change->dentry = address_of(dentry);
-    change->exists = address_of(inode) != 0;
+    change->exists = address_of(inode) && !change->is_created;
     if (traits & CAN_REMOVE)
         change->is_socket = change->exists && (inode->i_mode & S_IFMT) == S_IFSOCK;
     if (directory == untrusted) {

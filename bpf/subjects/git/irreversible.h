@@ -90,22 +90,30 @@ GLOBAL int irreversible_verdict(u32 guard, u32 scope, u32 refused)
     return act.refused;
 }
 
+/* Returns `findings` with this guard's: LG_GIT_JUDGED, and perhaps LG_GIT_STOPPED. */
+GLOBAL u32 irreversible_ask(u32 id, const struct lg_task *job, u64 repository, u32 findings)
+{
+    if (job &&
+        (job->flags & (LG_GIT_DESTROYS | LG_GIT_FORCES) || push_may_be_forced(id, repository)) &&
+        irreversible_verdict(id, job->scope, (findings & LG_GIT_STOPPED) != 0))
+        findings |= LG_GIT_STOPPED;
+    return findings | LG_GIT_JUDGED;
+}
+
 /* Git reads its config several times, and one command gives one event. */
 INLINE bool irreversible_refuses(const struct lg_task *job, u64 config)
 {
-    bool is_judged = false, refused = false;
+    u32 findings = 0;
 
     if (job->flags & LG_GIT_JUDGED || !(job->flags & (LG_GIT_DESTROYS | LG_GIT_PUSHES)))
         return job->flags & LG_GIT_STOPPED;
     for_each_guard(id, job) {
         u64 repository = agents_repository(id, config);
 
-        if (repository &&
-            (job->flags & (LG_GIT_DESTROYS | LG_GIT_FORCES) || push_may_be_forced(id, repository)))
-            refused = irreversible_verdict(id, job->scope, refused);
-        is_judged |= repository != 0;
+        if (repository)
+            findings = irreversible_ask(id, job, repository, findings);
     }
-    if (is_judged)
-        git_intents_change(LG_GIT_JUDGED | (refused ? LG_GIT_STOPPED : 0), 0);
-    return refused;
+    if (findings)
+        git_intents_change(findings, 0);
+    return findings & LG_GIT_STOPPED;
 }

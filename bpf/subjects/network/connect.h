@@ -8,11 +8,8 @@
 #define NETS_PER_ADDRESS 4
 
 /* For a listener on this machine that is not the job's, or for none. */
-GLOBAL int local_concerns(u32 id, struct connection *connection, u64 holder, u32 standing)
+INLINE int local_concerns(u32 id, struct connection *connection, u64 holder, u32 standing)
 {
-    if (!connection)
-        return 0;
-
     u32 port = connection->endpoint.port;
 
     if (standing & LG_ADDRESS_NAMED || may_fetch_on(id, port, LG_PORT_FETCH | LG_PORT_PROXY))

@@ -21,9 +21,10 @@ struct file_change {
     __u8 op;
     __u8 by_git;
     __u8 by_mv : 1;
-    __u8 exchanges : 1; /* it is one end of a RENAME_EXCHANGE */
-    __u8 is_socket : 1; /* known only where it would lose its name */
-    __u8 exists;        /* it did before this system call */
+    __u8 exchanges : 1;  /* it is one end of a RENAME_EXCHANGE */
+    __u8 is_socket : 1;  /* known only where it would lose its name */
+    __u8 is_created : 1; /* by the open that is judged */
+    __u8 exists;         /* it did before this system call */
     __u8 may_be_anchor;
     __u8 source_origin; /* of what is being moved or linked to this name */
     __u8 part;          /* as in struct act */
