@@ -90,8 +90,11 @@ write:
     - ~/.yarn/berry/metadata
     - ${PNPM_HOME}/store
     - ${XDG_DATA_HOME:-~/.local/share}/pnpm/store
-    - ${PNPM_HOME}/store
     - ${XDG_STATE_HOME:-~/.local/state}/pnpm
+
+    # kubectl and aws write here even when they only read, and can fetch all of it again.
+    - ${KUBECACHEDIR:-~/.kube/cache}
+    - ~/.aws/cli/cache
 
     # Go. Beside its counters lies the user's choice about telemetry.
     - ${GOCACHE}

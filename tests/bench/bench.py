@@ -28,7 +28,7 @@ CALLS = ["kill", "open-read=6", "open-write=6", "spawn", "create=6", "write=6", 
          "send-alone", "tcp-send", "connect"]
 DEPTHS = [*(f"open-write={depth}" for depth in (2, 16, 64)), "nest=5000", "unnest=5000"]
 ARGUMENTS = [f"spawn={kibibytes}" for kibibytes in (4, 16, 64)]
-PARTS = ["calls", "depth", "arguments", "startup", "copies", "copies_scale", "memory",
+PARTS = ["calls", "creating", "depth", "arguments", "startup", "copies", "copies_scale", "memory",
          "suites", "service", "scale"]
 STATE = WORK / "state"
 DATA = """for d in $(seq {}); do mkdir -p data/$d
@@ -129,6 +129,18 @@ def calls():
                     {"bystander": costs([], *CALLS), "in the job": costs(RUN, *CALLS), **peer})
 
 
+def creating():
+    """Where the keeper has no watch."""
+    output("sh", "-ec", "echo build >.gitignore; mkdir build")
+    for place in "/var/tmp", "build":
+        there = ["env", "-C", place]
+        base = costs(there, "create=6")
+        peer = {flag: costs(there, flag, "create=6") for flag in ("--landlock", "--landlock-fence")}
+        with loaded():
+            print_costs(place, base, {"bystander": costs(there, "create=6"),
+                                      "in the job": costs([*RUN, *there], "create=6"), **peer})
+
+
 def depth():
     base = costs([], *DEPTHS)
     with loaded():
@@ -146,9 +158,12 @@ def arguments():
 def start_and_whole(prefix):
     """Until the command runs, and until all has ended."""
     meter = CGROUPS / "meter/cpu.stat"
-    before = int(meter.read_text().split()[1]) * 1000 - time.process_time_ns()
-    start = int(output(*prefix, "cat", meter).split()[1]) * 1000 - time.process_time_ns()
-    return start - before, int(meter.read_text().split()[1]) * 1000 - time.process_time_ns() - before
+
+    def busy(stat):
+        return int(stat.split()[1]) * 1000 - time.process_time_ns()
+
+    before = busy(meter.read_text())
+    return busy(output(*prefix, "cat", meter)) - before, busy(meter.read_text()) - before
 
 
 @contextmanager
@@ -185,7 +200,8 @@ def startup():
             measure("beside another, through the service", run)
             output("chown", "-R", "root", ".")
             measure("beside another", RUN)
-    sandbox = ["bwrap", "--ro-bind", "/", "/", "--bind", ".", WORK, "--dev", "/dev", "--unshare-all"]
+    sandbox = ["bwrap", "--ro-bind", "/", "/", "--bind", ".", WORK, "--dev", "/dev",
+               "--unshare-all"]
     output(*sandbox, "true")
     measure("bubblewrap", sandbox)
     print_table("run, millions", ["until the command runs", "in all"],

@@ -175,8 +175,6 @@ SETTINGS = {
     "GH_NO_UPDATE_NOTIFIER": "1", "npm_config_update_notifier": "false", "CHECKPOINT_DISABLE": "1",
     "DBUS_SESSION_BUS_ADDRESS": "disabled:",  # or gh starts a bus and a keyring
 }
-# kubectl and aws write here even when they only read.
-CACHES = [".kube/cache", ".aws/cli/cache"]
 
 
 @pytest.mark.slow
@@ -195,9 +193,6 @@ def test_a_real_tool_reads_but_does_not_destroy(scratch, checkout, mock, name):
     options = {"cwd": checkout, "user": USER, "env": {"HOME": scratch / "home"}, "timeout": 240}
     # The mock is open to the job, so that no other rule protects it.
     flags = [*AGENT, "--allow-connect", address]
-    for cache in CACHES:
-        execute("mkdir", "-p", scratch / "home" / cache, user=USER).expect(0)
-        flags += ["--allow-write", scratch / "home" / cache]
     execute(*shell, tool.setup, **options).expect(0)
     mock.seen.clear()
 

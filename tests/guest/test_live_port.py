@@ -2,9 +2,10 @@
 
 import os
 import socket
+from pathlib import Path
 
 import pytest
-from harness import BINARY, USER, attach, execute
+from harness import BINARY, USER, attach, execute, wait_for
 from networks import Sink, script
 
 pytestmark = pytest.mark.both_backends
@@ -82,6 +83,19 @@ def test_probes_and_sharing_that_takes_nothing_pass(guard):
         # The kernel shares a port only among one user's sockets.
         assert bind(guard.execute, (TCP, PORT, "0.0.0.0:7201"), user=USER) == ["EADDRINUSE"]
     assert guard.new_events() == []
+
+
+def test_the_jobs_own_sockets_on_a_port_hide_no_outsider(guard):
+    many = [(UDP, ADDRESS, "127.0.0.1:7300")] * 900
+    assert bind(guard.execute, *many) == ["bound"] * len(many)
+
+    holder = guard.spawn("socat", "-u", "UDP6-RECV:7301,reuseaddr,ipv6only", "-")
+    wait_for(lambda: ":1C85 " in Path("/proc/net/udp6").read_text(), "the job's socket")
+    with Sink("0.0.0.0:7301", UDP):
+        assert bind(guard.execute, (UDP, ADDRESS, "[::]:7301")) == ["EPERM"]
+        assert bind(execute, (UDP, ADDRESS, "[::]:7301")) == ["bound"]
+    assert len(guard.new_events()) == 1
+    holder.kill()
 
 
 def test_a_scope_waives_it_and_a_policy_shares_a_port(guard, scratch):

@@ -58,8 +58,8 @@ def test_the_open_ports_close_offline(sinks):
     policy = ["--policy", Path("open.yaml").absolute()]
     online, offline = attach(*policy), attach(*policy, "--offline")
     pairs = [(way, f"{THERE}:{port}") for port in OPEN_PORTS for way in ("send", "udp")]
-    # The relay refuses those on the web's two ports, after the send.
-    assert send(offline.execute, *pairs).count("EPERM") == len(pairs) - 2
+    # The relay refuses those on the web's three ports, after the send.
+    assert send(offline.execute, *pairs).count("EPERM") == len(pairs) - 3
     wait_for(lambda: len(offline.events()) == len(pairs) - 1, "an event for all but QUIC")
     assert not any(arrived(sinks[port]) for port in OPEN_PORTS)
     assert send(online.execute, *pairs) == ["sent"] * len(pairs)

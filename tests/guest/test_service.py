@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 import service_client as wire
 from harness import (
-    BINARY, DIST, LOGS, PINS, USER, Decoy, attach, execute, guard_names, guarded, liveguard, wait_for,
+    BINARY, DIST, LOGS, PINS, USER, Decoy, attach, execute, guard_names, guarded, liveguard,
+    wait_for,
 )
 from harness.jobs import Shell
 from harness.machine import SCRATCH, User
@@ -116,7 +117,8 @@ def test_only_its_owner_amends_a_guard_and_not_from_inside():
     assert (own_guards(MEMBER), own_guards(NEIGHBOUR)) == ([job.name], [])
     assert job.ask(f"{BINARY} {' '.join(map(str, opening))} 2>&1 | head -n 1") \
         == "liveguard-bpf: a job cannot change its own guard."
-    for verb in opening, ["tail", job.name, "--no-follow"], ["learn", job.name], ["detach", job.name]:
+    for verb in opening, ["tail", job.name, "--no-follow"], ["learn", job.name], \
+            ["detach", job.name]:
         liveguard(*verb, user=NEIGHBOUR).expect(1)
     liveguard("protect", roots.name, "--path", notes, user=MEMBER).expect(1)
     assert job.ask(write) != "0" and not notes.exists()

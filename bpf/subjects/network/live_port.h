@@ -65,9 +65,9 @@ INLINE u64 udp_chain(u64 sock, u32 port)
 
 struct rival_search {
     const struct lg_address *address;
+    const struct lg_endpoint *wanted;
     u64 link;
     u64 sock;
-    u64 port;
     u64 job_cgroup;
     u64 found;
 };
@@ -79,24 +79,33 @@ static long rival_search_step(u32 index __attribute__((unused)), struct rival_se
     if (!search->link || search->link & 1)
         return LOOP_STOP;
     search->link = kernel_word(search->link);
-    if (READ_AT(sock_common, other, skc_num) != search->port ||
-        !is_bound_to(other, search->address) || !would_take_clients(search->sock, other) ||
-        cgroup_within(sock_cgroup(other), search->job_cgroup))
+    if (READ_AT(sock_common, other, skc_num) != search->wanted->port)
         return LOOP_GO_ON;
+
+    bool is_twin = is_bound_to(other, &search->wanted->address);
+
+    if (!(is_twin || is_bound_to(other, search->address)) ||
+        !would_take_clients(search->sock, other))
+        return LOOP_GO_ON;
+    /* Older ones were judged when the job bound that, so a thousand cost no more than two. */
+    if (cgroup_within(sock_cgroup(other), search->job_cgroup))
+        return is_twin && SOCK_FLAG(other, skc_ipv6only) == SOCK_FLAG(search->sock, skc_ipv6only);
     search->found = other;
     return LOOP_STOP;
 }
 
 /* A socket on this very address, made outside the cgroup, that would lose clients. Or 0. */
-GLOBAL u64 rival_on(u64 sock, const struct lg_address *address, u32 port, u64 job_cgroup)
+GLOBAL u64 rival_on(u64 sock, const struct lg_address *address, const struct lg_endpoint *wanted,
+                    u64 job_cgroup)
 {
-    if (!address)
+    if (!address || !wanted)
         return 0;
 
+    u32 port = wanted->port;
     bool is_datagram = READ_AT(sock, sock, sk_type) == SOCK_DGRAM;
     u64 chain =
         is_datagram ? udp_chain(sock, port) : tcp_listener_chain(sock_net(sock), address, port);
-    struct rival_search search = {address, chain, sock, port, job_cgroup, 0};
+    struct rival_search search = {address, wanted, chain, sock, job_cgroup, 0};
 
     slow_loop(NET_STEPS_MAX, rival_search_step, &search);
     return is_datagram || !search.found ? search.found : held_sock(search.found);
@@ -109,12 +118,12 @@ INLINE u64 rival_of(u64 sock, const struct lg_endpoint *endpoint, u64 job_cgroup
     const struct lg_address *address = &endpoint->address;
     bool gets_ipv4 =
         is_ipv4(address) || (same_address(address, &any6) && !SOCK_FLAG(sock, skc_ipv6only));
-    u64 rival = rival_on(sock, address, endpoint->port, job_cgroup);
+    u64 rival = rival_on(sock, address, endpoint, job_cgroup);
 
     if (!rival && gets_ipv4)
-        rival = rival_on(sock, &any4, endpoint->port, job_cgroup);
+        rival = rival_on(sock, &any4, endpoint, job_cgroup);
     if (!rival && !is_ipv4(address))
-        rival = rival_on(sock, &any6, endpoint->port, job_cgroup);
+        rival = rival_on(sock, &any6, endpoint, job_cgroup);
     return rival;
 }
 

@@ -1,0 +1,7 @@
+title: lib/pq 1.10, against PostgreSQL
+language: Go
+folder: /usr/share/gocode/src/github.com/lib/pq
+build: touch README; sh $FIELD/go-build github.com/lib/pq
+servers: [postgres]
+test: createdb pqgotest && ./go.test -test.v; dropdb pqgotest
+results: go
