@@ -42,7 +42,8 @@ def messages(turn, tool, command):
     usage = {"input_tokens": 1, "output_tokens": 1}
     return [
         {"type": "message_start", "message": {"id": f"msg_{turn}", "type": "message", "content": [],
-                                              "role": "assistant", "model": "mock", "usage": usage}},
+                                              "role": "assistant", "model": "mock",
+                                              "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},

@@ -46,7 +46,7 @@ static int write_file(const char *folder, const char *name, const void *bytes, s
     AUTO_FREE char *path = path_join(folder, name);
 
     /* If one of these fails, so does the open. */
-    for (char *slash = path + strlen(folder); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = path + strlen(folder); (slash = strchr(slash, '/')); slash++) {
         *slash = '\0';
         mkdir(path, 0700);
         *slash = '/';
