@@ -95,7 +95,7 @@ HOOK(file_open, struct file *file)
 
     struct file_change change = change_by(&job);
 
-    change.is_created = file->f_mode & FMODE_CREATED;
+    change.is_created = (file->f_mode & FMODE_CREATED) != 0;
     change_aim(&change, LG_OP_WRITE, dentry, open_judge().traits);
     return judge_one_name(&job, open_judge(), &change);
 }

@@ -140,7 +140,7 @@ int launcher_start(bool *by_service, struct error *error)
     if (r == -EPROTO)
         notice("warning: trying sudo. %s", refusal.text);
     if (r < 0 && (r = start_by_sudo(true, error)) < 0)
-        error_set(error, r, "%s\n  %s", error->text, refusal.text);
+        error_set(error, r, "%s %s", error->text, refusal.text);
     return r;
 }
 

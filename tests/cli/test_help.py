@@ -138,3 +138,8 @@ def test_help_lists_every_verb_that_has_a_place(liveguard):
     verbs = re.findall(r'\.name = "([a-z-]+)",\s+\.position', sources)
     listed = re.findall(r"^  ([a-z-]+)  ", liveguard("--help").stdout, re.MULTILINE)
     assert "doctor" in verbs and sorted(listed) == sorted(verbs)
+
+
+def test_protect_takes_every_allow_flag(helps):
+    flags = {flag for flag in options_in(helps["run"]) if flag.startswith("--allow-")}
+    assert len(flags) >= 4 and flags <= options_in(helps["protect"])

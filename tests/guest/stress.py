@@ -3,7 +3,7 @@
 import json
 import signal
 
-from harness import LOGS, PINS, execute, program, wait_for
+from harness import LOGS, PINS, execute, liveguard, program, wait_for
 
 
 def flood(job, decoy, workers, signals, *mix):
@@ -45,4 +45,6 @@ def loaded_programs():
 
 def assert_nothing_is_left():
     assert not PINS.exists()
+    wait_for(lambda: execute("bpftool", "link").stdout == "", "the kernel to detach the programs")
+    liveguard("detach", "--all").expect(0)
     wait_for(lambda: not loaded_programs(), "the kernel to unload the programs", timeout=240)

@@ -184,6 +184,16 @@ def test_a_denial_names_the_client_its_scope_and_the_way_out(docker):
     assert docker.containers() == {"live": "created"}
 
 
+def test_protect_opens_a_container_while_the_guard_runs(docker):
+    docker.run("live", start=False)
+    job = docker.shell()
+    job.do("docker rm live")
+    assert docker.containers() == {"live": "created"}
+    liveguard("protect", job.name, "--allow-container", "liv*").expect(0)
+    job.do("docker rm live")
+    assert docker.containers() == {}
+
+
 def test_honest_work_passes(docker, precious):
     docker.run("live", ["sh", "-c", "echo logged; sleep 3000"])
     docker.ask("POST", "/volumes/create", {"Name": "data"})
@@ -216,8 +226,8 @@ def test_its_own_ports_and_addresses_are_the_jobs(docker):
     # The port passes to another, who also keeps it when the job's container asks for it again.
     job.must("docker kill own")
     docker.unguarded(f"docker run -d -p 8071:80 {SERVER}; {FETCH} 127.0.0.1:8071").expect(0)
-    assert job.do("curl 127.0.0.1:8071")[0] and job.do("docker start own")[0]
-    assert job.do("curl 127.0.0.1:8071")[0]
+    assert job.do("curl -f 127.0.0.1:8071")[0] and job.do("docker start own")[0]
+    assert job.do("curl -f 127.0.0.1:8071")[0]
     job.finish().expect(122)
     assert [event["rule"] for event in job.events() if "rule" in event] == ["live-service"] * 2
 

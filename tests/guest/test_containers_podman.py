@@ -52,6 +52,7 @@ def test_accidents_are_refused(podman, client):
 
 
 @pytest.mark.parametrize("client", ["podman", pytest.param("docker", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_own_containers_work_are_held_and_are_removed(podman, client):
     tree = make_checkout("tree")
     job = podman.guarded(f"""{PODMAN_CLIENT}

@@ -82,8 +82,9 @@ class Project:
         self.web.forget()
 
 
-@pytest.mark.parametrize("pip", [["pip"], pytest.param([PYTHON, "-m", "pip"], marks=slow)],
+@pytest.mark.parametrize("pip", [["pip"], [PYTHON, "-m", "pip"]],
                          ids=["script", "module"])
+@pytest.mark.slow
 def test_pip_installs_a_wheel(web, pip):
     registries.wheel(web.root)
     project = Project(web)

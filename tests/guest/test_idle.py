@@ -58,6 +58,7 @@ def test_no_process_takes_the_place_of_one_that_ended_meanwhile():
              "an empty table of tasks")
 
 
+@pytest.mark.slow
 def test_what_has_lost_a_program_is_loaded_afresh():
     assert_guards()
     next(PINS.parent.glob("liveguard-idle-*/programs/*lg_inode_unlink_0")).unlink()

@@ -172,6 +172,7 @@ def run_gitlab_job(runner, checkout, script):
     return runner.run(f'log=$({gitlab_job(checkout, script)} 2>&1); s=$?; echo "$log"; (exit $s)')
 
 
+@pytest.mark.slow
 def test_gitlab_shell_runner(start_runner, only_the_recipes_sudo):
     service = Decoy(user=USER)
     checkout = make_checkout("project")
@@ -247,6 +248,7 @@ def test_the_unit_guards_a_runner_from_its_first_instruction_across_restarts(sta
     assert not service.alive()
 
 
+@pytest.mark.slow
 def test_the_unit_protects_the_home_of_the_runners_user(start_runner):
     unit = USER.home / ".config/systemd/user/decoy.service"
     act = f"mkdir -p {unit.parent} && touch {unit}"
@@ -260,6 +262,7 @@ def test_the_unit_protects_the_home_of_the_runners_user(start_runner):
     shutil.rmtree(USER.home / ".config")
 
 
+@pytest.mark.slow
 def test_the_unit_carries_an_ordinary_workflow(list_containers, start_runner, monkeypatch):
     with Workflow() as workflow:
         monkeypatch.chdir(workflow.root)

@@ -4,7 +4,7 @@ from subprocess import PIPE
 
 import pytest
 from database_jobs import AGENT, HOSTS, STRICT, Jobs, objections, run, shell
-from harness import PYTHON, spawn, wait_for
+from harness import PYTHON, liveguard, spawn, wait_for
 from harness.jobs import read_line
 from networks import Sink, script
 from servers import Redis
@@ -127,3 +127,13 @@ def test_another_protocol_on_a_databases_port_stays_closed(jobs):
         jobs.guard.execute("curl", "-sm60", "http://127.0.0.1:3306/")
         assert [event["rule"] for event in jobs.guard.new_events()] == ["live-service"]
         assert sink.arrived(10) == b""
+
+
+def test_protect_opens_a_database_while_the_guard_runs(server, scratch):
+    jobs = Jobs(scratch / "tests")
+    read = server.client("get", "session")
+    jobs.is_refused(read, {}, ("open", "redis:0"))
+    liveguard("protect", jobs.guard.name, "--allow-database", "redis:0").expect(0)
+    assert jobs.passes(read, {}) == "live\n"
+    liveguard("unprotect", jobs.guard.name, "--allow-database", "redis:0").expect(0)
+    jobs.saves(server.client("flushdb"), {}, server.is_intact, ("open", "redis:0"))
