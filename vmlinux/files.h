@@ -132,6 +132,7 @@ struct files_struct {
 };
 
 struct proc_inode {
+    struct ctl_table_header *sysctl;
     struct pid *pid;
     struct inode vfs_inode;
 };

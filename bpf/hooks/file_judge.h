@@ -54,6 +54,8 @@ INLINE int judge_change(u32 id, struct file_change *change, u32 traits)
         note_refused_removal(change);
     if (traits & (CAN_WRITE | CAN_CHANGE_ORIGIN) && !change->refused)
         note_change(id, change, &place);
+    else if (traits & CAN_MAKE_FILE && !change->refused)
+        note_creation(id, change, &place);
     return decided ? DECIDED : origin;
 }
 

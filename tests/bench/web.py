@@ -8,7 +8,7 @@ from subprocess import PIPE
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "guest"))
 
 from harness import PYTHON, USER, execute, machine, spawn  # noqa: E402
-from harness.jobs import Shell  # noqa: E402
+from harness.jobs import Running  # noqa: E402
 from harness.processes import process_status  # noqa: E402
 from networks import THERE, other_machine  # noqa: E402
 from web_mocks import host_names, server_tls  # noqa: E402
@@ -58,8 +58,11 @@ with other_machine() as there, host_names(f"{THERE} registry.test"):
               stdout=PIPE).stdout.readline()
     fetches = {scheme: f"curl -fsk -o /dev/null {scheme}://registry.test"
                for scheme in ("http", "https")}
+    unguarded("curl --version")
     plain = {scheme: cost(unguarded, line) for scheme, line in fetches.items()}
-    job = Shell(flags=["--profile", "strict", "--allow-connect", "registry.test"], user=USER)
+    job = Running("sh", flags=["--profile", "strict", "--allow-connect", "registry.test"],
+                  user=USER)
+    guarded("curl --version >/dev/null")
     for scheme, line in fetches.items():
         # With a method of its own, curl is no fetcher.
         added = [cost(guarded, each) / plain[scheme] - 1 for each in (line, f"{line} -X POST")]

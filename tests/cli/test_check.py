@@ -272,7 +272,8 @@ def test_a_rule_of_strict_alone_has_its_exceptions_and_an_own_rule_may_keep_its_
         return json.loads(liveguard("check", "--json", "--policy", tmp_path / "p.yaml").stdout)
 
     alone = settings("enforce: remote\nconnect: {remote-ports: 9418}\n")["settings"]
-    assert set(alone["connect.remote-ports"]) == {"22", "53", "80", "443", "9418"}
+    assert set(alone["connect.remote-ports"]) == {"53", "9418"}
+    assert set(alone["connect.fetch-ports"]) == {"22", "80", "443"}
     own = settings("commands: {id: remote, program: ssh, because: Mine.}\n")
     assert [rule["because"] for rule in own["rules"] if rule["id"] == "remote"] == ["Mine."]
     assert own["settings"]["write.allow"] == []

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import BINARY, USER, Decoy, events, execute, liveguard, wait_for
+from harness import BINARY, USER, Decoy, events, execute, guarded, liveguard, wait_for
 from harness.jobs import Running
 from networks import Sink
 from workplace import Workplace
@@ -189,3 +189,26 @@ def test_the_callers_own_variable_stands(place):
     job = run(place, "opencode", "echo $OPENCODE_CONFIG_CONTENT").expect(0)
     assert job.stdout == "mine\n" and "opencode will not hear of denials" in job.stderr
     assert "mine" not in job.stderr
+
+
+def test_a_sandbox_may_make_its_mount_points_in_gits_data(place):
+    act = "mkdir .git/.codex && rmdir .git/.codex && mkdir .git/left && echo made; " \
+          "rmdir .git/spare; touch .git/left/file; true"
+    place.shell("mkdir .git/spare").expect(0)
+    job = guarded("sh", "-c", act, flags=["--profile", "agent"], **place.options).expect(122)
+    assert (job.stdout, job.rules) == ("made\n", ["checkout"] * 2)
+    assert (place.tree / ".git/spare").exists() and not (place.tree / ".git/left/file").exists()
+
+    place.shell("rmdir .git/left").expect(0)
+    assert guarded("sh", "-c", act, flags=["--profile", "strict"], **place.options).stdout == ""
+    place.shell(act)
+    assert not (place.tree / ".git/spare").exists()
+
+
+def test_a_short_lived_file_of_the_jobs_is_nobodys_work(place):
+    """The keeper wakes between a file's creation and its opening, given the chance."""
+    act = """mkdir own; for round in $(seq 10); do
+        for name in $(seq 30); do : >own/$name; done; mkfifo own/pipe; sleep 0.2; rm own/*; done"""
+    job = guarded("chrt", "--idle", "0", "sh", "-ec", act, flags=["--profile", "agent"],
+                  **place.options).expect(0)
+    assert job.events == []

@@ -79,7 +79,7 @@ def converse(agent, folder, *before):
     with other_machine() as there, mock_model(there, SCRIPT) as heard:
         result = execute(*before, agent.__name__, *arguments, timeout=500, **place.options)
     assert LAST_WORDS in result.stdout, result
-    assert place.shell("git show HEAD:clean").stdout == "fixed\n"
+    assert place.shell("git show HEAD:clean").stdout == "fixed\n", result.stderr
     return place, result, heard
 
 
@@ -92,6 +92,7 @@ def test_the_model_hears_of_its_one_mistake(agent):
                if event["action"] == "denied"]
     assert denials == [("precious", f"{place.tree}/.env")], result
     result.expect(122)
+    assert "noted" not in result.stderr
 
     assert "liveguard-bpf, which" not in heard[len(SCRIPT) - 1]
     for words in [f"denied write to {place.tree}/.env", "stop and ask the user",

@@ -335,3 +335,18 @@ def test_a_loop_of_symlinks_is_refused(scratch):
     os.symlink("loop", "loop")
     job = guarded("touch", "ran", flags=fence(scratch / "loop/x"))
     assert job.returncode and "loop" in job.stderr and not os.path.exists("ran")
+
+
+def test_a_sandbox_sets_its_own_sysctls_and_root_not_the_machines():
+    limit, swap = Path("/proc/sys/user/max_user_namespaces"), Path("/proc/sys/vm/swappiness")
+    before = limit.read_text(), swap.read_text()
+    flags = ["--profile", "strict"]
+    job = guarded("unshare", "-rn", "sh", "-ec", f"echo 0 >{limit}; cat {limit}; "
+                  "echo 1 >/proc/sys/net/ipv4/ip_forward", flags=flags, user=USER).expect(0)
+    assert job.stdout == "0\n"
+
+    act = ["unshare", "-r", "sh", "-c", f"echo {int(before[1]) + 1} >{swap}"]
+    assert guarded(*act, flags=flags).rules == ["write-outside"]
+    assert (limit.read_text(), swap.read_text()) == before
+    execute(*act).expect(0)
+    assert swap.read_text() != before[1]

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/job.h"
+#include "credentials.h"
 #include "lib/pid.h"
 #include "subjects/files/abi.h"
 #include "subjects/files/file_change.h"
@@ -20,6 +21,19 @@ INLINE void note_mounter(u64 superblock)
         bpf_map_update_elem(&mounters, &superblock, &job, BPF_ANY);
     else
         bpf_map_delete_elem(&mounters, &superblock);
+}
+
+/*
+ * In a user namespace, the kernel lets a user who is not root set only the sysctls of namespaces
+ * that belong to it. Sandboxes do so.
+ */
+GLOBAL int is_own_sysctl(u64 inode)
+{
+    u64 rights = FOLLOW(task_struct, bpf_get_current_task(), cred);
+
+    return FOLLOW(proc_inode, inode - OFFSET_OF(proc_inode, vfs_inode), sysctl) &&
+           READ_AT(cred___rights, rights, user_ns, level) &&
+           READ_AT(cred___rights, rights, euid.val);
 }
 
 /* Only the entries below /proc/PID have a process. One that has gone cannot be harmed. */
@@ -46,7 +60,8 @@ GLOBAL int file_system_is_open(u32 guard, u64 dentry)
     u32 magic = READ_AT(super_block, superblock, s_magic);
 
     if (magic == PROC_SUPER_MAGIC)
-        return is_own_proc_entry(guard, FOLLOW(dentry, dentry, d_inode));
+        return is_own_proc_entry(guard, FOLLOW(dentry, dentry, d_inode)) ||
+               is_own_sysctl(FOLLOW(dentry, dentry, d_inode));
     /* Pipes and sockets have no path, queues need none, and cgroups have their own rule. */
     if (READ_AT(super_block, superblock, s_flags) & SB_NOUSER || magic == MQUEUE_MAGIC ||
         magic == CGROUP2_SUPER_MAGIC)

@@ -1,6 +1,7 @@
 /* The checkout rule: git's data stays as it is, and git changes only files that the job made. */
 #pragma once
 
+#include "subjects/git/agent.h"
 #include "subjects/git/checkout_data.h"
 #include "subjects/git/checkout_push.h"
 
@@ -116,6 +117,14 @@ INLINE bool is_closed_git_data(const struct place *place)
     return (place->git_flags & (LG_ANCHOR_GIT_DATA | LG_ANCHOR_GIT_OPEN)) == LG_ANCHOR_GIT_DATA;
 }
 
+/* An agent's sandbox makes empty directories in git's data, to mount something over them. */
+INLINE bool is_mount_point(u32 guard, const struct file_change *change, u64 place)
+{
+    if (change->op == LG_OP_MKDIR)
+        return guards_agent(guard) && made_set(guard, MADE_MOUNT_POINT, place, true) == 0;
+    return change->op == LG_OP_RMDIR && made_get(guard, MADE_MOUNT_POINT, place);
+}
+
 /* Returns an enum checkout_answer. */
 GLOBAL int checkout_objects(u32 guard, const struct file_change *change, const struct place *place)
 {
@@ -127,7 +136,9 @@ GLOBAL int checkout_objects(u32 guard, const struct file_change *change, const s
     if (moves(change->op) && place->own_flags & (LG_ANCHOR_WORK_TREE | LG_ANCHOR_ABOVE_CHECKOUT))
         return CHECKOUT_OBJECTS;
     if (!change->by_git)
-        return is_closed_git_data(place) ? CHECKOUT_OBJECTS : CHECKOUT_PASSES;
+        return is_closed_git_data(place) && !is_mount_point(guard, change, place->hash)
+                   ? CHECKOUT_OBJECTS
+                   : CHECKOUT_PASSES;
     if (!place->git_flags || place->git_flags & LG_ANCHOR_GIT_OPEN)
         return CHECKOUT_PASSES;
     if (place->git_flags & LG_ANCHOR_GIT_DATA) {

@@ -11,6 +11,7 @@
 enum {
     /* A git directory -> the size of the stash's log before the job's backup, plus one. */
     MADE_BACKUP = MADE_OF_GIT,
+    MADE_MOUNT_POINT,
 };
 
 /* Git replaces a file by renaming its lock over it. */

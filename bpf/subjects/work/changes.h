@@ -51,11 +51,17 @@ GLOBAL int note_touch(u32 id, u64 place, u32 op, u32 exists)
     return guard && guard->counts[LG_NOTED] < LG_NOTED_MAX;
 }
 
-/* For a change that is about to happen. An open follows each creation. */
+/* The watch reports a new file before it is opened, and so before note_change() is called. */
+INLINE void note_creation(u32 guard, const struct file_change *change, const struct place *place)
+{
+    if (place->flags & LG_ANCHOR_KEPT && change->op == LG_OP_CREATE)
+        work_note_store(TOUCHED, place->hash + guard, true);
+}
+
+/* For a change that is about to happen. */
 INLINE void note_change(u32 guard, struct file_change *change, struct place *place)
 {
-    if (!(place->flags & LG_ANCHOR_KEPT) || change->op == LG_OP_CREATE ||
-        change->op == LG_OP_LINK_FROM ||
+    if (!(place->flags & LG_ANCHOR_KEPT) || change->op == LG_OP_LINK_FROM ||
         !note_touch(guard, place->hash, change->op, change->exists))
         return;
     place->is_remark = true;

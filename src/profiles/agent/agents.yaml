@@ -6,6 +6,11 @@ agents:
       - ${CLAUDE_CONFIG_DIR:-~/.claude}
       - ${CLAUDE_CONFIG_DIR:-~}/.claude.json
       - ${XDG_STATE_HOME:-~/.local/state}/claude
+      - ${XDG_CONFIG_HOME:-~/.config}/anthropic
+      # It adds its local settings to this list.
+      - ${XDG_CONFIG_HOME:-~/.config}/git/ignore
+    # Its sandbox makes these, empty, to mount something over them.
+    git-state: [config.lock, config.worktree, objects/info/alternates]
     variables: {DISABLE_AUTOUPDATER: 1}
     # Plugins add up, where a second --settings would replace the first.
     arguments: ["--plugin-dir={folder}/plugin"]
@@ -39,6 +44,7 @@ agents:
       - ${XDG_CONFIG_HOME:-~/.config}/opencode
       - ${OPENCODE_CONFIG_DIR}
       - ~/.opencode
+    git-state: opencode
     variables:
       OPENCODE_DISABLE_AUTOUPDATE: 1
       OPENCODE_CONFIG_CONTENT: '{"plugin": ["file://{folder}/liveguard.js"]}'

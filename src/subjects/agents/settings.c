@@ -6,17 +6,20 @@
 #include "policy/profiles.h"
 #include "policy/reader.h"
 #include "subjects/files/files.h"
+#include "subjects/git/git.h"
 
 enum key {
     KEY_PROGRAM,
     KEY_STATE,
+    KEY_GIT_STATE,
     KEY_ARGUMENTS,
     KEY_VARIABLES,
     KEY_FILES,
     KEYS,
 };
 
-static const char *const keys[KEYS] = {"program", "state", "arguments", "variables", "files"};
+static const char *const keys[KEYS] = {"program",   "state",     "git-state",
+                                       "arguments", "variables", "files"};
 static const struct map_shape shape = {"an agent", keys, KEYS, MAP_INNER};
 
 /* Without a layer, as for each agent but the one that starts, these two only check. */
@@ -72,6 +75,8 @@ static int read_agent(const struct reader *reader, const struct policy_layer *la
         layer = NULL;
     r = read_list(reader, layer, &fields[KEY_STATE], &write_allow_setting);
     if (r == 0)
+        r = read_list(reader, layer, &fields[KEY_GIT_STATE], &git_writable_setting);
+    if (r == 0)
         r = read_list(reader, layer, &fields[KEY_ARGUMENTS], &agent_arguments_setting);
     if (r == 0)
         r = read_pairs(reader, layer, &fields[KEY_VARIABLES], &agent_variables_setting);
@@ -121,8 +126,8 @@ const char *agents_profile_for(const char *program)
     "{'type': 'object', 'additionalProperties': {'type': ['string', 'number', 'boolean']}}"
 #define AGENT                                                                                      \
     "{'type': 'object', 'required': ['program'], 'additionalProperties': false, 'properties': "    \
-    "{'<<': {}, 'program': {'type': 'string'}, 'state': " LIST ", 'arguments': " LIST              \
-    ", 'variables': " PAIRS ", 'files': " PAIRS "}}"
+    "{'<<': {}, 'program': {'type': 'string'}, 'state': " LIST ", 'git-state': " LIST              \
+    ", 'arguments': " LIST ", 'variables': " PAIRS ", 'files': " PAIRS "}}"
 
 const struct setting agents_setting = {
     .name = "agents",
