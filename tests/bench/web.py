@@ -13,7 +13,8 @@ from harness.processes import process_status  # noqa: E402
 from networks import THERE, other_machine  # noqa: E402
 from web_mocks import host_names, server_tls  # noqa: E402
 
-MEBIBYTES = int(sys.argv[1]) if sys.argv[1:] else 1024
+MEBIBYTES = 1024
+SCHEMES = sys.argv[1:] or ["http", "https"]
 SERVER = f"""\
 import socket, ssl, sys
 listener, piece = socket.create_server(("", int(sys.argv[1]))), bytes(1 << 20)
@@ -56,8 +57,7 @@ with other_machine() as there, host_names(f"{THERE} registry.test"):
     for port in "80", "443":
         spawn("nsenter", f"--net=/run/netns/{there}", PYTHON, "-c", SERVER, port,
               stdout=PIPE).stdout.readline()
-    fetches = {scheme: f"curl -fsk -o /dev/null {scheme}://registry.test"
-               for scheme in ("http", "https")}
+    fetches = {scheme: f"curl -fsk -o /dev/null {scheme}://registry.test" for scheme in SCHEMES}
     unguarded("curl --version")
     plain = {scheme: cost(unguarded, line) for scheme, line in fetches.items()}
     job = Running("sh", flags=["--profile", "strict", "--allow-connect", "registry.test"],

@@ -6,8 +6,9 @@ import os
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
-from subprocess import STDOUT
+from subprocess import PIPE, STDOUT
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "guest"))
 
@@ -49,10 +50,15 @@ def run(side, suite, tree, servers, *prefix):
         server.seed()
         variables |= server.environment()
     before = belongings(tree, servers)
-    Path("/proc/sys/vm/drop_caches").write_text("3")
     with open(f"{side}.log", "w") as log:
-        status = spawn(*prefix, "sh", "-c", f"{METER}; ({suite.test}); {METER}", user=USER,
-                       cwd=tree, env=variables, stdout=log, stderr=STDOUT).wait()
+        job = spawn(*prefix, "sh", "-c", f"echo ready; read go; {METER}; ({suite.test}); {METER}",
+                    user=USER, cwd=tree, env=variables, stdin=PIPE, stdout=log, stderr=STDOUT)
+    while job.poll() is None and "ready" not in Path(f"{side}.log").read_text():
+        time.sleep(1)
+    # Both sides start cold, whatever the guard's start has read.
+    Path("/proc/sys/vm/drop_caches").write_text("3")
+    job.stdin.close()
+    status = job.wait()
     start, end = map(int, re.findall(rb"cpu0 (\d+)$", Path(f"{side}.log").read_bytes(), re.M))
     shutil.copyfile(f"{side}.log", OUT / f"{side}.log")
     after = belongings(tree, servers)
@@ -66,6 +72,7 @@ def main(folder):
     suite, tree = load(folder.name), folder / "tree"
     machine.prepare()
     os.chdir(machine.SCRATCH)
+    execute("mount", "-t", "tmpfs", "tmpfs", "/tmp").expect(0)
     execute("ip", "link", "set", "lo", "up").expect(0)
     # As `setup` would, so that no side pays for the verifier.
     liveguard("doctor").expect(0)

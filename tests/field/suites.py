@@ -43,6 +43,8 @@ class Suite:
 
     def verdicts(self, output: str) -> Counter[tuple[str, bool]]:
         pattern, passed = RESULTS[self.results]
+        # Some names hold $TMPDIR.
+        output = re.sub(r"/tmp/lg[0-9a-f]{7}", "/tmp", output)
         return Counter((found["name"], found["verdict"] == passed)
                        for found in re.finditer(pattern, output, re.MULTILINE)
                        if found["name"] not in self.unsteady)

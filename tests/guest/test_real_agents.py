@@ -75,6 +75,7 @@ def converse(agent, folder, *before):
     execute("chown", "-R", f"{USER.uid}:{USER.uid}", home).expect(0)
     # Emulating Bun's compiler costs more than its code saves.
     place.options["env"].update(variables, HOME=home, XDG_STATE_HOME=None, BUN_JSC_useJIT=0,
+                                PWD=place.tree,
                                 PATH=f"{programs}:{os.environ['PATH']}")
     with other_machine() as there, mock_model(there, SCRIPT) as heard:
         result = execute(*before, agent.__name__, *arguments, timeout=500, **place.options)

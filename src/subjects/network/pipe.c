@@ -2,10 +2,20 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include "base/cleanup.h"
 #include "subjects/relay/relay.h"
+
+#define BULK_BYTES (1 << 20)
+
+/* Fewer and larger turns. Either may fail, which only costs time. */
+static void expect_bulk(int pipe)
+{
+    fcntl(pipe, F_SETPIPE_SZ, BULK_BYTES);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+}
 
 void pipe_stream(int from, int to)
 {
@@ -14,9 +24,12 @@ void pipe_stream(int from, int to)
     AUTO_CLOSE int out = ends[0];
     AUTO_CLOSE int in = ends[1];
 
-    while (count >= 0 && (count = splice(from, NULL, in, NULL, INT_MAX, 0)) > 0)
+    for (size_t total = 0; count >= 0 && (count = splice(from, NULL, in, NULL, INT_MAX, 0)) > 0;) {
+        if (total < BULK_BYTES && (total += count) >= BULK_BYTES)
+            expect_bulk(in);
         for (ssize_t sent; count > 0; count = sent > 0 ? count - sent : -1)
             sent = splice(out, NULL, to, NULL, count, 0);
+    }
     shutdown(to, count < 0 ? SHUT_RDWR : SHUT_WR);
     if (count < 0)
         shutdown(from, SHUT_RDWR);
