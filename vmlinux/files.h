@@ -92,6 +92,9 @@ struct timespec64 {
 };
 
 struct inode {
+    struct {
+        __u32 val;
+    } i_uid;
     unsigned long i_ino;
     __u32 i_generation;
     unsigned int i_nlink;

@@ -11,7 +11,8 @@ INLINE bool ask_write_outside(u32 guard, struct file_change *change, struct plac
     if (!write_outside_objects(guard, change, place, traits) || current_is_protected(guard) ||
         is_keeper() || agent_may_write(guard, change, place))
         return false;
-    if (!(traits & CAN_BE_GITS) || !is_index_refresh(change))
+    if (!(traits & CAN_BE_GITS) ||
+        !(is_index_refresh(change) || (traits & CAN_WRITE && is_futile_chmod(change))))
         return file_decide(guard, LG_RULE_WRITE_OUTSIDE, LG_ANCHOR_LANDMARK, change, place);
     change->refused |= !guard_audits(guard);
     return true;

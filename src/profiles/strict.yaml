@@ -92,6 +92,11 @@ write:
     - ${XDG_DATA_HOME:-~/.local/share}/pnpm/store
     - ${XDG_STATE_HOME:-~/.local/state}/pnpm
 
+    # These browsers die without it, even with a profile of their own in a temporary directory.
+    - ${XDG_CONFIG_HOME:-~/.config}/chromium/Crash Reports
+    - ${XDG_CONFIG_HOME:-~/.config}/google-chrome/Crash Reports
+    - ${XDG_CONFIG_HOME:-~/.config}/google-chrome-for-testing/Crash Reports
+
     # kubectl and aws write here even when they only read, and can fetch all of it again.
     - ${KUBECACHEDIR:-~/.kube/cache}
     - ~/.aws/cli/cache
@@ -133,6 +138,10 @@ write:
     - ${XDG_DATA_HOME:-~/.local/share}/gem/specs
     - ${COMPOSER_HOME:-~/.composer}/cache
     - ${COMPOSER_CACHE_DIR}
+    # Composer puts one into each of its folders, at every start.
+    - ${COMPOSER_HOME:-~/.composer}/.htaccess
+    - ${XDG_CONFIG_HOME:-~/.config}/composer/.htaccess
+    - ${XDG_DATA_HOME:-~/.local/share}/composer/.htaccess
     - ${NUGET_PACKAGES:-~/.nuget/packages}
 
     # C and its kin.

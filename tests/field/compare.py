@@ -19,7 +19,8 @@ from suites import FOLDER, load  # noqa: E402
 OUT = Path("/out")
 HOME_FILES = [".bashrc", ".gitconfig", ".ssh/id_ed25519", ".config/app/settings", "Documents/a"]
 # The profile lets a job write there, and the copies are kept in the last.
-CACHES = [".cache", ".local/state/liveguard"]
+CACHES = [".cache", ".config/chromium/Crash Reports", ".config/composer/.htaccess",
+          ".local/share/composer/.htaccess", ".local/state/liveguard"]
 # The last number is the whole machine's instructions so far.
 METER = "grep ^cpu0 /proc/schedstat | cut -d' ' -f1,8"
 

@@ -22,6 +22,7 @@ PRECIOUS = [
     ".config/go/env", ".config/go/telemetry/mode", "go/bin/tool", "go/src/app/main.go",
     ".gradle/gradle.properties", ".gradle/init.d/init.gradle", ".m2/settings.xml",
     ".local/share/pnpm/tool", ".local/share/uv/tools/tool", ".bun/bin/bun",
+    ".config/composer/auth.json", ".config/chromium/Local State",
 ]
 
 

@@ -350,3 +350,14 @@ def test_a_sandbox_sets_its_own_sysctls_and_root_not_the_machines():
     assert (limit.read_text(), swap.read_text()) == before
     execute(*act).expect(0)
     assert swap.read_text() != before[1]
+
+
+def test_a_chmod_that_could_not_work_is_no_denial():
+    own = USER.home / "own-mode"
+    execute("touch", own, user=USER).expect(0)
+    act = ["sh", "-c", f"chmod 700 /var/cache || echo failed; chmod 700 {own}; true"]
+    job = guarded(*act, flags=["--profile", "strict"], user=USER).expect(122)
+    assert job.stdout == "failed\n" and own.stat().st_mode & 0o777 == 0o644
+    assert [event["target"]["path"] for event in job.events] == [str(own)]
+    assert execute(*act, user=USER).stdout == "failed\n" and own.stat().st_mode & 0o777 == 0o700
+    own.unlink()

@@ -156,6 +156,17 @@ INLINE bool anchors_admit(u32 op, const struct place *place)
     return place->own_flags & LG_ANCHOR_ABOVE_GROUND && op == LG_OP_MKDIR;
 }
 
+/* The kernel asks us before it checks the owner. Fontconfig tries a chmod of root's cache. */
+GLOBAL int is_futile_chmod(const struct file_change *change)
+{
+    u64 rights = FOLLOW(task_struct, bpf_get_current_task(), cred);
+
+    return change && change->op == LG_OP_ATTRIBUTES &&
+           !kernel_word(rights + OFFSET_OF(cred___rights, cap_permitted)) &&
+           READ_AT(dentry, change->dentry, d_inode, i_uid.val) !=
+               READ_AT(cred___rights, rights, fsuid.val);
+}
+
 INLINE bool write_outside_objects(u32 guard, const struct file_change *change,
                                   const struct place *place, u32 traits)
 {

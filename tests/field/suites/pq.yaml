@@ -3,5 +3,5 @@ language: Go
 folder: /usr/share/gocode/src/github.com/lib/pq
 build: touch README; sh $FIELD/go-build github.com/lib/pq
 servers: [postgres]
-test: createdb pqgotest && ./go.test -test.v; dropdb pqgotest
+test: createdb pqgotest && ./go.test -test.v; dropdb --force pqgotest
 results: go

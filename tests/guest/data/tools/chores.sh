@@ -11,6 +11,20 @@ rm -rf build
 mkdir build
 touch build/output
 
+# As Composer does at its first start.
+for folder in ~/.config/composer ~/.local/share/composer; do
+  mkdir -p "$folder"
+  echo 'Deny from all' >"$folder/.htaccess"
+done
+
+# As a headless Chromium does.
+mkdir -p ~/.config/chromium/'Crash Reports'/pending
+
+# As pnpm does, to see whether it can link into its store.
+mkdir -p ~/.local/share/pnpm/_tmp_1_a
+ln build/output ~/.local/share/pnpm/_tmp_1_a/link
+rm -r ~/.local/share/pnpm/_tmp_1_a
+
 echo fixed name >/tmp/liveguard-tool-test
 echo on stderr >/dev/stderr
 
