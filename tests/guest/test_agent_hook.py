@@ -202,7 +202,7 @@ def test_a_sandbox_may_make_its_mount_points_in_gits_data(place):
     place.shell("rmdir .git/left").expect(0)
     assert guarded("sh", "-c", act, flags=["--profile", "strict"], **place.options).stdout == ""
     place.shell(act)
-    assert not (place.tree / ".git/spare").exists()
+    assert not (place.tree / ".git/spare").exists() and (place.tree / ".git/left/file").exists()
 
 
 def test_a_short_lived_file_of_the_jobs_is_nobodys_work(place):

@@ -78,6 +78,7 @@ def test_a_git_hook_runs_guarded_and_its_user_reads_the_log():
     assert "document" in liveguard("tail", "hook", "--no-follow", user=MEMBER).expect(0).stdout
     assert "~/document" in liveguard("learn", user=MEMBER).expect(0).stdout
     execute("sh", "-c", f"echo lost >{document}", user=MEMBER).expect(0)
+    assert document.read_text() == "lost\n"
 
 
 def test_who_is_no_member_is_told_so_or_takes_sudo():

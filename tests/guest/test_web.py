@@ -237,6 +237,8 @@ def test_nothing_passes_while_the_relay_is_dead(http):
     assert job.ask(f"{DELETE} prod.test; echo $?") != "0"
     assert job.ask("curl -s registry.test; echo") == "served"
     assert http.taken() == ["GET registry.test /"]
+    shell(execute, f"{DELETE} prod.test").expect(0)
+    assert http.taken() == ["DELETE prod.test /"]
 
 
 def test_protect_opens_a_host_or_a_socket_and_unprotect_closes_it(http, scratch):
