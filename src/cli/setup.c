@@ -54,8 +54,7 @@ CLI_VERB(setup_verb) = {
     .description =
         "Installs a systemd service, and adds the user to the group liveguard. From then on, and "
         "with no new login, they use run, status, tail, learn and protect on their own jobs, with "
-        "no "
-        "password and no terminal. It gives nobody root.",
+        "no password and no terminal. It gives nobody root.",
     .example = "sudo liveguard-bpf setup\n"
                "sudo liveguard-bpf setup --user ci --remove",
     .options = setup_options,

@@ -1,4 +1,5 @@
 #include "subjects/network/door.h"
+#include "run/channel.h"
 
 #include <grp.h>
 #include <poll.h>
@@ -47,19 +48,11 @@ static int pass_descriptor(int socket, int passed)
     return passed;
 }
 
-static struct ucred peer_of(int socket)
-{
-    struct ucred peer = {.uid = (uid_t)-1, .gid = (gid_t)-1};
-
-    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)});
-    return peer;
-}
-
 /* The relay is not trusted: the kernel says who the client is, and what path it asked for. */
 static void let_in(__u32 guard, int relay)
 {
     struct detour detour = {{guard, -1}, .client = pass_descriptor(relay, -1)};
-    struct ucred client = peer_of(detour.client);
+    struct ucred client = channel_peer(detour.client);
     gid_t groups[GROUPS_MAX];
     socklen_t size = sizeof(groups);
 
@@ -93,7 +86,7 @@ static _Noreturn void keep_door(const struct spec *spec, int door)
         AUTO_CLOSE int relay = accept4(fds[0].fd, NULL, NULL, SOCK_CLOEXEC);
         uid_t owner = (uid_t)(spec->supervised ? spec->uid : spec->caller);
 
-        if (relay >= 0 && peer_of(relay).uid == owner && fork() == 0) {
+        if (relay >= 0 && channel_peer(relay).uid == owner && fork() == 0) {
             alarm(PATIENCE_SECONDS);
             let_in(spec->id, relay);
             _exit(EXIT_SUCCESS);
@@ -112,11 +105,13 @@ void door_open(const struct spec *spec)
 
 int door_connect(const struct detour *detour)
 {
-    if (!*detour->endpoint.path || (geteuid() && peer_of(detour->client).uid == geteuid()))
+    if (!*detour->endpoint.path || (geteuid() && channel_peer(detour->client).uid == geteuid()))
         return detour_connect(detour);
 
     AUTO_CLOSE int door = open_socket(detour->pass.guard, false);
-    int r = door < 0 ? door : peer_of(door).uid ? -EACCES : pass_descriptor(door, detour->client);
+    int r = door < 0                 ? door
+            : channel_peer(door).uid ? -EACCES
+                                     : pass_descriptor(door, detour->client);
 
     return r < 0 ? r : pass_descriptor(door, -1);
 }
