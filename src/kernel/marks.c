@@ -133,7 +133,7 @@ static void filter_add(__u8 *filter, struct mark mark)
         filter[(mark.value >> LG_ANCHOR_SLOT_SHIFT) % LG_FILTER_SLOTS] = true;
 }
 
-static int compare_keys(const void *a, const void *b)
+int marks_compare_keys(const void *a, const void *b)
 {
     return memcmp(a, b, sizeof(struct lg_mark_key));
 }
@@ -149,12 +149,13 @@ static int prune(struct guard guard, struct marks *kept, bool (*goes)(__u32 kind
     if (r < 0)
         return r;
     if (kept->count)
-        qsort(kept->items, kept->count, sizeof(struct mark), compare_keys);
+        qsort(kept->items, kept->count, sizeof(struct mark), marks_compare_keys);
     for (size_t i = 0; i < all.count; i++) {
         struct mark mark = {((struct lg_mark_key *)all.keys)[i], ((__u64 *)all.values)[i]};
 
         if (mark.key.guard == guard.slot->ledger.id && (!goes || goes(mark.key.kind)) &&
-            !(kept->count && bsearch(&mark, kept->items, kept->count, sizeof(mark), compare_keys)))
+            !(kept->count &&
+              bsearch(&mark, kept->items, kept->count, sizeof(mark), marks_compare_keys)))
             marks_delete(guard.enforcer, mark.key);
         else
             filter_add(filter, mark);

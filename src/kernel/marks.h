@@ -12,6 +12,8 @@
 #define AUTO_MARKS CLEANUP(marks_free)
 
 void marks_free(struct marks *marks);
+/* Orders two marks, for qsort and bsearch. */
+int marks_compare_keys(const void *a, const void *b);
 MUST_CHECK int marks_set(const struct enforcer *enforcer, struct mark mark, struct error *error);
 /* Adds the guard's marks to `marks`. */
 MUST_CHECK int marks_list(struct guard guard, struct marks *marks, struct error *error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "run/channel.h"
 #include "subjects/containers/abi.h"
 #include "subjects/containers/api.h"
 #include "subjects/containers/events.h"
@@ -11,9 +12,8 @@
 static bool report(const struct owner *owner, int socket, enum lg_containers_relay_op op,
                    const char *operation, const char *object, const char *name)
 {
-    struct ucred peer = {.uid = (uid_t)-1};
+    struct ucred peer = channel_peer(socket);
 
-    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)});
     return relay_ask_for(owner->pass, peer.pid,
                          (struct lg_relay_request){
                              .op = op,

@@ -21,19 +21,14 @@ static void add_mark(struct terms *terms, __u32 kind, __u64 hash, __u64 value)
         (struct mark){{terms->guard, kind, hash}, value};
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct lg_mark_key));
-}
-
 /* Several lists may name one port or range, each with a bit of its own. */
 static void merge_marks(struct marks *marks)
 {
     size_t kept = 0;
 
-    qsort(marks->items, marks->count, sizeof(struct mark), compare_keys);
+    qsort(marks->items, marks->count, sizeof(struct mark), marks_compare_keys);
     array_for_each(mark, marks->items, marks->count)
-        if (kept && compare_keys(mark, &marks->items[kept - 1]) == 0)
+        if (kept && marks_compare_keys(mark, &marks->items[kept - 1]) == 0)
             marks->items[kept - 1].value |= mark->value;
         else
             marks->items[kept++] = *mark;
