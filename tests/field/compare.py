@@ -23,6 +23,7 @@ CACHES = [".cache", ".config/chromium/Crash Reports", ".config/composer/.htacces
           ".local/share/composer/.htaccess", ".local/state/liveguard"]
 # The last number is the whole machine's instructions so far.
 METER = "grep ^cpu0 /proc/schedstat | cut -d' ' -f1,8"
+SETTLING_SECONDS = 8
 
 
 def furnish(tree):
@@ -56,7 +57,8 @@ def run(side, suite, tree, servers, *prefix):
                     user=USER, cwd=tree, env=variables, stdin=PIPE, stdout=log, stderr=STDOUT)
     while job.poll() is None and "ready" not in Path(f"{side}.log").read_text():
         time.sleep(1)
-    # Both sides start cold, whatever the guard's start has read.
+    # Both sides start cold, and with no work left over from a guard's start or end.
+    time.sleep(SETTLING_SECONDS)
     Path("/proc/sys/vm/drop_caches").write_text("3")
     job.stdin.close()
     status = job.wait()

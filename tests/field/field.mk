@@ -14,6 +14,6 @@ $(FIELD_BUILD)/%/tree.tar: tests/field/suites/%.yaml
 
 field-%: $(FIELD_BUILD)/%/tree.tar guest-inputs
 	@rm -rf $(<D)/out && mkdir $(<D)/out
-	@tests/tools/guest -i -t 3600 -k 6.12 -p $(shell $(PYTHON) -B tests/field/suites.py $*) \
+	@tests/tools/guest -I -t 3600 -k 6.12 -p $(shell $(PYTHON) -B tests/field/suites.py $*) \
 		-a lsm=$(BENCH_LSMS),bpf -o $(<D)/out -- \
 		"GUEST_BUILD=$(abspath $(BUILD)) $(PYTHON) -B tests/field/compare.py $(abspath $(<D))"

@@ -1,7 +1,12 @@
 """MariaDB outside the job, with a development database beside the tests' own."""
 
+from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE
+
 import pytest
-from database_jobs import AGENT, HOSTS, Jobs, objections, run, shell
+from database_jobs import AGENT, HOSTS, Jobs, objections, options_for, run, shell
+from harness import spawn, wait_for
+from harness.jobs import read_line
 from servers import LIVE, MySQL
 
 pytestmark = pytest.mark.time_limit(900)
@@ -72,6 +77,32 @@ def test_an_empty_database_is_the_jobs_until_someone_else_writes(server):
     server.query("UPDATE ci.orders SET id = 1")
     assert objections(run(client("ci", "DROP TABLE orders"), env).events) == [("open", "ci")]
     assert server.is_intact("ci")
+
+
+@pytest.mark.parametrize("what", ["QUERY", "CONNECTION"])
+def test_a_kill_that_meets_the_relays_question_ends_the_statement(server, jobs, what):
+    env, client, name = server.environment(), server.client, f"left_for_{what.lower()}"
+    server.create(name)
+    jobs.passes(client(name, "CREATE TABLE t (a int)"), env)
+    holder = spawn(*server.program, "-BNn", "-S", server.socket, stdin=PIPE, stdout=PIPE)
+    holder.stdin.write(f"LOCK TABLES {name}.t WRITE; SELECT 1;\n")
+    holder.stdin.flush()
+    read_line(holder.stdout)
+
+    with ThreadPoolExecutor() as pool:
+        insert = pool.submit(jobs.guard.execute, *client(name, "INSERT INTO t VALUES (1)"),
+                             **options_for(env))
+        [number] = wait_for(lambda: server.query(
+            "SELECT id FROM information_schema.processlist WHERE info LIKE 'CHECKSUM%'"), "it")
+        server.query(f"KILL {what} {number}")
+        holder.communicate()
+    assert insert.result().returncode and "liveguard" not in insert.result().stderr
+    assert jobs.passes(client(name, "SELECT count(*) FROM t"), env) == "0\n"
+
+
+def test_echo_may_ask_whether_the_port_is_open(server, jobs):
+    jobs.passes(["bash", "-c", "for i in {1..20}; do echo >/dev/tcp/127.0.0.1/3306; done"], {})
+    jobs.passes(server.client(None, "SELECT 1"), server.environment())
 
 
 def test_an_agent_reads_the_live_database(server, scratch):

@@ -1,7 +1,9 @@
 """PostgreSQL outside the job, with a development database beside the tests' own."""
 
+import contextlib
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from subprocess import PIPE
 
 import pytest
@@ -13,6 +15,7 @@ from networks import THERE, enforce, other_machine
 from servers import LIVE, TCP, Pgbouncer, Postgres
 
 pytestmark = pytest.mark.time_limit(900)
+WAITING = "FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +153,61 @@ def test_an_empty_database_that_an_application_has_open_is_not(server, jobs):
     jobs.is_refused(server.client("fresh", "SELECT 1"), env, ("open", "fresh"))
     application.communicate()
     jobs.passes(server.client("fresh", "SELECT 1"), env)
+
+
+@contextlib.contextmanager
+def questions_held_up(server, database):
+    """The relay's question reads this catalog, and a login does not."""
+    holder = spawn(*server.client(database), user=USER, env=server.environment(), stdin=PIPE,
+                   stdout=PIPE)
+    holder.stdin.write("BEGIN; LOCK pg_depend; SELECT 1;\n")
+    holder.stdin.flush()
+    read_line(holder.stdout)
+    yield
+    holder.communicate()
+
+
+@pytest.mark.parametrize("verb, words", [("cancel", "canceling statement due to user request"),
+                                         ("terminate", "terminating connection")])
+def test_what_breaks_off_the_relays_question_breaks_off_the_statement(server, jobs, verb, words):
+    env, psql = server.environment(), server.client
+    jobs.passes(psql("postgres", "DROP DATABASE IF EXISTS made",
+                     "CREATE DATABASE made STRATEGY file_copy"), env)
+    jobs.passes(psql("made", "CREATE TABLE t ()"), env)
+
+    with ThreadPoolExecutor() as pool, questions_held_up(server, "made"):
+        insert = pool.submit(jobs.guard.execute, *psql("made", "INSERT INTO t DEFAULT VALUES"),
+                             **options_for(env))
+        wait_for(lambda: server.query(f"SELECT pg_{verb}_backend(pid) {WAITING}"), "the question")
+    assert words in insert.result().stderr
+    assert jobs.passes(psql("made", "SELECT count(*) FROM t"), env) == "0\n"
+
+
+def test_a_clients_time_limit_is_not_for_the_relays_question(server, jobs):
+    env, psql = server.environment(), server.client
+    jobs.passes(psql("postgres", "CREATE DATABASE quick STRATEGY file_copy"), env)
+    is_overdue = f"SELECT 1 {WAITING} AND now() - query_start > '3 s'"
+
+    with ThreadPoolExecutor() as pool, questions_held_up(server, "quick"):
+        limit = pool.submit(jobs.guard.execute, *psql("quick", "SHOW statement_timeout"),
+                            **options_for({**env, "PGOPTIONS": "-cstatement_timeout=2s"}))
+        wait_for(lambda: server.query(is_overdue), "a question that outlasts the limit")
+    assert limit.result().stdout == "2s\n"
+
+
+@pytest.mark.parametrize("address, greeting", [
+    ((TCP, 5432), b"\n"), ((TCP, 5432), b"X\0\0\0\4"),
+    ("/run/postgresql/.s.PGSQL.5432", b"X\0\0\0\4")], ids=["echo", "goodbye", "socket"])
+def test_a_client_may_leave_before_it_logs_in(server, jobs, address, greeting):
+    family = "AF_UNIX" if isinstance(address, str) else "AF_INET"
+    jobs.passes([PYTHON, "-Sc", f"""if True:
+        import contextlib, socket
+        client = socket.socket(socket.{family})
+        client.connect({address!r})
+        client.sendall({greeting})
+        client.shutdown(socket.SHUT_WR)
+        with contextlib.suppress(ConnectionResetError):
+            assert client.recv(99) == b''"""], {})
 
 
 @pytest.mark.parametrize("is_pooled", [False, True], ids=["direct", "pgbouncer"])

@@ -86,6 +86,18 @@ def test_what_a_job_left_is_the_next_ones_until_someone_else_comes(server):
     assert objections(job.events) == [("open", "redis:15"), ("open", "redis:14")]
 
 
+def test_a_busy_server_says_so_itself(server, jobs):
+    server.query("config", "set", "busy-reply-threshold", 1)
+    endless = spawn(*server.client("eval", "while true do end", 0), stdout=PIPE)
+    wait_for(lambda: "BUSY" in server.query("ping")[0], "the script")
+    try:
+        assert jobs.passes(server.client("get", "session"), {}).startswith("BUSY")
+    finally:
+        server.query("script", "kill")
+        endless.communicate()
+    jobs.is_refused(server.client("get", "session"), {}, ("open", "redis:0"))
+
+
 def test_an_agent_reads_the_live_database(server, scratch):
     agent = Jobs(scratch, AGENT)
     assert agent.passes(session(server, "get session", "multi", "strlen session", "exec"),

@@ -135,3 +135,9 @@ INLINE bool goes_to_postgres(const struct lg_endpoint *endpoint)
     return program == WORD('p', 'o', 's', 't', 'g', 'r', 'e', 's') ||
            program == WORD('p', 'g', 'b', 'o', 'u', 'n', 'c', 'e');
 }
+
+/* Some clients say so even when they close before the login. The server then closes too. */
+INLINE bool is_goodbye(struct send_cursor *cursor)
+{
+    return cursor->left == 1 + sizeof(u32) && send_peek(cursor) == 'X' << 24;
+}

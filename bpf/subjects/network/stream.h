@@ -35,6 +35,10 @@ INLINE int send_rule(u32 id, u32 concerns, const struct connection *connection, 
     }
     send->session.reader = connection->session;
     send_open(&send->cursor, send->message);
+    if (!connection->has_sent && goes_to_postgres(endpoint) && is_goodbye(&send->cursor)) {
+        send->was_read = true;
+        return -1;
+    }
 
     int kind = database_read_send(id, &send->session, &send->cursor, &send->finding);
 

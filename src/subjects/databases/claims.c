@@ -147,7 +147,7 @@ static bool is_free(struct session *session, const char *database, const struct 
         (finding->is_empty ||
          (left.count && list(session, database, &found) && items_include(&left, &found))))
         return true;
-    stood_as_own(key, finding->birth, true);
+    stood_as_own(key, finding->birth, !session_is_in_doubt(session));
     return false;
 }
 
@@ -177,7 +177,7 @@ static enum standing find_standing(struct session *session, const char *database
     /* Another session may take it, and write, while we look. */
     *hold = take_hold(session, database, &finding, false)
                 ?: take_hold(session, database, &finding, is_free(session, database, &finding));
-    if (!*hold)
+    if (!*hold && !session_is_in_doubt(session))
         strlist_add_once(&session->others, database);
     return *hold ? STANDING_OWN : STANDING_OTHER;
 }

@@ -111,6 +111,7 @@ static char *judge(struct mysql *my, struct text *body, bool *moves)
 static bool pass_judged(struct mysql *my)
 {
     CLEANUP(request_free) struct request request = {0};
+    struct text *interruption = &my->session.interruption;
     bool moves = false;
 
     if (!read_request(&my->session.wire, &request))
@@ -119,8 +120,13 @@ static bool pass_judged(struct mysql *my)
     AUTO_FREE char *words =
         request.is_too_long ? xstrdup(TOO_LONG) : judge(my, &request.body, &moves);
 
-    if (words && !my_await_answers(my))
+    if ((words || interruption->length) && !my_await_answers(my))
         return false;
+    if (interruption->length) {
+        my_add_packet(&my->session.wire.client.out, request.sequence, interruption->data,
+                      interruption->length);
+        return true;
+    }
     if (words) {
         my_add_error(my, request.sequence, words);
         return true;
@@ -152,6 +158,7 @@ static bool is_judged(int command)
 
 static bool pass_command(struct mysql *my, int command, size_t size)
 {
+    text_free(&my->session.interruption);
     if (!is_judged(command) && command != MY_CLOSE && command != MY_SEND_LONG_DATA)
         text_add_bytes(&my->awaited, &(char){(char)command}, 1);
     if (!(is_judged(command) ? pass_judged(my) : pass_packet(my, size)))

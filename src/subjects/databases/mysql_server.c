@@ -11,6 +11,14 @@
 #define ACCESS_DENIED 1044
 #define IN_READ_ONLY_TRANSACTION 1792
 
+enum interruption {
+    SHUTTING_DOWN = 1053,
+    QUERY_KILLED = 1317,
+    CONNECTION_KILLED = 1927,
+    OUT_OF_TIME_IN_MARIADB = 1969,
+    OUT_OF_TIME_IN_MYSQL = 3024,
+};
+
 enum first_byte {
     OK = 0x00,
     MORE_TO_LOG_IN = 0x01,
@@ -108,15 +116,23 @@ static void take_end(struct mysql *my, struct packet packet, int command)
         end_result(my, command == MY_PREPARE ? 0 : status);
 }
 
+static bool is_interruption(size_t number)
+{
+    return number == SHUTTING_DOWN || number == QUERY_KILLED || number == CONNECTION_KILLED ||
+           number == OUT_OF_TIME_IN_MARIADB || number == OUT_OF_TIME_IN_MYSQL;
+}
+
 /* Returns whether the client has got ours in its place. */
 static bool take_error(struct mysql *my, struct packet packet, int sequence)
 {
     struct session *session = &my->session;
+    size_t number = my_number(packet.at + 1, MIN(sizeof(uint16_t), packet.end - packet.at - 1UL));
 
     end_result(my, 0);
     session->has_failed |= my->is_asking;
-    if (my->is_asking || !my->is_read_only ||
-        take_fixed(&packet, sizeof(uint16_t)) != IN_READ_ONLY_TRANSACTION)
+    if (my->is_asking && is_interruption(number))
+        session_interrupt(session, packet.at, packet.end - packet.at);
+    if (my->is_asking || !my->is_read_only || number != IN_READ_ONLY_TRANSACTION)
         return false;
 
     AUTO_FREE char *words = session_object(session, LG_DATABASE_CHANGE, session->database);
@@ -177,7 +193,7 @@ static bool take_packet(struct mysql *my, struct packet packet, size_t size, int
     int first = (int)take_fixed(&rest, 1);
 
     if (first == ERROR)
-        return take_error(my, rest, sequence) || my->is_asking;
+        return take_error(my, packet, sequence) || my->is_asking;
     if (command == MY_CHANGE_USER && first != OK)
         return switch_to_key(my, rest, first, sequence);
     if (!my->ends_left && (command == MY_FETCH || command == MY_FIELD_LIST))
@@ -222,16 +238,19 @@ bool my_await_answers(struct mysql *my)
 bool my_ask(struct mysql *my, const char *statement)
 {
     AUTO_FREE char *body = xasprintf("%c%s", MY_QUERY, statement);
+    int tries = 0;
 
     if (strlen(body) >= MY_FULL_PACKET || !my_await_answers(my))
         return false;
-    session_begin_answer(&my->session);
-    my_add_packet(&my->session.wire.server.out, 0, body, strlen(body));
-    text_add_bytes(&my->awaited, body, 1);
-    my->is_asking = true;
-    if (!my_await_answers(my))
-        return false;
-    my->is_asking = false;
+    do {
+        session_begin_answer(&my->session);
+        my_add_packet(&my->session.wire.server.out, 0, body, strlen(body));
+        text_add_bytes(&my->awaited, body, 1);
+        my->is_asking = true;
+        if (!my_await_answers(my))
+            return false;
+        my->is_asking = false;
+    } while (session_asks_again(&my->session, &tries));
     return !my->session.has_failed;
 }
 
@@ -281,6 +300,24 @@ static void add_name(struct text *text, const char *name)
     text_add(text, "`");
 }
 
+/* A table at which the statement is killed gets no sum, and only the list of errors says why. */
+static bool take_sums(struct session *session, const char *statement, struct strlist *sums)
+{
+    static const char killed[] = "\xff\x25\x05#70100Query execution was interrupted";
+
+    if (!my_ask((struct mysql *)session, statement))
+        return false;
+    for (size_t i = 0; i < session->answer.count; i += 2)
+        strlist_push(
+            sums, xasprintf("%s %s", session_answer(session, i), session_answer(session, i + 1)));
+    if (!my_ask((struct mysql *)session, "SHOW ERRORS"))
+        return false;
+    strlist_for_each(field, &session->answer)
+        if (is_interruption(strtoul(field, NULL, 10)))
+            session_interrupt(session, killed, strlen(killed));
+    return true;
+}
+
 bool my_list(struct session *session, const char *database)
 {
     AUTO_FREE char *name = literal_of(database);
@@ -288,7 +325,7 @@ bool my_list(struct session *session, const char *database)
         "SELECT table_name FROM information_schema.tables WHERE table_schema = %s LIMIT 100000",
         name);
     AUTO_TEXT struct text statement = {0};
-    struct strlist sums = {0};
+    AUTO_STRLIST struct strlist sums = {0};
 
     if (!my_ask((struct mysql *)session, tables))
         return false;
@@ -298,12 +335,14 @@ bool my_list(struct session *session, const char *database)
         text_add(&statement, ".");
         add_name(&statement, table);
     }
-    if (statement.length && !my_ask((struct mysql *)session, statement.data))
-        return false;
-    for (size_t i = 0; i < session->answer.count; i += 2)
-        strlist_push(
-            &sums, xasprintf("%s %s", session_answer(session, i), session_answer(session, i + 1)));
+    for (int tries = 0; statement.length;) {
+        strlist_free(&sums);
+        if (!take_sums(session, statement.data, &sums))
+            return false;
+        if (!session_asks_again(session, &tries))
+            break;
+    }
     strlist_free(&session->answer);
-    session->answer = sums;
-    return true;
+    strlist_add_all(&session->answer, &sums);
+    return !session->was_interrupted;
 }

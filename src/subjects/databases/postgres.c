@@ -21,8 +21,17 @@ struct batch {
     bool has_run;
 };
 
+/* Some clients say so even when they close before the login. */
+static bool says_goodbye(const struct side *client)
+{
+    return side_count(client) == PG_HEAD_BYTES &&
+           memcmp(side_bytes(client), "X\0\0\0\4", PG_HEAD_BYTES) == 0;
+}
+
 bool postgres_recognizes(struct wire *wire)
 {
+    if (says_goodbye(&wire->client))
+        return true;
     if (!side_count(&wire->client) || *side_bytes(&wire->client) ||
         !wire_need(wire, PACKET_HEAD_BYTES))
         return false;
@@ -76,7 +85,7 @@ static bool start(struct postgres *pg)
     struct session *session = &pg->session;
     struct wire *wire = &session->wire;
 
-    for (;;) {
+    while (!says_goodbye(&wire->client)) {
         uint32_t size = pg_number(side_bytes(&wire->client));
         uint32_t code = pg_number(side_bytes(&wire->client) + sizeof(size));
 
@@ -103,6 +112,7 @@ static bool start(struct postgres *pg)
         if (!postgres_recognizes(wire))
             return pg_fail(pg, VIOLATION, CLIENT_MALFORMED);
     }
+    return false;
 }
 
 /*
@@ -149,12 +159,12 @@ static bool end_batch(struct postgres *pg, struct batch *batch)
 
 /* The server fails on the stand-in as it would have on the statement, so the session stays in step.
  */
-static bool refuse(struct postgres *pg, char *words, size_t size, size_t name_bytes)
+static bool refuse(struct postgres *pg, const char *words, size_t size, size_t name_bytes)
 {
     struct wire *wire = &pg->session.wire;
     AUTO_TEXT struct text body = {0};
 
-    replace_string(&pg->refusal, words);
+    pg_set_refusal(pg, words);
     text_add_bytes(&body, side_bytes(&wire->client) + PG_HEAD_BYTES, name_bytes);
     text_add_bytes(&body, PG_REFUSED "\0\0", sizeof(PG_REFUSED) + (name_bytes ? 2 : 0));
     pg_add_message(&wire->server.out, name_bytes ? 'P' : 'Q', body.data, body.length);
@@ -184,17 +194,19 @@ static bool pass_statement(struct postgres *pg, struct batch *batch, int type, s
     AUTO_FREE char *words = judgment.refusal;
 
     batch->runs_alone = judgment.runs_alone && !words;
-    return begin_batch(pg, batch) &&
-           (words ? refuse(pg, TAKE(words), size, name_bytes) : wire_pass(wire, size, false));
+    if (!begin_batch(pg, batch))
+        return false;
+    return words || pg->session.interruption.length ? refuse(pg, words, size, name_bytes)
+                                                    : wire_pass(wire, size, false);
 }
 
 /* It names a function by its number, so only the server can tell what that does. */
 static bool pass_call(struct postgres *pg, struct batch *batch, size_t size)
 {
     struct session *session = &pg->session;
-    char *words = access_to(session, session->database) == ACCESS_NONE
-                      ? session_object(session, LG_DATABASE_OPEN, session->database)
-                      : NULL;
+    AUTO_FREE char *words = access_to(session, session->database) == ACCESS_NONE
+                                ? session_object(session, LG_DATABASE_OPEN, session->database)
+                                : NULL;
 
     return words ? refuse(pg, words, size, 0)
                  : begin_batch(pg, batch) && wire_pass(&session->wire, size, false);
@@ -238,6 +250,7 @@ static void serve(struct session *session)
             pg_add_message(&wire->server.out, 'X', "", 0);
             break;
         }
+        text_free(&session->interruption);
         goes_on = size < PG_HEAD_BYTES || size > MESSAGE_BYTES_MAX
                       ? pg_fail(pg, VIOLATION, CLIENT_MALFORMED)
                       : pass_message(pg, &batch, type, size);
@@ -246,7 +259,7 @@ static void serve(struct session *session)
 
 static void release(struct session *session)
 {
-    free(((struct postgres *)session)->refusal);
+    text_free(&((struct postgres *)session)->refusal);
 }
 
 const struct protocol postgres_protocol = {

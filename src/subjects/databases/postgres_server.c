@@ -11,6 +11,10 @@
 #define OUR_NAME "liveguard"
 #define IN_READ_ONLY_TRANSACTION "25006"
 #define IN_TRANSACTION_ALREADY "25001"
+#define IN_FAILED_TRANSACTION "25P02"
+#define CANCELLED "57014"
+/* The client's limit is for its own statements. */
+#define TAKE_OUR_TIME "SELECT FROM set_config('statement_timeout', '0', true)"
 
 #define OWN_RELATIONS                                                                              \
     "FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace "                               \
@@ -31,24 +35,35 @@ static void add_string(struct text *body, const char *start, const char *rest)
     text_add_bytes(body, "", 1);
 }
 
-static void add_error(struct postgres *pg, const char *severity, const char *code,
-                      const char *words)
+static void add_error(struct text *body, const char *severity, const char *code, const char *words)
 {
-    AUTO_TEXT struct text body = {0};
-
-    add_string(&body, "S", severity);
-    add_string(&body, "V", severity);
-    add_string(&body, "C", code);
-    add_string(&body, "M", words);
-    pg_add_message(&pg->session.wire.client.out, 'E', body.data, body.length + 1);
+    add_string(body, "S", severity);
+    add_string(body, "V", severity);
+    add_string(body, "C", code);
+    add_string(body, "M", words);
+    text_add_bytes(body, "", 1);
 }
 
 bool pg_fail(struct postgres *pg, const char *code, const char *words)
 {
+    AUTO_TEXT struct text body = {0};
+
+    add_error(&body, "FATAL", code, words);
     if (!pg->session.wire.passing)
-        add_error(pg, "FATAL", code, words);
+        pg_add_message(&pg->session.wire.client.out, 'E', body.data, body.length);
     wire_break(&pg->session.wire);
     return false;
+}
+
+void pg_set_refusal(struct postgres *pg, const char *words)
+{
+    const struct text *interruption = &pg->session.interruption;
+
+    text_free(&pg->refusal);
+    if (interruption->length)
+        text_add_bytes(&pg->refusal, interruption->data, interruption->length);
+    else if (words)
+        add_error(&pg->refusal, "ERROR", PG_NOT_PERMITTED, words);
 }
 
 static bool has_code(const unsigned char *body, size_t size, const char *code)
@@ -84,14 +99,25 @@ static bool replace_error(struct postgres *pg, const unsigned char *body, size_t
 {
     struct session *session = &pg->session;
 
-    if (pg->is_read_only && has_code(body, size, IN_READ_ONLY_TRANSACTION))
-        replace_string(&pg->refusal,
-                       session_object(session, LG_DATABASE_CHANGE, session->database));
-    else if (!memmem(body, size, PG_REFUSED, strlen(PG_REFUSED)))
+    if (pg->is_read_only && has_code(body, size, IN_READ_ONLY_TRANSACTION)) {
+        AUTO_FREE char *words = session_object(session, LG_DATABASE_CHANGE, session->database);
+
+        pg_set_refusal(pg, words);
+    } else if (!memmem(body, size, PG_REFUSED, strlen(PG_REFUSED))) {
         return false;
-    if (pg->refusal)
-        add_error(pg, "ERROR", PG_NOT_PERMITTED, pg->refusal);
-    return pg->refusal;
+    }
+    if (pg->refusal.length)
+        pg_add_message(&session->wire.client.out, 'E', pg->refusal.data, pg->refusal.length);
+    return pg->refusal.length;
+}
+
+/* Returns whether the client is not to get it. */
+static bool take_our_error(struct postgres *pg, const unsigned char *body, size_t size)
+{
+    pg->session.has_failed = true;
+    if (has_code(body, size, CANCELLED) || has_code(body, size, IN_FAILED_TRANSACTION))
+        session_interrupt(&pg->session, body, size);
+    return !HAS_TEXT(body, size, "SFATAL");
 }
 
 /* Returns whether the client is not to get it. */
@@ -120,8 +146,7 @@ static bool take_message(struct postgres *pg, int type, const unsigned char *bod
     case 'N':
         return pg->is_asking || (pg->is_wrapped && has_code(body, size, IN_TRANSACTION_ALREADY));
     case 'E':
-        pg->session.has_failed |= pg->is_asking;
-        return pg->is_asking ? !HAS_TEXT(body, size, "SFATAL") : replace_error(pg, body, size);
+        return pg->is_asking ? take_our_error(pg, body, size) : replace_error(pg, body, size);
     default:
         if (type == 'D' && pg->is_asking)
             take_row(&pg->session, body, size);
@@ -198,21 +223,23 @@ bool pg_ask(struct postgres *pg, const char *const *statements, const char *para
     pg->hides_ready = true;
     goes_on = goes_on && (!pg->is_unsynced || sync_for_us(pg));
     pg->hides_ready = hid;
-    if (!goes_on)
-        return false;
-    session_begin_answer(&pg->session);
-    for (; *statements; statements++)
-        add_statement(&pg->session.wire.server.out, *statements, parameter);
-    pg->is_asking = true;
-    if (!sync_for_us(pg))
-        return false;
-    pg->is_asking = false;
-    return !pg->session.has_failed;
+    for (int tries = 0; goes_on;) {
+        session_begin_answer(&pg->session);
+        for (const char *const *at = statements; *at; at++)
+            add_statement(&pg->session.wire.server.out, *at, at[1] ? NULL : parameter);
+        pg->is_asking = true;
+        goes_on = sync_for_us(pg);
+        pg->is_asking = !goes_on;
+        if (!session_asks_again(&pg->session, &tries))
+            break;
+    }
+    return goes_on && !pg->session.has_failed;
 }
 
 /* Whoever was connected a second before the job's oldest session is someone else. */
 bool pg_inspect(struct session *session, const char *database, struct finding *finding)
 {
+    struct postgres *pg = (struct postgres *)session;
     bool is_current = same_string(database, session->database);
     AUTO_FREE char *statement = xasprintf(
         "SELECT (SELECT system_identifier FROM pg_control_system()), "
@@ -223,8 +250,11 @@ bool pg_inspect(struct session *session, const char *database, struct finding *f
         "AND coalesce(backend_start < clock_timestamp() - interval '%lld ms', true))",
         is_current ? "current_database()" : "$1",
         (long long)(clock_ms() - peers_of(session, 0).first_began) + 1000);
+    const char *statements[] = {TAKE_OUR_TIME, statement, NULL};
 
-    if (!PG_ASK((struct postgres *)session, is_current ? NULL : database, statement))
+    /* In a transaction of the client's, the setting would last. */
+    if (!pg_await_ready(pg) ||
+        !pg_ask(pg, statements + (pg->status != 'I'), is_current ? NULL : database))
         return false;
     *finding = (struct finding){
         .server = hash_whole_name(session_answer(session, 0)),
@@ -241,7 +271,7 @@ bool pg_inspect(struct session *session, const char *database, struct finding *f
 bool pg_list(struct session *session, const char *database)
 {
     (void)database;
-    return PG_ASK((struct postgres *)session, NULL,
+    return PG_ASK((struct postgres *)session, NULL, TAKE_OUR_TIME,
                   "SELECT FROM set_config('lock_timeout', '200ms', true)",
                   "SELECT c.oid::text || CASE WHEN c.relkind = 'r' THEN query_to_xml(format("
                   "'SELECT count(*), sum(xmin::text::bigint) FROM ONLY %I.%I', n.nspname, "

@@ -14,12 +14,12 @@
 
 struct postgres {
     struct session session;
-    char *refusal;    /* the last */
-    size_t awaited;   /* how often the server has yet to say that it is ready */
-    char status;      /* as it last said: I, T or E */
-    bool is_unsynced; /* the client has begun a batch */
-    bool is_simple;   /* its last statement came as a Query */
-    bool is_copying;  /* the server takes rows, and ignores Sync */
+    struct text refusal; /* the last, as the body of an error */
+    size_t awaited;      /* how often the server has yet to say that it is ready */
+    char status;         /* as it last said: I, T or E */
+    bool is_unsynced;    /* the client has begun a batch */
+    bool is_simple;      /* its last statement came as a Query */
+    bool is_copying;     /* the server takes rows, and ignores Sync */
     bool escapes;
     bool is_asking; /* the answers are ours */
     bool hides_ready;
@@ -39,10 +39,12 @@ static inline uint32_t pg_number(const unsigned char *bytes)
 void pg_add_message(struct text *out, char type, const void *body, size_t size);
 /* Ends the session with an error of our own. Returns false. */
 bool pg_fail(struct postgres *pg, const char *code, const char *words);
+/* What the client gets when the server fails on the stand-in: an interruption, or else `words`. */
+void pg_set_refusal(struct postgres *pg, const char *words);
 
 bool pg_read_server(struct wire *wire);
 bool pg_await_ready(struct postgres *pg);
-/* Runs statements, up to a NULL, for the session's answer. `parameter` may be NULL. */
+/* Runs statements, up to a NULL, for the session's answer. `parameter` is the last's, or NULL. */
 bool pg_ask(struct postgres *pg, const char *const *statements, const char *parameter);
 #define PG_ASK(pg, parameter, ...) pg_ask(pg, (const char *const[]){__VA_ARGS__, NULL}, parameter)
 

@@ -139,6 +139,9 @@ static bool pass_request(struct client *client, const struct redis_request *requ
 
     if (!words->count)
         return redis_request_pass(redis, request, false);
+    /* In a transaction we cannot ask again. */
+    if (!redis->is_in_transaction)
+        text_free(&redis->session.interruption);
     redis_classify(words, &command);
     if (same_string(command.name, "SELECT") && words->count == 2 && number_in(words->items[1]) >= 0)
         return pass_select(client, request, number_in(words->items[1]));

@@ -52,14 +52,24 @@ static char *marker_of(const struct redis *redis)
 
 static bool take_marker(struct redis *redis, const unsigned char *line, size_t size)
 {
+    const struct text *interruption = &redis->session.interruption;
     AUTO_FREE char *marker = marker_of(redis);
 
     if (!memmem(line, size, marker, strlen(marker)))
         return false;
-    if (redis->words)
+    if (redis->words && interruption->length)
+        text_add_bytes(&redis->session.wire.client.out, interruption->data, interruption->length);
+    else if (redis->words)
         text_addf(&redis->session.wire.client.out, "-ERR %s\r\n", redis->words);
     redis->seeks_marker = false;
     return true;
+}
+
+/* Clients know these, and wait. */
+static bool is_unready(const char *line)
+{
+    return starts_with(line, "-LOADING ") || starts_with(line, "-BUSY ") ||
+           starts_with(line, "-MASTERDOWN ");
 }
 
 bool redis_read_server(struct wire *wire)
@@ -87,6 +97,8 @@ bool redis_read_server(struct wire *wire)
         session_add_answer(&redis->session, bulk ? line + size : line + 1,
                            (bulk ?: (size_t)size - 1) - LINE_END_BYTES);
     redis->session.has_failed |= is_ours && (*line == '-' || *line == '!');
+    if (is_ours && is_unready((const char *)line))
+        session_interrupt(&redis->session, line, size);
     redis->is_push = is_push;
     redis->open -= !is_first;
     /* A map has two values for each count, and an attribute stands before one more. */

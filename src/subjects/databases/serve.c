@@ -27,14 +27,26 @@ static bool is_known_for(const struct detour *detour, const char *programs, cons
     return word_matches(program, programs, 0) || word_in(port, ports);
 }
 
+/* As from `echo >/dev/tcp/…`. No SQL server would take that for anything. */
+static bool only_knocks(const struct session *session)
+{
+    const struct side *client = &session->wire.client;
+
+    return side_count(client) <= strlen("\r\n") &&
+           strspn((const char *)side_bytes(client), "\r\n") == side_count(client) &&
+           is_known_for(&session->detour, "postgres pgbouncer mysqld mariadbd", "5432 6432 3306");
+}
+
 /* NULL for any other. A request in words could be HTTP's or memcached's as well as Redis's. */
 static const struct protocol *recognize(struct session *session)
 {
     struct wire *wire = &session->wire;
 
-    while (!side_count(&wire->client) && !side_count(&wire->server))
-        if (!wire_pump(wire, true))
+    while (!side_count(&wire->server) && (!side_count(&wire->client) || only_knocks(session)))
+        if (!wire_pump(wire, true)) {
+            wire_pass(wire, side_count(&wire->client), true);
             return NULL;
+        }
     if (side_count(&wire->server))
         return mysql_recognizes(wire) ? &mysql_protocol : NULL;
     if (*side_bytes(&wire->client) == '*' ||
@@ -95,6 +107,7 @@ bool databases_serve(struct visit *visit)
         protocol->release(session);
     wire_free(&session->wire);
     strlist_free(&session->answer);
+    text_free(&session->interruption);
     strlist_free(&session->others);
     free(session->database);
     free(session->last_allowed);

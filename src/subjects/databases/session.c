@@ -4,6 +4,8 @@
 
 #include "subjects/databases/events.h"
 
+#define TRIES_MAX 3
+
 static bool passes(const struct session *session, enum lg_detour_op op, enum lg_rule rule,
                    __u32 detail, const char *name)
 {
@@ -15,6 +17,8 @@ char *session_object(struct session *session, enum lg_database_objection objecti
 {
     bool opens = objection == LG_DATABASE_OPEN;
 
+    if (session_is_in_doubt(session))
+        return xstrdup("liveguard: the server broke off");
     if (!passes(session, opens && session->was_let_in ? LG_DETOUR_JUDGE_AGAIN : LG_DETOUR_JUDGE,
                 LG_RULE_DATABASE, objection, name))
         return databases_words(objection, name);
@@ -48,11 +52,28 @@ void session_pipe(struct session *session, enum lg_rule rule, __u32 detail)
         wire_break(wire);
 }
 
+bool session_is_in_doubt(const struct session *session)
+{
+    return session->interruption.length || session->wire.server.has_ended;
+}
+
+void session_interrupt(struct session *session, const void *error, size_t size)
+{
+    session->was_interrupted = true;
+    if (!session->interruption.length)
+        text_add_bytes(&session->interruption, error, size);
+}
+
+bool session_asks_again(const struct session *session, int *tries)
+{
+    return session->was_interrupted && ++*tries < TRIES_MAX;
+}
+
 void session_begin_answer(struct session *session)
 {
     strlist_free(&session->answer);
     session->answer_bytes = 0;
-    session->has_failed = false;
+    session->has_failed = session->was_interrupted = false;
 }
 
 void session_add_answer(struct session *session, const void *bytes, size_t count)

@@ -57,6 +57,12 @@ struct session {
     struct strlist answer;
     size_t answer_bytes;
     bool has_failed;
+    bool was_interrupted;
+    /*
+     * The error with which the server broke off a question, as after a cancel. It was meant for the
+     * client's request, so it answers that, and each request begins without.
+     */
+    struct text interruption;
 
     /* Under the lock of peers.h. */
     struct session *next;
@@ -72,6 +78,12 @@ bool session_is_lenient(const struct session *session);
 void session_remark(const struct session *session, enum lg_database_objection remark);
 /* For a protocol that we do not read: the server is open or closed as a whole. */
 void session_pipe(struct session *session, enum lg_rule rule, __u32 detail);
+
+/* The server did not get to answer for this request, so no database was found to be another's. */
+bool session_is_in_doubt(const struct session *session);
+void session_interrupt(struct session *session, const void *error, size_t size);
+/* Counts `tries` of the last question. */
+bool session_asks_again(const struct session *session, int *tries);
 
 void session_begin_answer(struct session *session);
 void session_add_answer(struct session *session, const void *bytes, size_t count);

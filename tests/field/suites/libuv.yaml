@@ -4,6 +4,5 @@ source: libuv1=1.44.2
 build: cmake -B build -DBUILD_TESTING=ON; cmake --build build --target uv_run_tests_a
 test: build/uv_run_tests_a
 results: tap
-unsteady: ["- spawn_stdio_greater_than_3"]
 touches: it sends datagrams to a multicast group and to another machine
 policy: "connect: {allow: [239.255.0.1:9123, 192.0.2.3:9123]}"
