@@ -36,6 +36,7 @@ class Suite:
     build: str = "true"  # on the host, so that the guest only runs tests
     servers: list[str] = field(default_factory=list)
     cpu: str = "qemu64"
+    unsteady: list[str] = field(default_factory=list)  # tests that also fail unguarded, at times
     # What the suite touches that is not its own, and the policy that allows just that.
     touches: str = ""
     policy: str = ""
@@ -45,7 +46,8 @@ class Suite:
         # Some names hold $TMPDIR.
         output = re.sub(r"/tmp/lg[0-9a-f]{7}", "/tmp", output)
         return Counter((found["name"], found["verdict"] == passed)
-                       for found in re.finditer(pattern, output, re.MULTILINE))
+                       for found in re.finditer(pattern, output, re.MULTILINE)
+                       if found["name"] not in self.unsteady)
 
 
 def load(name: str) -> Suite:

@@ -141,10 +141,12 @@ static bool is_free(struct session *session, const char *database, const struct 
     if (!finding->is_visible)
         return stood_as_own(key, finding->birth, false);
 
+    struct inside inside = {0};
+    bool has_looked = session->protocol->look_inside(session, database, &inside);
     bool is_known = recall(session->relay->spec, key, &left);
 
-    if ((!finding->is_used || (is_known && session->protocol->has_poolers)) &&
-        (finding->is_empty ||
+    if (has_looked && (!inside.is_used || (is_known && session->protocol->has_poolers)) &&
+        (inside.is_empty ||
          (left.count && list(session, database, &found) && items_include(&left, &found))))
         return true;
     stood_as_own(key, finding->birth, !session_is_in_doubt(session));

@@ -208,5 +208,6 @@ const struct protocol mysql_protocol = {
     .serve = serve,
     .release = release,
     .inspect = my_inspect,
+    .look_inside = my_look_inside,
     .list = my_list,
 };

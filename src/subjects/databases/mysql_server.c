@@ -266,17 +266,13 @@ static char *literal_of(const char *name)
     return text_take(&literal);
 }
 
-/* Whoever has a lower number than each of the job's sessions is someone else. */
 bool my_inspect(struct session *session, const char *database, struct finding *finding)
 {
     AUTO_FREE char *name = literal_of(database);
-    AUTO_FREE char *statement = xasprintf(
-        "SELECT CONCAT(@@hostname, @@datadir), "
-        "(SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name = %s), "
-        "(SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = %s), "
-        "(SELECT COUNT(*) FROM information_schema.processlist WHERE db = %s AND id < %lld)"
-        " LIMIT 1",
-        name, name, name, (long long)peers_of(session, 0).lowest_number);
+    AUTO_FREE char *statement =
+        xasprintf("SELECT CONCAT(@@hostname, @@datadir), COUNT(*) "
+                  "FROM information_schema.schemata WHERE schema_name = %s LIMIT 1",
+                  name);
 
     if (!my_ask((struct mysql *)session, statement))
         return false;
@@ -284,10 +280,27 @@ bool my_inspect(struct session *session, const char *database, struct finding *f
         .server = hash_whole_name(session_answer(session, 0)),
         .exists = !same_string(session_answer(session, 1), "0"),
         .is_visible = true,
+    };
+    return true;
+}
+
+/* Whoever has a lower number than each of the job's sessions is someone else. */
+bool my_look_inside(struct session *session, const char *database, struct inside *inside)
+{
+    AUTO_FREE char *name = literal_of(database);
+    AUTO_FREE char *statement = xasprintf(
+        "SELECT (SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = %s), "
+        "(SELECT COUNT(*) FROM information_schema.processlist WHERE db = %s AND id < %lld)"
+        " LIMIT 1",
+        name, name, (long long)peers_of(session, 0).lowest_number);
+
+    if (!my_ask((struct mysql *)session, statement))
+        return false;
+    *inside = (struct inside){
         /* A user may see none of the tables of the server's own. */
-        .is_empty = same_string(session_answer(session, 2), "0") &&
+        .is_empty = same_string(session_answer(session, 0), "0") &&
                     !word_in(database, session->protocol->maintenance),
-        .is_used = !same_string(session_answer(session, 3), "0"),
+        .is_used = !same_string(session_answer(session, 1), "0"),
     };
     return true;
 }

@@ -64,4 +64,5 @@ bool my_await_answers(struct mysql *my);
 bool my_ask(struct mysql *my, const char *statement);
 
 bool my_inspect(struct session *session, const char *database, struct finding *finding);
+bool my_look_inside(struct session *session, const char *database, struct inside *inside);
 bool my_list(struct session *session, const char *database);

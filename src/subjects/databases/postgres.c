@@ -270,5 +270,6 @@ const struct protocol postgres_protocol = {
     .serve = serve,
     .release = release,
     .inspect = pg_inspect,
+    .look_inside = pg_look_inside,
     .list = pg_list,
 };

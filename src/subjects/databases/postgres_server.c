@@ -236,34 +236,49 @@ bool pg_ask(struct postgres *pg, const char *const *statements, const char *para
     return goes_on && !pg->session.has_failed;
 }
 
-/* Whoever was connected a second before the job's oldest session is someone else. */
-bool pg_inspect(struct session *session, const char *database, struct finding *finding)
+static bool ask_in_our_time(struct session *session, const char *statement, const char *parameter)
 {
     struct postgres *pg = (struct postgres *)session;
-    bool is_current = same_string(database, session->database);
-    AUTO_FREE char *statement = xasprintf(
-        "SELECT (SELECT system_identifier FROM pg_control_system()), "
-        "(SELECT oid FROM pg_database WHERE datname = %s), EXISTS (SELECT " OWN_RELATIONS "), "
-        "EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() "
-        "AND usesysid IS NOT NULL AND pid <> pg_backend_pid() "
-        "AND coalesce(backend_type, 'client backend') = 'client backend' "
-        "AND coalesce(backend_start < clock_timestamp() - interval '%lld ms', true))",
-        is_current ? "current_database()" : "$1",
-        (long long)(clock_ms() - peers_of(session, 0).first_began) + 1000);
     const char *statements[] = {TAKE_OUR_TIME, statement, NULL};
 
     /* In a transaction of the client's, the setting would last. */
-    if (!pg_await_ready(pg) ||
-        !pg_ask(pg, statements + (pg->status != 'I'), is_current ? NULL : database))
+    return pg_await_ready(pg) && pg_ask(pg, statements + (pg->status != 'I'), parameter);
+}
+
+bool pg_inspect(struct session *session, const char *database, struct finding *finding)
+{
+    bool is_current = same_string(database, session->database);
+    AUTO_FREE char *statement = xasprintf("SELECT (pg_control_system()).system_identifier, "
+                                          "(SELECT oid FROM pg_database WHERE datname = %s)",
+                                          is_current ? "current_database()" : "$1");
+
+    if (!ask_in_our_time(session, statement, is_current ? NULL : database))
         return false;
     *finding = (struct finding){
         .server = hash_whole_name(session_answer(session, 0)),
         .birth = strtoull(session_answer(session, 1), NULL, 10),
         .exists = *session_answer(session, 1),
         .is_visible = is_current,
-        .is_empty = same_string(session_answer(session, 2), "f"),
-        .is_used = !same_string(session_answer(session, 3), "f"),
     };
+    return true;
+}
+
+/* Whoever was connected a second before the job's oldest session is someone else. */
+bool pg_look_inside(struct session *session, const char *database, struct inside *inside)
+{
+    AUTO_FREE char *statement =
+        xasprintf("SELECT EXISTS (SELECT " OWN_RELATIONS "), "
+                  "EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() "
+                  "AND usesysid IS NOT NULL AND pid <> pg_backend_pid() "
+                  "AND coalesce(backend_type, 'client backend') = 'client backend' "
+                  "AND coalesce(backend_start < clock_timestamp() - interval '%lld ms', true))",
+                  (long long)(clock_ms() - peers_of(session, 0).first_began) + 1000);
+
+    (void)database;
+    if (!ask_in_our_time(session, statement, NULL))
+        return false;
+    *inside = (struct inside){.is_empty = same_string(session_answer(session, 0), "f"),
+                              .is_used = !same_string(session_answer(session, 1), "f")};
     return true;
 }
 

@@ -49,4 +49,5 @@ bool pg_ask(struct postgres *pg, const char *const *statements, const char *para
 #define PG_ASK(pg, parameter, ...) pg_ask(pg, (const char *const[]){__VA_ARGS__, NULL}, parameter)
 
 bool pg_inspect(struct session *session, const char *database, struct finding *finding);
+bool pg_look_inside(struct session *session, const char *database, struct inside *inside);
 bool pg_list(struct session *session, const char *database);

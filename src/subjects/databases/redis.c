@@ -179,5 +179,6 @@ const struct protocol redis_protocol = {
     .session_size = sizeof(struct redis),
     .serve = serve,
     .inspect = redis_inspect,
+    .look_inside = redis_look_inside,
     .list = redis_list,
 };

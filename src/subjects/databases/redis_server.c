@@ -201,14 +201,21 @@ static bool has_other_clients(struct redis *redis)
     return count > peers_of(&redis->session, redis->number).with_number;
 }
 
-static bool look_at_use(struct redis *redis, void *result)
+static bool look_at_size(struct redis *redis, void *is_empty)
 {
-    struct finding *finding = result;
-
     if (!redis_ask(redis, "DBSIZE"))
         return false;
-    finding->is_empty = same_string(session_answer(&redis->session, 0), "0");
-    finding->is_used =
+    *(bool *)is_empty = same_string(session_answer(&redis->session, 0), "0");
+    return true;
+}
+
+static bool look_at_use(struct redis *redis, void *result)
+{
+    struct inside *inside = result;
+
+    if (!look_at_size(redis, &inside->is_empty))
+        return false;
+    inside->is_used =
         has_other_clients(redis) && usleep(SECOND_LOOK_US) == 0 && has_other_clients(redis);
     return true;
 }
@@ -227,11 +234,16 @@ static __u64 server_of(const struct lg_endpoint *endpoint)
 bool redis_inspect(struct session *session, const char *database, struct finding *finding)
 {
     *finding = (struct finding){server_of(&session->detour.endpoint), .is_visible = true};
-    finding->exists = look_into((struct redis *)session, database, look_at_use, finding);
+    finding->exists = look_into((struct redis *)session, database, look_at_size, &(bool){false});
 
     /* Then the server will refuse the client's own command too. */
     return finding->exists || starts_with(session_answer(session, 0), "NOAUTH") ||
            strstr(session_answer(session, 0), "out of range");
+}
+
+bool redis_look_inside(struct session *session, const char *database, struct inside *inside)
+{
+    return look_into((struct redis *)session, database, look_at_use, inside);
 }
 
 static bool look_at_keys(struct redis *redis, void *result)

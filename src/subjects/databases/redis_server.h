@@ -36,4 +36,5 @@ void redis_assume(struct redis *redis, long number);
 bool redis_select(struct redis *redis, long number);
 
 bool redis_inspect(struct session *session, const char *database, struct finding *finding);
+bool redis_look_inside(struct session *session, const char *database, struct inside *inside);
 bool redis_list(struct session *session, const char *database);

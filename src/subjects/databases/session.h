@@ -21,7 +21,10 @@ struct finding {
     __u64 server; /* tells it from the other servers, also after a restart */
     __u64 birth;  /* tells it from an earlier one of its name, or 0 */
     bool exists;
-    bool is_visible; /* the session can look into it, and knows these two */
+    bool is_visible; /* the session can look into it */
+};
+
+struct inside {
     bool is_empty;
     bool is_used; /* by a client that is not the job's */
 };
@@ -34,8 +37,10 @@ struct protocol {
     size_t session_size;
     void (*serve)(struct session *session);
     void (*release)(struct session *session); /* or NULL */
-    /* Both ask on the client's own session, and return whether they got an answer. */
+    /* These ask on the client's own session, and return whether they got an answer. */
     bool (*inspect)(struct session *session, const char *database, struct finding *finding);
+    /* It costs a fresh session more than its login did, so it waits until it is needed. */
+    bool (*look_inside)(struct session *session, const char *database, struct inside *inside);
     /* Leaves a text for each thing in the database as the session's answer. */
     bool (*list)(struct session *session, const char *database);
 };
