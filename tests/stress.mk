@@ -1,5 +1,5 @@
 # `make stress` runs these at full size, on both back ends under preempt=full. CI runs them short.
-STRESS ?= $(addprefix tests/guest/test_,stress.py guard_limits.py recovery.py honest_work.py)
+STRESS ?= $(addprefix tests/guest/test_,stress.py stress_work.py guard_limits.py recovery.py honest_work.py)
 
 .PHONY: stress
 stress:
