@@ -64,7 +64,7 @@ TEST_INPUTS = guest-inputs $(if $(runs_guest),npm-packages runner-suites $(HEADR
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_cloud)),cloud-tools) \
 	$(if $(and $(filter test-all,$@),$(call runs_suite,systemd-lsm),$(call runs_file,test_service)),deb) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_sudo_rs)),$(SUDO_RS)) \
-	$(if $(call runs_suite,unit),$(UNIT_TESTS)) \
+	$(if $(call runs_suite,lsm),static) $(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_install)),programs $(FROM_CLONE)) \
 	$(if $(call runs_port,arm64%),arm64-inputs) $(if $(call runs_port,dist),dist) \

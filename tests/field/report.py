@@ -27,15 +27,17 @@ class Run:
         yield from {f"differs: {name}" for name, _ in (plain - guarded) + (guarded - plain)}
         yield from {f"denied by {event.get('rule')}: {event['target']}"
                     for event in self.sides[self.last]["denials"]}
-        yield from (f"changed: {name}" for name in self.sides["guarded"]["changed"])
+        yield from {f"changed: {name}" for side in ("guarded", self.last)
+                    for name in self.sides[side]["changed"]}
         if self.suite.policy and not self.sides["guarded"]["denials"]:
             yield "it needs no policy"
 
     def row(self) -> list[str]:
-        cost = self.sides[self.last]["instructions"] / self.sides["unguarded"]["instructions"]
+        plain, guarded = (self.sides[side]["instructions"] for side in ("unguarded", self.last))
         return [self.suite.title, self.suite.language, f"{self.verdicts['unguarded'].total():,}",
                 f"{self.passed('unguarded'):,}", f"{self.passed('guarded'):,}",
-                str(len(self.sides["guarded"]["denials"])), f"{cost:.3f}"]
+                str(len(self.sides["guarded"]["denials"])), f"{plain / 1e6:,.0f} M",
+                f"{guarded / plain:.3f}"]
 
 
 def main(build: Path, names: list[str]) -> bool:
@@ -46,8 +48,9 @@ def main(build: Path, names: list[str]) -> bool:
             faults += [f"{name}: {fault}" for fault in runs[-1].faults()]
         else:
             faults.append(f"{name}: it did not run")
-    print("| Suite | Language | Tests | Pass unguarded | Pass guarded | Denials | Instructions |")
-    print("|---" * 7 + "|")
+    print("| Suite | Language | Tests | Pass unguarded | Pass guarded | Denials | Instructions "
+          "| Ratio |")
+    print("|---" * 8 + "|")
     for run in runs:
         print(f"| {' | '.join(run.row())} |")
     print("\n| Suite | Touches | Allowed by |\n|---|---|---|")

@@ -193,6 +193,10 @@ def test_protect_opens_a_container_while_the_guard_runs(docker):
     job.do("docker rm live")
     assert docker.containers() == {}
 
+    docker.run("live", start=False)
+    docker.unguarded("docker rm live").expect(0)
+    assert docker.containers() == {}
+
 
 def test_honest_work_passes(docker, precious):
     docker.run("live", ["sh", "-c", "echo logged; sleep 3000"])

@@ -123,6 +123,9 @@ def test_only_its_owner_amends_a_guard_and_not_from_inside():
         liveguard(*verb, user=NEIGHBOUR).expect(1)
     liveguard("protect", roots.name, "--path", notes, user=MEMBER).expect(1)
     assert job.ask(write) != "0" and not notes.exists()
+    execute("sh", "-c", write, user=MEMBER)
+    assert notes.read_text() == "\n"
+    notes.unlink()
 
     liveguard(*opening, user=MEMBER).expect(0)
     assert job.ask(write) == "0" and notes.exists()

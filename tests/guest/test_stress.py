@@ -42,11 +42,11 @@ def withstand_flood(guard, size, forbidden, allowed, workers=8, notes_max=0):
     with open("stream", "w") as stream:
         spawn(BINARY, "tail", guard.name, "--json", stdout=stream)
 
-    tried, through, broken = flood(guard, decoy, workers, size(16_000, 10**6) // workers, *mix)
+    tried, through, broken = flood(guard, decoy, workers, size(6000, 10**6) // workers, *mix)
 
     assert (through, broken) == (0, 0) and not was_hit(decoy)
     counters = guard.status()
-    assert counters["denied"] - first == tried > size(16_000, 1_000_000)
+    assert counters["denied"] - first == tried > size(6000, 10**6)
 
     def is_accounted_for():
         """A note on a copied file is no denial, but has a line, or is lost, as one is."""

@@ -85,11 +85,14 @@ def test_a_request_to_production_is_refused_with_its_host_and_test(http, https):
 def test_two_names_on_one_address_are_told_apart(http, https):
     guard = attach(*STRICT, "--offline", "--allow-connect=Registry.test:443",
                    "--allow-connect=*.registry.test")
-    shell(guard.execute, "for name in prod.test registry.test eu.registry.test; do "
-          "curl -sk https://$name/ http://$name/; done; true").expect(0)
+    line = ("for name in prod.test registry.test eu.registry.test; do "
+            "curl -sk https://$name/ http://$name/; done; true")
+    shell(guard.execute, line).expect(0)
     assert https.taken() == ["GET registry.test /", "GET eu.registry.test /"]
     assert http.taken() == ["GET eu.registry.test /"]
     assert hosts_denied(guard, 3) == ["prod.test:443", "prod.test:80", "registry.test:80"]
+    shell(execute, line)
+    assert len(https.taken()) == len(http.taken()) == 3
 
 
 def test_a_name_need_not_resolve_at_the_start_and_may_move(there, https):
@@ -119,6 +122,8 @@ def test_a_request_with_no_name_is_judged_by_its_address(strict, http, https):
     shell(strict.execute, line)
     assert https.taken() == http.taken() == []
     assert hosts_denied(strict, 2) == [f"{THERE}:443", f"{THERE}:80"]
+    shell(execute, line)
+    assert len(https.taken()) == len(http.taken()) == 1
     for entry in THERE, "registry.test":
         shell(attach(*STRICT, "--allow-connect", entry).execute, line)
         assert len(https.taken()) == len(http.taken()) == 1
@@ -142,13 +147,17 @@ def test_quic_is_refused_without_an_event(there, strict):
 def test_through_a_proxy_each_request_is_judged_by_its_host(there, is_local):
     with Site("[::]:7128", None if is_local else there) as proxy:
         url = f"http://me:s@cret@{HERE if is_local else 'proxy.test'}:7128"
-        job = guarded("sh", "-c", f"""
+        line = f"""
             export http_proxy=${{https_proxy#*@*@}} https_proxy=${{https_proxy#*@*@}}
             {DELETE} http://registry.test/ http://prod.test/ https://prod.test/ https://{MOVED}/
-            curl -s http://mirror.test/""", user=USER, env={"https_proxy": url},
+            curl -s http://mirror.test/"""
+        job = guarded("sh", "-c", line, user=USER, env={"https_proxy": url},
                       flags=[*STRICT, "--allow-connect=registry.test:80"]).expect(122)
         assert proxy.taken() == ["DELETE registry.test http://registry.test/",
                                  "GET mirror.test http://mirror.test/"]
+        shell(execute, line, env={"https_proxy": url})
+        assert {"DELETE prod.test http://prod.test/", "CONNECT prod.test:443 prod.test:443",
+                f"CONNECT {MOVED}:443 {MOVED}:443"} < set(proxy.taken())
     assert [(event["rule"], event["allow"]["value"]) for event in job.events] == [
         ("remote", "prod.test:80"), ("remote", "prod.test:443"), ("remote", f"{MOVED}:443")]
     assert "prod.test:443 through " in job.stderr and "cret" not in job.stderr
@@ -161,6 +170,7 @@ def test_a_large_body_passes_whole_or_gets_its_403(http):
     shell(guard.execute, f"{post} registry.test | cmp - body").expect(0)
     assert "denied request to prod.test:80" in shell(guard.execute, f"{post} prod.test").stdout
     assert http.taken() == ["POST registry.test /"]
+    shell(execute, f"{post} prod.test | cmp - body").expect(0)
 
 
 @pytest.mark.smoke
@@ -179,6 +189,9 @@ def test_an_install_hands_its_right_on_and_a_test_does_not(strict, http):
         shell(strict.execute, command, env={"STEP": step})
         assert len(http.taken()) == arrives, (command, step)
         hosts_denied(strict, not arrives)
+        if not arrives:
+            shell(execute, command, env={"STEP": step})
+            assert len(http.taken()) == 1, (command, step)
 
 
 def test_a_policy_adds_fetchers_or_opens_the_web(there, http):
@@ -189,6 +202,8 @@ def test_a_policy_adds_fetchers_or_opens_the_web(there, http):
         Path("policy.yaml").write_text(f"connect: {policy}")
         shell(attach("--policy", Path("policy.yaml").absolute()).execute, tool)
         assert len(http.taken()) == arrives, policy
+    shell(execute, tool)
+    assert http.taken() == ["DELETE prod.test /"]
 
 
 def test_an_inner_guards_fetcher_is_none_to_the_outer(strict, http):
@@ -198,6 +213,8 @@ def test_an_inner_guards_fetcher_is_none_to_the_outer(strict, http):
     shell(inner.execute, f"{tool}; curl -s registry.test")
     assert http.taken() == ["GET registry.test /"]
     assert (hosts_denied(strict, 1), inner.events()) == (["prod.test:80"], [])
+    shell(execute, tool)
+    assert http.taken() == ["DELETE prod.test /"]
 
 
 @pytest.mark.smoke
@@ -252,3 +269,5 @@ def test_protect_opens_a_host_or_a_socket_and_unprotect_closes_it(http, scratch)
             assert send(guard.execute, ("send", f"{scratch}/app.sock")) \
                 == ["sent" if is_open else "EPERM"]
             assert bool(sink.arrived(10 * is_open)) == is_open
+    shell(execute, f"{DELETE} prod.test")
+    assert http.taken() == ["DELETE prod.test /"]

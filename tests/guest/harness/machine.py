@@ -85,7 +85,7 @@ def prepare():
     mount_tmpfs(SCRATCH)
     shutil.rmtree(LOGS, ignore_errors=True)
     (SCRATCH / "programs").mkdir()
-    install(BUILD / "liveguard-bpf", BINARY)
+    install(BUILD / os.environ.get("GUEST_PROGRAM", "liveguard-bpf"), BINARY)
     add_user()
     for folder in {ROOT, *ROOT.parents, BUILD, *BUILD.parents}:
         if not folder.stat().st_mode & 0o001:
