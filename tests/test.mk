@@ -62,7 +62,7 @@ TEST_INPUTS = guest-inputs $(if $(runs_guest),npm-packages runner-suites $(HEADR
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_fetchers)$(call runs_file,test_web_clients)),web-inputs) \
 	$(if $(and $(filter test-all agents,$@ $(SUITES)),$(call runs_suite,agents),$(call runs_file,test_real_agents)),$(AGENTS)) \
 	$(if $(and $(filter test-all,$@),$(runs_guest),$(call runs_file,test_cloud)),cloud-tools) \
-	$(if $(and $(filter test-all,$@),$(call runs_suite,systemd-lsm),$(call runs_file,test_service)),deb) \
+	$(if $(and $(filter test-all,$@),$(call runs_suite,systemd-lsm),$(call runs_file,test_service)$(call runs_file,test_guide)),deb) \
 	$(if $(and $(call runs_suite,lsm),$(call runs_file,test_sudo_rs)),$(SUDO_RS)) \
 	$(if $(call runs_suite,lsm),static) $(if $(call runs_suite,unit),$(UNIT_TESTS)) \
 	$(if $(and $(call runs_suite,cli),$(call runs_file,test_packaging)),deb static) \

@@ -8,7 +8,7 @@ import shutil
 import sys
 import time
 from pathlib import Path
-from subprocess import PIPE, STDOUT
+from subprocess import PIPE
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "guest"))
 
@@ -48,13 +48,17 @@ def belongings(tree, servers):
 def run(side, suite, tree, servers, *prefix):
     furnish(tree)
     variables = {"FIELD": FOLDER, "LANG": "C.UTF-8"}
+    # A guarded client goes without TLS, which would otherwise count in the guard's favour.
+    variables |= {} if prefix else {"PGSSLMODE": "disable"}
     for server in servers:
         server.seed()
         variables |= server.environment()
     before = belongings(tree, servers)
-    with open(f"{side}.log", "w") as log:
-        job = spawn(*prefix, "sh", "-c", f"echo ready; read go; {METER}; ({suite.test}); {METER}",
-                    user=USER, cwd=tree, env=variables, stdin=PIPE, stdout=log, stderr=STDOUT)
+    script = f"exec 2>&1; echo ready; read go; {METER}; ({suite.test}); {METER}"
+    # A denial in the middle of a test's line would hide its verdict.
+    with open(f"{side}.log", "w") as log, open(OUT / f"{side}.messages", "w") as messages:
+        job = spawn(*prefix, "sh", "-c", script, user=USER, cwd=tree, env=variables, stdin=PIPE,
+                    stdout=log, stderr=messages)
     while job.poll() is None and "ready" not in Path(f"{side}.log").read_text():
         time.sleep(1)
     # Both sides start cold, and with no work left over from a guard's start or end.

@@ -27,8 +27,7 @@ class Run:
         yield from {f"differs: {name}" for name, _ in (plain - guarded) + (guarded - plain)}
         yield from {f"denied by {event.get('rule')}: {event['target']}"
                     for event in self.sides[self.last]["denials"]}
-        yield from {f"changed: {name}" for side in ("guarded", self.last)
-                    for name in self.sides[side]["changed"]}
+        yield from (f"changed: {name}" for name in self.sides["guarded"]["changed"])
         if self.suite.policy and not self.sides["guarded"]["denials"]:
             yield "it needs no policy"
 

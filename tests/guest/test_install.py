@@ -6,24 +6,17 @@ from pathlib import Path
 import pytest
 
 from harness import ARCH, BUILD, DIST, execute
-from installed import assert_does_the_main_job
+from installed import assert_does_the_main_job, small_dpkg_fixture  # noqa: F401
 
 # With no guard standing, each program has to load the BPF object that it carries.
 pytestmark = pytest.mark.no_guard
 
 
-@pytest.fixture
-def dpkg(scratch):
-    """dpkg with a database that knows the host's packages, but not their many files."""
-    for folder in ["info", "updates"]:
-        (scratch / "dpkg" / folder).mkdir(parents=True)
-    shutil.copy("/var/lib/dpkg/status", scratch / "dpkg")
-    shutil.copy("/var/lib/dpkg/info/format", scratch / "dpkg/info")
-    return lambda *arguments: execute("dpkg", f"--admindir={scratch}/dpkg", "--log=/dev/null",
-                                      "--no-triggers", *arguments).expect(0)
+def dpkg(*arguments):
+    execute("dpkg", "--log=/dev/null", "--no-triggers", *arguments).expect(0)
 
 
-def test_installed_deb(dpkg):
+def test_installed_deb(small_dpkg):
     deb = max(DIST.glob(f"*_{ARCH}.deb"), key=lambda path: path.stat().st_mtime)
     dpkg("--install", deb)
     try:

@@ -16,6 +16,7 @@ from harness import (
 from harness.jobs import Shell
 from harness.machine import SCRATCH, User
 from harness.processes import process_status
+from installed import small_dpkg_fixture  # noqa: F401
 from networks import THERE, other_machine
 from web_mocks import Site, host_names
 
@@ -211,7 +212,7 @@ def test_a_program_that_its_user_could_replace_is_copied_and_remove_leaves_nothi
 
 @pytest.mark.slow
 @pytest.mark.time_limit(600)
-def test_the_deb_and_a_group_are_enough_also_after_an_upgrade(sandboxes):
+def test_the_deb_and_a_group_are_enough_also_after_an_upgrade(sandboxes, small_dpkg):
     liveguard("setup", "--remove").expect(0)
     sandboxes.detach_all()
     deb = next(DIST.glob("liveguard-bpf_*_amd64.deb"))
