@@ -1,5 +1,7 @@
 """MariaDB outside the job, with a development database beside the tests' own."""
 
+import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from subprocess import PIPE
 
@@ -100,9 +102,14 @@ def test_a_kill_that_meets_the_relays_question_ends_the_statement(server, jobs, 
     assert jobs.passes(client(name, "SELECT count(*) FROM t"), env) == "0\n"
 
 
-def test_echo_may_ask_whether_the_port_is_open(server, jobs):
-    jobs.passes(["bash", "-c", "for i in {1..20}; do echo >/dev/tcp/127.0.0.1/3306; done"], {})
-    jobs.passes(server.client(None, "SELECT 1"), server.environment())
+def test_echo_may_ask_whether_the_port_is_open(server, jobs, module_scratch):
+    """Even before the server has said what it is."""
+    pid = int((module_scratch / "server/pid").read_text())
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        jobs.passes(["bash", "-c", "echo >/dev/tcp/127.0.0.1/3306; sleep 1"], {})
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def test_an_agent_reads_the_live_database(server, scratch):

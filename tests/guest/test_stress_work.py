@@ -47,7 +47,8 @@ def test_the_relay_and_the_keeper_lose_nothing_in_a_crowd(scratch, size):
         assert flooding.result() == (2 * signals, 0, 0) and not was_hit(decoy)
         assert re.search(f"errors: {commands}, replies: {commands}", refused.stdout), refused
         assert redis.is_intact() and (place.tree / ".env").read_text() == secret
-        assert redis.query("-n", 15, "mget", "kept", "fresh") == [f"{commands}", f"{commands // 10}"]
+        counts = redis.query("-n", 15, "mget", "kept", "fresh")
+        assert list(map(int, counts)) == [commands, commands // 10]
         assert site.taken() == [f"DELETE staging.test /{n + 1}" for n in range(requests)]
         assert guard.status()["denied"] == 2 * signals + commands + requests + edits
 

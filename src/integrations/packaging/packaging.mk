@@ -64,10 +64,11 @@ uninstall:
 		-type d -empty -delete 2>/dev/null || true
 
 # For libarchive, pkg-config would name the libraries of every format, down to XML's and ICU.
-$(STATIC): $(OBJECTS)
+$(STATIC): $(OBJECTS) $(BUILD)/$(PACKAGING)/static_accounts.o
 	@$(DEPS) check static
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s $^ $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) \
+		-Wl,--wrap=getpwuid,--wrap=getpwnam,--wrap=initgroups \
 		-lhttp_parser -larchive -lbz2 -llzma -lzstd -lz -o $@
 
 $(DEB): $(INSTALLED) $(addprefix $(PACKAGING)/,build-deb control copyright postinst prerm postrm) \
