@@ -126,6 +126,19 @@ def test_an_allowed_file_can_be_replaced_but_its_neighbours_stay(scratch):
         assert_refused_only_in_job(guard, words)
 
 
+def test_an_allowed_file_that_is_not_there_yet_has_its_companions_too(scratch):
+    guard = attach(*fence(scratch / "history", scratch / "new.db"))
+    script = """touch history; echo a >history-00964.tmp; mv history-00964.tmp history
+        cp history history~
+        sqlite3 new.db 'create table t (a); pragma journal_mode = wal; insert into t values (1)'"""
+
+    shell(guard.execute, script).expect(0)
+
+    assert Path("history~").read_text() == "a\n" and guard.events() == []
+    for words in "overwrite history-old", "overwrite history2", "mkdir history-1":
+        assert_refused_only_in_job(guard, words)
+
+
 def test_an_allowed_file_can_be_locked_by_a_directory_or_a_symlink(scratch):
     Path(".tool.json").write_text("{}")
     Path(".tool.json.lck").mkdir()

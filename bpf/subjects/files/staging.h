@@ -36,6 +36,13 @@ INLINE bool is_wal_ending(u64 ending)
     return NAME_IS(ending, "-wal") || NAME_IS(ending, "-shm");
 }
 
+/* NAME.lock, NAME~, SQLite's files, and readline's NAME-PID.tmp; but no NAME-other. */
+INLINE bool is_aids_ending(u64 ending)
+{
+    return (u8)ending == '.' || NAME_IS(ending, "~") || NAME_STARTS(ending, "-journa") ||
+           is_wal_ending(ending) || ((u8)ending == '-' && (u8)((ending >> 8) - '0') <= 9);
+}
+
 static long stem_search_step(u32 index, struct stem_search *search)
 {
     u64 rest = kernel_word(search->name + index);
@@ -46,7 +53,7 @@ static long stem_search_step(u32 index, struct stem_search *search)
         u32 flags = mark_get(search->guard, LG_MARK_ANCHOR, stem);
 
         /* What is missing may yet turn out a directory, so it admits less. */
-        if (flags & LG_ANCHOR_FILE || (flags & LG_ANCHOR_FILE_TO_BE && byte == '.') ||
+        if (flags & LG_ANCHOR_FILE || (flags & LG_ANCHOR_FILE_TO_BE && is_aids_ending(rest)) ||
             (is_wal_ending(rest) && reads_instead(search->guard, stem)))
             search->found = index;
     }
