@@ -1,10 +1,11 @@
 """Redis outside the job, with an application's keys in database 0."""
 
+import re
 from subprocess import PIPE
 
 import pytest
 from database_jobs import AGENT, HOSTS, STRICT, Jobs, objections, run, shell
-from harness import PYTHON, liveguard, spawn, wait_for
+from harness import PYTHON, execute, liveguard, spawn, wait_for
 from harness.jobs import read_line
 from networks import Sink, script
 from servers import Redis
@@ -84,6 +85,24 @@ def test_what_a_job_left_is_the_next_ones_until_someone_else_comes(server):
     read_line(worker.stdout)
     job = run(session(server, "select 15", "select 14"), {})
     assert objections(job.events) == [("open", "redis:15"), ("open", "redis:14")]
+
+
+def test_a_pool_that_connects_at_once_gets_an_empty_database_but_not_a_used_one(server, jobs):
+    def pool(number):
+        return ["redis-benchmark", "-q", "-c", 40, "-n", 80, "--dbnum", number, "incr", "n"]
+
+    worker = spawn(*server.client("-n", 9), stdin=PIPE, stdout=PIPE)
+    wait_for(lambda: any(re.search(r" age=([6-9]|\d\d+) .* db=9 ", line)
+                         for line in server.query("client", "list")), "an older client")
+    jobs.guard.execute(*pool(9))
+    assert server.query("-n", 9, "dbsize") == ["0"]
+    for number in 10, 11, 12:
+        jobs.guard.execute(*pool(number)).expect(0)
+        assert server.query("-n", number, "get", "n") == ["80"]
+    assert ("open", "redis:9") in objections(jobs.guard.new_events())
+    execute(*pool(9)).expect(0)
+    assert server.query("-n", 9, "get", "n") == ["80"]
+    worker.communicate()
 
 
 def test_a_busy_server_says_so_itself(server, jobs):

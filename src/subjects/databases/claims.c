@@ -147,7 +147,9 @@ static bool is_free(struct session *session, const char *database, const struct 
 
     if (has_looked && (!inside.is_used || (is_known && session->protocol->has_poolers)) &&
         (inside.is_empty ||
-         (left.count && list(session, database, &found) && items_include(&left, &found))))
+         (left.count && list(session, database, &found) &&
+          /* Another session may have come and left meanwhile. */
+          recall(session->relay->spec, key, &left) && items_include(&left, &found))))
         return true;
     stood_as_own(key, finding->birth, !session_is_in_doubt(session));
     return false;

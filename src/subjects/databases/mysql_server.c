@@ -292,7 +292,7 @@ bool my_look_inside(struct session *session, const char *database, struct inside
         "SELECT (SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = %s), "
         "(SELECT COUNT(*) FROM information_schema.processlist WHERE db = %s AND id < %lld)"
         " LIMIT 1",
-        name, name, (long long)peers_of(session, 0).lowest_number);
+        name, name, (long long)peers_of(session).lowest_number);
 
     if (!my_ask((struct mysql *)session, statement))
         return false;

@@ -32,7 +32,7 @@ void peers_set_number(struct session *session, int64_t number)
     pthread_mutex_unlock(&lock);
 }
 
-struct peers peers_of(const struct session *session, int64_t number)
+struct peers peers_of(const struct session *session)
 {
     struct peers peers = {INT64_MAX, INT64_MAX, 0};
 
@@ -42,7 +42,7 @@ struct peers peers_of(const struct session *session, int64_t number)
             peers.first_began = MIN(peers.first_began, at->began);
             peers.lowest_number =
                 at->number ? MIN(peers.lowest_number, at->number) : peers.lowest_number;
-            peers.with_number += at->number == number;
+            peers.count++;
         }
     pthread_mutex_unlock(&lock);
     return peers;

@@ -7,11 +7,11 @@
 struct peers {
     int64_t first_began;
     int64_t lowest_number;
-    size_t with_number;
+    size_t count;
 };
 
 void peers_add(struct session *session);
 void peers_remove(struct session *session);
-/* What the number means is up to the protocol. */
+/* As the server numbers its connections. */
 void peers_set_number(struct session *session, int64_t number);
-struct peers peers_of(const struct session *session, int64_t number);
+struct peers peers_of(const struct session *session);

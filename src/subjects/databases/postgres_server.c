@@ -272,7 +272,7 @@ bool pg_look_inside(struct session *session, const char *database, struct inside
                   "AND usesysid IS NOT NULL AND pid <> pg_backend_pid() "
                   "AND coalesce(backend_type, 'client backend') = 'client backend' "
                   "AND coalesce(backend_start < clock_timestamp() - interval '%lld ms', true))",
-                  (long long)(clock_ms() - peers_of(session, 0).first_began) + 1000);
+                  (long long)(clock_ms() - peers_of(session).first_began) + 1000);
 
     (void)database;
     if (!ask_in_our_time(session, statement, NULL))

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "spec/hashes.h"
 #include "subjects/databases/peers.h"
 
@@ -13,6 +14,8 @@
 #define VALUES_MAX ((size_t)1 << 40)
 /* One of the job's own connections may be on its way in or out. */
 #define SECOND_LOOK_US 100000
+/* The server counts in whole seconds, and the relay connects before a session begins. */
+#define AGE_SLACK_SECONDS 2
 
 ssize_t redis_line(const struct side *side, size_t offset)
 {
@@ -160,7 +163,6 @@ void redis_assume(struct redis *redis, long number)
 {
     redis->number = number;
     replace_string(&redis->session.database, xasprintf("redis:%ld", number));
-    peers_set_number(&redis->session, number);
 }
 
 bool redis_select(struct redis *redis, long number)
@@ -189,6 +191,10 @@ static bool look_into(struct redis *redis, const char *database,
     return (redis_select(redis, home) || redis_fail(redis, SERVER_MALFORMED)) && has_looked;
 }
 
+/*
+ * Any of the job's sessions may be on its way into this database. So a client is someone else if it
+ * is older than they are, or if there are more clients than they.
+ */
 static bool has_other_clients(struct redis *redis)
 {
     AUTO_FREE char *field = xasprintf(" db=%ld ", redis->number);
@@ -196,9 +202,19 @@ static bool has_other_clients(struct redis *redis)
 
     if (!redis_ask(redis, "CLIENT LIST TYPE normal"))
         return false;
-    for (const char *at = session_answer(&redis->session, 0); (at = strstr(at, field)); at++)
+
+    struct peers peers = peers_of(&redis->session);
+    int64_t oldest = (clock_ms() - peers.first_began) / 1000 + AGE_SLACK_SECONDS;
+
+    /* In each line, the age comes before the database. */
+    for (const char *at = session_answer(&redis->session, 0); (at = strstr(at, " age=")); at++) {
+        if (!memmem(at, strcspn(at, "\n"), field, strlen(field)))
+            continue;
+        if (strtoll(at + strlen(" age="), NULL, 10) > oldest)
+            return true;
         count++;
-    return count > peers_of(&redis->session, redis->number).with_number;
+    }
+    return count > peers.count;
 }
 
 static bool look_at_size(struct redis *redis, void *is_empty)
