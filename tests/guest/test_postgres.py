@@ -157,7 +157,7 @@ def test_an_empty_database_that_an_application_has_open_is_not(server, jobs):
 
 @contextlib.contextmanager
 def questions_held_up(server, database):
-    """The relay's question reads this catalog, and a login does not."""
+    """The relay's look into a database reads this catalog, and a login does not."""
     holder = spawn(*server.client(database), user=USER, env=server.environment(), stdin=PIPE,
                    stdout=PIPE)
     holder.stdin.write("BEGIN; LOCK pg_depend; SELECT 1;\n")
@@ -171,21 +171,21 @@ def questions_held_up(server, database):
                                          ("terminate", "terminating connection")])
 def test_what_breaks_off_the_relays_question_breaks_off_the_statement(server, jobs, verb, words):
     env, psql = server.environment(), server.client
-    jobs.passes(psql("postgres", "DROP DATABASE IF EXISTS made",
-                     "CREATE DATABASE made STRATEGY file_copy"), env)
-    jobs.passes(psql("made", "CREATE TABLE t ()"), env)
+    server.create(verb)
+    jobs.passes(psql(verb, "CREATE TABLE t ()"), env)
 
-    with ThreadPoolExecutor() as pool, questions_held_up(server, "made"):
-        insert = pool.submit(jobs.guard.execute, *psql("made", "INSERT INTO t DEFAULT VALUES"),
+    with ThreadPoolExecutor() as pool, questions_held_up(server, verb):
+        insert = pool.submit(jobs.guard.execute, *psql(verb, "INSERT INTO t DEFAULT VALUES"),
                              **options_for(env))
         wait_for(lambda: server.query(f"SELECT pg_{verb}_backend(pid) {WAITING}"), "the question")
     assert words in insert.result().stderr
-    assert jobs.passes(psql("made", "SELECT count(*) FROM t"), env) == "0\n"
+    assert jobs.passes(psql(verb, "SELECT count(*) FROM t"), env) == "0\n"
 
 
 def test_a_clients_time_limit_is_not_for_the_relays_question(server, jobs):
     env, psql = server.environment(), server.client
-    jobs.passes(psql("postgres", "CREATE DATABASE quick STRATEGY file_copy"), env)
+    server.create("quick")
+    jobs.passes(psql("quick", "SELECT 1"), env)
     is_overdue = f"SELECT 1 {WAITING} AND now() - query_start > '3 s'"
 
     with ThreadPoolExecutor() as pool, questions_held_up(server, "quick"):
