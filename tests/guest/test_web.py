@@ -106,12 +106,15 @@ def test_a_name_need_not_resolve_at_the_start_and_may_move(there, https):
     assert (len(https.taken()), guard.events()) == (2, [])
 
 
-def test_an_allowed_name_is_reached_although_its_first_address_is_dead(there, https):
+@pytest.mark.parametrize("pause", [0, 0.4])
+def test_an_allowed_name_is_reached_although_its_first_address_is_dead(there, https, pause):
     guard = attach(*STRICT, "--allow-connect=registry.test:443")
-    assert script(guard.execute, """
-        import ssl
-        client = ssl._create_unverified_context().wrap_socket(
-            socket.create_connection(("2001:db9::1", 443)), server_hostname="registry.test")
+    assert script(guard.execute, f"""
+        import ssl, time
+        context = ssl._create_unverified_context()
+        client = socket.create_connection(("2001:db9::1", 443))
+        time.sleep({pause})
+        client = context.wrap_socket(client, server_hostname="registry.test")
         client.sendall(b"GET / HTTP/1.1\\r\\nHost: a\\r\\n\\r\\n")
         print(client.recv(12).decode())""") == "HTTP/1.1 200"
     assert https.taken() == ["GET a /"]

@@ -245,9 +245,13 @@ void web_serve(struct visit *visit)
         return;
     memcpy(reader->buffer, text_string(&visit->unread), reader->end);
 
-    bool speaks = reader->end || poll(&(struct pollfd){reader->socket, POLLIN, 0}, 1, SILENCE_MS);
+    struct pollfd client = {reader->socket, POLLIN, 0};
+    bool speaks = reader->end || poll(&client, 1, SILENCE_MS);
+    /* A slow client may yet give a name that has other addresses. */
+    bool goes_on = (speaks && visit->server < 0) || reach_server(web, NULL) ||
+                   (visit->server < 0 && poll(&client, 1, LINGER_MS) > 0);
 
-    if (((speaks && visit->server < 0) || reach_server(web, NULL)) && http_receive(reader)) {
+    if (goes_on && http_receive(reader)) {
         if (reader->buffer[0] == TLS_HANDSHAKE)
             serve_tls(web);
         else
