@@ -126,7 +126,8 @@ static bool is_interruption(size_t number)
 static bool take_error(struct mysql *my, struct packet packet, int sequence)
 {
     struct session *session = &my->session;
-    size_t number = my_number(packet.at + 1, MIN(sizeof(uint16_t), packet.end - packet.at - 1UL));
+    struct packet rest = {packet.at + 1, packet.end};
+    size_t number = take_fixed(&rest, sizeof(uint16_t));
 
     end_result(my, 0);
     session->has_failed |= my->is_asking;

@@ -217,23 +217,25 @@ static bool sync_for_us(struct postgres *pg)
 
 bool pg_ask(struct postgres *pg, const char *const *statements, const char *parameter)
 {
+    int tries = 0;
     bool hid = pg->hides_ready;
     bool goes_on = pg_await_ready(pg);
 
     pg->hides_ready = true;
     goes_on = goes_on && (!pg->is_unsynced || sync_for_us(pg));
     pg->hides_ready = hid;
-    for (int tries = 0; goes_on;) {
+    if (!goes_on)
+        return false;
+    do {
         session_begin_answer(&pg->session);
         for (const char *const *at = statements; *at; at++)
             add_statement(&pg->session.wire.server.out, *at, at[1] ? NULL : parameter);
         pg->is_asking = true;
-        goes_on = sync_for_us(pg);
-        pg->is_asking = !goes_on;
-        if (!session_asks_again(&pg->session, &tries))
-            break;
-    }
-    return goes_on && !pg->session.has_failed;
+        if (!sync_for_us(pg))
+            return false;
+        pg->is_asking = false;
+    } while (session_asks_again(&pg->session, &tries));
+    return !pg->session.has_failed;
 }
 
 static bool ask_in_our_time(struct session *session, const char *statement, const char *parameter)

@@ -1,5 +1,4 @@
 #include "subjects/network/door.h"
-#include "run/channel.h"
 
 #include <grp.h>
 #include <poll.h>
@@ -7,6 +6,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "run/channel.h"
 #include "sys/cgroup.h"
 #include "sys/process.h"
 #include "sys/rights.h"
