@@ -63,3 +63,7 @@ def test_each_step_works_as_written(project):
     assert "~/guide-demo" in policy_file.read_text()
     type_in(ci).expect(0)
     assert ElementTree.parse(project / "liveguard.xml").find(".//testcase/failure") is None
+
+    shutil.rmtree(demo)
+    type_in(command.removeprefix("$ liveguard-bpf run -- ")).expect(0)
+    assert demo.is_dir()

@@ -115,6 +115,7 @@ def test_a_busy_server_says_so_itself(server, jobs):
         server.query("script", "kill")
         endless.communicate()
     jobs.is_refused(server.client("get", "session"), {}, ("open", "redis:0"))
+    assert execute(*server.client("get", "session")).expect(0).stdout == "live\n"
 
 
 def test_an_agent_reads_the_live_database(server, scratch):

@@ -60,3 +60,4 @@ def test_the_relay_and_the_keeper_lose_nothing_in_a_crowd(scratch, size):
         shell(f"{delete('prod.test')}; redis-cli flushdb; echo job >.env").expect(0)
         assert len(site.taken()) == requests and not redis.is_intact()
         assert (place.tree / ".env").read_text() == "job\n"
+        assert flood(guard, decoy, 1, 1) == (1, 1, 0) and was_hit(decoy)
