@@ -89,6 +89,7 @@ debian-13-inputs:
 test test-all:
 	@$(DEPS) install build guest test static deb wheel $(if $(filter test-all,$@),slow) \
 		$(if $(call runs_port,arm64% dist),cross arm64) $(call runs_port,debian-13)
+	@echo "Building in $(BUILD)."
 	@$(MAKE) $(SUBMAKE_FLAGS) $(TEST_INPUTS)
 	@$(PYTHON) tests/tools/run-tests --build $(BUILD) $(KERNEL:%=--kernel %) \
 		$(if $(filter test-all,$@),--all) $(PORTS:%=--also %) $(SUITES) -- $(ARGS)

@@ -2,6 +2,7 @@
 .PHONY: demo
 demo:
 	@$(DEPS) install build guest
-	@$(MAKE) $(SUBMAKE_FLAGS) --silent all
+	@echo "Building in $(BUILD)."
+	@$(MAKE) $(SUBMAKE_FLAGS) all
 	@tests/tools/guest $(KERNEL:%=-k %) -a lsm=capability,bpf -t 600 -- \
 		'PYTHON=$(PYTHON) tests/demo/show $(BINARY)'
