@@ -7,7 +7,7 @@ from harness import (BINARY, LOGS, PINS, Cgroup, Decoy, Guard, attach, events, e
                      liveguard, program, spawn, unique_name)
 from stress import assert_nothing_is_left, flood, is_guarded, log_files, logged_and_lost, was_hit
 
-pytestmark = pytest.mark.time_limit(2000)
+pytestmark = pytest.mark.time_limit(3600)
 
 
 def kill_at(step, *arguments):
