@@ -49,7 +49,8 @@ BPF_CFLAGS = -target bpf -mcpu=v3 -std=gnu17 -O2 -g $(WARNINGS) -Ibpf -Iinclude 
 
 BINARY := $(BUILD)/liveguard-bpf
 SKELETON := $(BUILD)/liveguard.skel.h
-SOURCES := $(sort $(filter-out src/integrations/%,$(shell find src -name "*.c")))
+STATIC_ONLY := src/sys/static_accounts.c
+SOURCES := $(sort $(filter-out $(STATIC_ONLY),$(shell find src -name "*.c")))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
 DEPS = CC='$(CC)' CLANG='$(CLANG)' PKG_CONFIG='$(PKG_CONFIG)' BPFTOOL='$(BPFTOOL)' \
@@ -95,4 +96,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(sort $(wildcard src/*/*.mk src/*/*/*.mk tests/*.mk tests/*/*.mk))
--include $(OBJECTS:.o=.d) $(HEADROOM).d $(BUILD)/liveguard.bpf.d
+-include $(OBJECTS:.o=.d) $(STATIC_ONLY:%.c=$(BUILD)/%.d) $(HEADROOM).d $(BUILD)/liveguard.bpf.d

@@ -1,13 +1,15 @@
 #include "sys/command.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/file.h"
 
 void command_strip_environment(bool (*strips)(const void *context, const char *variable),
                                const void *context)
@@ -49,19 +51,75 @@ int command_exec(char **argv, bool under_sudo)
     return error_print(&error, EXIT_NOT_FOUND);
 }
 
-int command_run(char **argv, struct error *error)
+static int spawn_and_wait(const struct launch *launch, int output, int complaints)
 {
     CLEANUP(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
-    int status = -1;
+    int status;
     pid_t child;
 
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (launch->complaints)
+        posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (launch->directory)
+        posix_spawn_file_actions_addchdir_np(&actions, launch->directory);
 
-    int failure = posix_spawnp(&child, argv[0], &actions, NULL, argv, environ);
+    int failure = posix_spawnp(&child, launch->argv[0], &actions, NULL, launch->argv,
+                               launch->variables ?: environ);
 
     if (failure)
-        return error_set(error, failure, "cannot run %s: %s", argv[0], strerror(failure));
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    return status == 0 ? 0 : error_set(error, EIO, "`%s %s` failed", argv[0], argv[1]);
+        return -failure;
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        return -errno;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+/* An ignored SIGCHLD, which we can inherit, would discard the status. */
+static int run_for_status(const struct launch *launch, int output, int complaints)
+{
+    struct sigaction before;
+
+    if (sigaction(SIGCHLD, NULL, &before) < 0 || before.sa_handler != SIG_IGN)
+        return spawn_and_wait(launch, output, complaints);
+    signal(SIGCHLD, SIG_DFL);
+
+    int status = spawn_and_wait(launch, output, complaints);
+
+    signal(SIGCHLD, SIG_IGN);
+    /* Nobody else will wait for the children that ended meanwhile. */
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        ;
+    return status;
+}
+
+static int read_back(int file, struct text *content)
+{
+    return lseek(file, 0, SEEK_SET) < 0 ? -errno : file_read_fd(file, SIZE_MAX, content);
+}
+
+int command_capture(struct launch launch, struct text *output)
+{
+    AUTO_CLOSE int printed = memfd_create("output", MFD_CLOEXEC);
+    AUTO_CLOSE int complaints = memfd_create("complaints", MFD_CLOEXEC);
+
+    if (printed < 0 || complaints < 0)
+        return -errno;
+
+    int status = run_for_status(&launch, printed, complaints);
+    int r = status < 0 ? status : read_back(printed, output);
+
+    if (r == 0 && launch.complaints)
+        r = read_back(complaints, launch.complaints);
+    return r ?: status;
+}
+
+int command_run(char **argv, struct error *error)
+{
+    AUTO_TEXT struct text output = {0};
+    int r = command_capture((struct launch){.argv = argv}, &output);
+
+    if (r < 0)
+        return error_set(error, r, "cannot run %s: %s", argv[0], strerror(-r));
+    return r == 0 ? 0 : error_set(error, EIO, "`%s %s` failed", argv[0], argv[1]);
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "base/text.h"
 
 enum {
     EXIT_NOT_STARTED = 125,
@@ -21,6 +22,19 @@ void command_bind_environment(const struct strlist *bindings);
 /* Executes it. If that fails, says why and returns 126 or 127. */
 int command_exec(char **argv, bool under_sudo);
 
-/* Runs a program of the system's and waits for it. Only its complaints are shown. */
+struct launch {
+    char *const *argv;
+    char *const *variables;  /* NULL for ours */
+    const char *directory;   /* NULL for ours */
+    struct text *complaints; /* NULL to show them */
+};
+
+/*
+ * Runs a program of the system's with no input, and appends what it printed. Returns its exit
+ * status as a shell would give it, or a negative errno.
+ */
+MUST_CHECK int command_capture(struct launch launch, struct text *output);
+
+/* The same for a program whose output is of no use, and that must succeed. */
 MUST_CHECK int command_run(char **argv, struct error *error);
 #define COMMAND_RUN(error, ...) command_run((char *[]){__VA_ARGS__, NULL}, (error))

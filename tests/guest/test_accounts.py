@@ -2,13 +2,15 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import USER, execute, guarded
+from harness import USER, execute, guarded, liveguard
 from harness.machine import SCRATCH
 
 FAR, FAR_UID, FAR_GROUP = "far-away", 4400, 4401
+GETENT = "/usr/bin/getent"
 
 
 @pytest.fixture
@@ -42,3 +44,16 @@ def test_a_modules_user_has_their_groups_and_their_home_is_guarded(home, flags, 
     assert job.rules == ["write-outside"] and not (home / ".profile").exists()
     execute("runuser", "-u", FAR, "--", "sh", "-c", script).expect(0)
     (home / ".profile").unlink()
+
+
+def test_a_job_does_not_start_without_groups_that_could_not_be_looked_up(home, scratch):
+    real, failing = shutil.copy(GETENT, scratch), scratch / "failing"
+    failing.write_text(f'#!/bin/sh\n[ "$2" != initgroups ] && exec {real} "$@"\n')
+    failing.chmod(0o755)
+    execute("mount", "--bind", failing, GETENT).expect(0)
+    try:
+        job = liveguard("run", "--user", FAR, "--", "echo", "started").expect(125)
+    finally:
+        execute("umount", "--lazy", GETENT).expect(0)
+    assert not job.stdout and str(FAR_UID) in job.stderr, job
+    assert liveguard("run", "--user", FAR, "--", "echo", "started").expect(0).stdout == "started\n"

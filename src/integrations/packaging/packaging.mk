@@ -64,7 +64,7 @@ uninstall:
 		-type d -empty -delete 2>/dev/null || true
 
 # For libarchive, pkg-config would name the libraries of every format, down to XML's and ICU.
-$(STATIC): $(OBJECTS) $(BUILD)/$(PACKAGING)/static_accounts.o
+$(STATIC): $(OBJECTS) $(STATIC_ONLY:%.c=$(BUILD)/%.o)
 	@$(DEPS) check static
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s $^ $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) \

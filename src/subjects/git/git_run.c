@@ -1,14 +1,10 @@
 #include "subjects/git/git_run.h"
 
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
+#include "sys/command.h"
 #include "sys/errand.h"
 
 #define COMPLAINT_BYTES 500
@@ -21,10 +17,11 @@ static bool is_passed_on(const char *variable)
            starts_with(variable, "GIT_CONFIG_NOSYSTEM=") || starts_with(variable, "GIT_EXEC_PATH=");
 }
 
-static int start_git(const struct git_call *call, int output, int complaints, pid_t *git)
+static int ask_git(void *context, struct text *reply, struct error *error)
 {
+    const struct git_call *call = context;
     AUTO_STRLIST struct strlist variables = {0};
-    posix_spawn_file_actions_t actions;
+    AUTO_TEXT struct text complaints = {0};
 
     for (char **variable = environ; *variable; variable++)
         if (is_passed_on(*variable))
@@ -32,49 +29,17 @@ static int start_git(const struct git_call *call, int output, int complaints, pi
     strlist_push(&variables, xasprintf("GIT_DIR=%s", call->git_dir));
     strlist_add(&variables, "GIT_WORK_TREE=.");
     strlist_add(&variables, "GIT_OPTIONAL_LOCKS=0");
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&actions, call->directory);
 
-    int failure = posix_spawnp(git, "git", &actions, NULL, call->argv, variables.items);
+    int r = command_capture(
+        (struct launch){call->argv, variables.items, call->directory, &complaints}, reply);
 
-    posix_spawn_file_actions_destroy(&actions);
-    return -failure;
-}
+    if (r <= 0)
+        return r ? error_set(error, r, "%s", strerror(-r)) : 0;
 
-static int complain(int complaints, struct error *error)
-{
-    char text[COMPLAINT_BYTES + 1] = "";
-    ssize_t length = pread(complaints, text, COMPLAINT_BYTES, 0);
+    const char *complaint = complaints.length ? complaints.data : "it failed";
+    size_t length = strcspn(complaint, "\n");
 
-    text[strcspn(text, "\n")] = '\0';
-    return error_set(error, EIO, "%s", length > 0 ? text : "it failed");
-}
-
-/* It runs as an errand, so it may change how signals are handled. */
-static int ask_git(void *context, struct text *reply, struct error *error)
-{
-    const struct git_call *call = context;
-    AUTO_CLOSE int output = memfd_create("git-output", MFD_CLOEXEC);
-    AUTO_CLOSE int complaints = memfd_create("git-complaints", MFD_CLOEXEC);
-    pid_t git;
-    int status;
-
-    if (output < 0 || complaints < 0)
-        return error_errno(error, "cannot take git's output");
-    signal(SIGCHLD, SIG_DFL);
-
-    int r = start_git(call, output, complaints, &git);
-
-    if (r < 0)
-        return error_set(error, r, "%s", strerror(-r));
-    if (TEMP_FAILURE_RETRY(waitpid(git, &status, 0)) < 0 || status != 0)
-        return complain(complaints, error);
-    if (lseek(output, 0, SEEK_SET) < 0 || file_read_fd(output, SIZE_MAX, reply) < 0)
-        return error_errno(error, "cannot read git's output");
-    return 0;
+    return error_set(error, EIO, "%.*s", (int)MIN(length, COMPLAINT_BYTES), complaint);
 }
 
 int git_run(const struct git_call *call, struct strlist *lines, struct error *error)

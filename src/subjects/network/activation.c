@@ -1,16 +1,14 @@
 #include "subjects/network/activation.h"
 
-#include <fcntl.h>
 #include <glob.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "subjects/network/endpoint.h"
 #include "subjects/network/settings.h"
+#include "sys/command.h"
 #include "sys/errand.h"
 
 #define SYSTEM_MANAGER "/run/systemd/private"
@@ -29,9 +27,6 @@ static int show(const struct question *question, const char *properties,
     AUTO_STRLIST struct strlist argv = {0};
     AUTO_FREE char *runtime = xasprintf("XDG_RUNTIME_DIR=%s", question->runtime ?: "");
     AUTO_TEXT struct text output = {0};
-    posix_spawn_file_actions_t actions;
-    int ends[2], status = 0;
-    pid_t child;
 
     strlist_add(&argv, "systemctl");
     strlist_add(&argv, question->runtime ? "--user" : "--system");
@@ -39,24 +34,13 @@ static int show(const struct question *question, const char *properties,
     strlist_add(&argv, "show");
     strlist_add(&argv, "--");
     strlist_add_all(&argv, units);
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_errno(error, "cannot create a pipe");
 
-    AUTO_CLOSE int ours = ends[0];
+    int r = command_capture(
+        (struct launch){.argv = argv.items, .variables = (char *[]){runtime, NULL}}, &output);
 
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-
-    int r =
-        -posix_spawnp(&child, *argv.items, &actions, NULL, argv.items, (char *[]){runtime, NULL});
-
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
     if (r < 0)
         return error_set(error, r, "cannot run systemctl: %s", strerror(-r));
-    r = file_read_fd(ours, SIZE_MAX, &output);
-    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    if (r < 0 || status != 0)
+    if (r != 0)
         return error_set(error, EIO, "`systemctl show` failed");
     for (char *gap = output.data; gap && (gap = strstr(gap, "\n\n")); gap += 2)
         gap[1] = '\0';

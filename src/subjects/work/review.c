@@ -1,16 +1,14 @@
 #include "subjects/work/review.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "subjects/work/refs.h"
+#include "sys/command.h"
 
 #define ID_DIGITS 10
 
@@ -117,22 +115,13 @@ static int run_diff(const char *inner, int kept, int current, struct error *erro
     AUTO_FREE char *kept_path = xasprintf("/proc/%d/fd/%d", getpid(), kept);
     AUTO_FREE char *current_path =
         current < 0 ? xstrdup("/dev/null") : xasprintf("/proc/%d/fd/%d", getpid(), current);
-    AUTO_CLOSE int output = memfd_create("diff", MFD_CLOEXEC);
+    char *argv[] = {"diff", "-u", "-L", old, "-L", new, kept_path, current_path, NULL};
     AUTO_TEXT struct text text = {0};
-    posix_spawn_file_actions_t actions;
-    int status;
-    pid_t diff;
+    int r = command_capture((struct launch){.argv = argv}, &text);
 
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    errno = posix_spawnp(
-        &diff, "diff", &actions, NULL,
-        (char *[]){"diff", "-u", "-L", old, "-L", new, kept_path, current_path, NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (errno || waitpid(diff, &status, 0) < 0 || lseek(output, 0, SEEK_SET) < 0 ||
-        file_read_fd(output, SIZE_MAX, &text) < 0)
-        return error_errno(error, "cannot run diff");
-    if (!WIFEXITED(status) || WEXITSTATUS(status) > 1)
+    if (r < 0)
+        return error_set(error, r, "cannot run diff: %s", strerror(-r));
+    if (r > 1)
         return error_set(error, EIO, "diff could not compare %s", inner);
     if (!text.length)
         printf("%s differs only in its mode, or is missing\n", name);

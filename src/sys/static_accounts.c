@@ -7,13 +7,12 @@
 #include <limits.h>
 #include <nss.h>
 #include <pwd.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+#include "sys/command.h"
 
 #define LAST_ID "4294967295"
 
@@ -33,39 +32,24 @@ __attribute__((constructor)) static void load_no_module(void)
     __nss_configure_lookup("hosts", "files dns");
 }
 
-/* Its output, or NULL if it did not run. */
-static FILE *getent(const char *database, const char *key)
+/* False, with errno set, if it did not run or did not find the key. */
+static bool getent(const char *database, const char *key, struct text *answer)
 {
     char *argv[] = {"/usr/bin/getent", "--", (char *)database, (char *)key, NULL};
-    posix_spawn_file_actions_t actions;
-    int output = memfd_create("getent", MFD_CLOEXEC);
-    pid_t child;
+    int r = command_capture((struct launch){.argv = argv, .variables = (char *[]){NULL}}, answer);
 
-    if (output < 0)
-        return NULL;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-
-    int failure = posix_spawn(&child, *argv, &actions, NULL, argv, (char *[]){NULL});
-
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure) {
-        close(output);
-        errno = failure;
-        return NULL;
-    }
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    lseek(output, 0, SEEK_SET);
-    return fdopen(output, "r");
+    errno = r > 0 ? ENOENT : -r;
+    return r == 0;
 }
 
 static struct passwd *from_getent(const char *key)
 {
-    FILE *answer = getent("passwd", key);
-    struct passwd *account = answer ? fgetpwent(answer) : NULL;
+    AUTO_TEXT struct text answer = {0};
+    FILE *line = getent("passwd", key, &answer) ? fmemopen(answer.data, answer.length, "r") : NULL;
+    struct passwd *account = line ? fgetpwent(line) : NULL;
 
-    if (answer)
-        fclose(answer);
+    if (line)
+        fclose(line);
     return account;
 }
 
@@ -88,19 +72,19 @@ int take_any_groups(const char *name, gid_t first)
         return take_local_groups(name, first);
 
     static gid_t groups[NGROUPS_MAX];
-    FILE *answer = getent("initgroups", name);
-    char word[sizeof(LAST_ID)];
+    AUTO_TEXT struct text answer = {0};
     size_t count = 1;
 
-    if (!answer)
+    if (!getent("initgroups", name, &answer))
         return -1;
     *groups = first;
     /* The line starts with the name, which may have spaces in it. */
-    fseek(answer, (long)strlen(name), SEEK_SET);
-    while (count < NGROUPS_MAX && fscanf(answer, " %10[0-9]", word) == 1) {
-        groups[count] = strtoul(word, NULL, 10);
+    text_consume(&answer, strnlen(name, answer.length));
+    for (char *at = answer.data, *end; count < NGROUPS_MAX; at = end) {
+        groups[count] = strtoul(at, &end, 10);
+        if (end == at)
+            break;
         count += groups[count] != first;
     }
-    fclose(answer);
     return setgroups(count, groups);
 }
