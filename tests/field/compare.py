@@ -54,7 +54,7 @@ def run(side, suite, tree, servers, *prefix):
         server.seed()
         variables |= server.environment()
     before = belongings(tree, servers)
-    script = f"exec 2>&1; echo ready; read go; {METER}; ({suite.test}); {METER}"
+    script = f"exec 2>&1; echo ready; read go; {METER}; ({suite.test}); s=$?; {METER}; exit $s"
     # A denial in the middle of a test's line would hide its verdict.
     with open(f"{side}.log", "w") as log, open(OUT / f"{side}.messages", "w") as messages:
         job = spawn(*prefix, "sh", "-c", script, user=USER, cwd=tree, env=variables, stdin=PIPE,

@@ -13,7 +13,8 @@ $(FIELD_BUILD)/%/tree.tar: tests/field/suites/%.yaml
 	$(PYTHON) -B tests/field/prepare.py $(abspath $(@D))
 
 field-%: $(FIELD_BUILD)/%/tree.tar guest-inputs
-	@rm -rf $(<D)/out && mkdir $(<D)/out
+	@echo "Running $*." && rm -rf $(<D)/out && mkdir $(<D)/out
 	@tests/tools/guest -I -t 3600 -k 6.12 -p $(shell $(PYTHON) -B tests/field/suites.py $*) \
 		-a lsm=$(BENCH_LSMS),bpf -o $(<D)/out -- \
-		"GUEST_BUILD=$(abspath $(BUILD)) $(PYTHON) -B tests/field/compare.py $(abspath $(<D))"
+		"GUEST_BUILD=$(abspath $(BUILD)) $(PYTHON) -B tests/field/compare.py $(abspath $(<D))" \
+		>$(<D)/guest.log 2>&1

@@ -25,6 +25,8 @@ class Run:
         if not self.passed("unguarded"):
             yield "no test passed unguarded"
         yield from {f"differs: {name}" for name, _ in (plain - guarded) + (guarded - plain)}
+        if len(statuses := {self.sides[side]["status"] for side in ("unguarded", self.last)}) > 1:
+            yield f"the exit status differs: {sorted(statuses)}"
         yield from {f"denied by {event.get('rule')}: {event['target']}"
                     for event in self.sides[self.last]["denials"]}
         yield from (f"changed: {name}" for name in self.sides["guarded"]["changed"])
@@ -46,7 +48,7 @@ def main(build: Path, names: list[str]) -> bool:
             runs.append(Run(build / name / "out", load(name)))
             faults += [f"{name}: {fault}" for fault in runs[-1].faults()]
         else:
-            faults.append(f"{name}: it did not run")
+            faults.append(f"{name}: it did not run; see {build / name}/guest.log")
     print("| Suite | Language | Tests | Pass unguarded | Pass guarded | Denials | Instructions "
           "| Ratio |")
     print("|---" * 8 + "|")
