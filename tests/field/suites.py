@@ -16,8 +16,9 @@ RESULTS = {
     "go": (r"^ *--- (?P<verdict>PASS|FAIL|SKIP): (?P<name>\S+)", "PASS"),
     "cargo": (r"^test (?P<name>\S+) \.\.\. (?P<verdict>\w+)", "ok"),
     "pytest": (r"^(?P<name>\S+::.*?) (?P<verdict>PASSED|FAILED|ERROR|SKIPPED|XFAIL)", "PASSED"),
-    "unittest": (r"^\w+ \((?P<name>[\w.]+)\)(?:\n.*)? \.\.\. (?P<verdict>ok|FAIL|ERROR|skip)",
-                 "ok"),
+    # A test's description, output and subtests may come before its verdict.
+    "unittest": (r"^\w+ \((?P<name>[\w.]+)\)(?:.*\n(?!\w+ \([\w.]+\)))*?(?:.* \.\.\. )?"
+                 r"(?P<verdict>ok$|FAIL$|ERROR$|skipped|expected failure)", "ok"),
     "minitest": (r"^(?P<name>\S+#\S+) = .*?[\d.]+ s = (?P<verdict>\S)", "."),
     "phpunit": (r"^ (?P<verdict>[✔✘↩☢∅⚠]) (?P<name>.*)", "✔"),
     "junit": (r"-- (?P<name>.*) \[(?P<verdict>OK|X|S|A)\]", "OK"),
