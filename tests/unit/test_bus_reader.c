@@ -99,6 +99,24 @@ static void no_message_affects_the_next(void **state)
         }
 }
 
+static void the_longest_name_is_matched_and_a_longer_one_is_read_past(void **state)
+{
+    (void)state;
+    for (int length = LG_UNIT_NAME_MAX; length < 2 * LG_UNIT_NAME_MAX; length++) {
+        AUTO_FREE char *name = xasprintf("db@%0*d.service", length - (int)strlen("db@.service"), 0);
+        AUTO_TEXT struct text stream = {0};
+
+        bus_add_message(&stream,
+                        &(struct bus_message){SYSTEMD, MANAGER, "StopUnit", "s", {name}, false});
+
+        struct bus_outcome outcome = read_text(&stream);
+
+        assert_int_equal(outcome.calls, 1);
+        assert_true(outcome.ends_between_messages);
+        assert_true(outcome.harmful || length > LG_UNIT_NAME_MAX);
+    }
+}
+
 static void only_a_whole_suffix_names_a_scope(void **state)
 {
     static const char *const names[] = {"x.scope", "x.scope.service", "xscope"};
@@ -192,6 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_is_told_in_either_byte_order),
         cmocka_unit_test(no_message_affects_the_next),
+        cmocka_unit_test(the_longest_name_is_matched_and_a_longer_one_is_read_past),
         cmocka_unit_test(only_a_whole_suffix_names_a_scope),
         cmocka_unit_test(varlink_calls_are_told_too),
         cmocka_unit_test(a_keyring_has_the_objects_below_its_own),
