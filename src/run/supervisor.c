@@ -18,6 +18,7 @@
 #include "spec/anchors.h"
 #include "spec/codec.h"
 #include "sys/cgroup.h"
+#include "sys/command.h"
 #include "sys/locks.h"
 #include "sys/rights.h"
 #include "sys/temp.h"
@@ -69,8 +70,7 @@ static void reap(struct supervisor *supervisor)
         if (!WIFSTOPPED(status)) {
             supervisor->job_ended = true;
             supervisor->outcome->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
-            supervisor->outcome->status =
-                WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+            supervisor->outcome->status = command_status(status);
         } else {
             forward_stop(WSTOPSIG(status));
         }

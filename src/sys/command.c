@@ -51,6 +51,11 @@ int command_exec(char **argv, bool under_sudo)
     return error_print(&error, EXIT_NOT_FOUND);
 }
 
+int command_status(int status)
+{
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 static int spawn_and_wait(const struct launch *launch, int output, int complaints)
 {
     CLEANUP(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
@@ -72,7 +77,7 @@ static int spawn_and_wait(const struct launch *launch, int output, int complaint
         return -failure;
     if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
         return -errno;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return command_status(status);
 }
 
 /* An ignored SIGCHLD, which we can inherit, would discard the status. */

@@ -22,6 +22,9 @@ void command_bind_environment(const struct strlist *bindings);
 /* Executes it. If that fails, says why and returns 126 or 127. */
 int command_exec(char **argv, bool under_sudo);
 
+/* Turns the status from waitpid() into the one that a shell would give. */
+int command_status(int status);
+
 struct launch {
     char *const *argv;
     char *const *variables;  /* NULL for ours */
@@ -30,8 +33,8 @@ struct launch {
 };
 
 /*
- * Runs a program of the system's with no input, and appends what it printed. Returns its exit
- * status as a shell would give it, or a negative errno.
+ * Runs a program of the system's with no input, and appends what it printed. Returns its
+ * command_status(), or a negative errno.
  */
 MUST_CHECK int command_capture(struct launch launch, struct text *output);
 

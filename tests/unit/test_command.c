@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 
@@ -33,6 +34,7 @@ static void it_gets_the_given_place_and_variables_and_no_input(void **state)
                             .directory = "/"};
 
     (void)state;
+    assert_non_null(freopen("/dev/zero", "r", stdin));
     assert_int_equal(command_capture(launch, &output), 0);
     assert_string_equal(output.data, "/\n1\n/dev/null\n");
 }

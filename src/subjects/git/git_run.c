@@ -33,8 +33,10 @@ static int ask_git(void *context, struct text *reply, struct error *error)
     int r = command_capture(
         (struct launch){call->argv, variables.items, call->directory, &complaints}, reply);
 
-    if (r <= 0)
-        return r ? error_set(error, r, "%s", strerror(-r)) : 0;
+    if (r < 0)
+        return error_set(error, r, "%s", strerror(-r));
+    if (r == 0)
+        return 0;
 
     const char *complaint = complaints.length ? complaints.data : "it failed";
     size_t length = strcspn(complaint, "\n");
